@@ -1,0 +1,28 @@
+"""The entry point. Hooks and shell prompts get their own way in, ahead of click, because they run all the time."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    asks_for_help = "--help" in arguments or "-h" in arguments
+    if arguments[:1] == ["agent-hook"] and not asks_for_help:
+        from stilltrue.agents.hook import serve
+
+        serve(arguments[1:])
+    elif arguments[:1] == ["git-hook"]:
+        from stilltrue.cli.git_hook import report
+
+        report(arguments[1:])
+    elif arguments == ["inbox", "--count"]:
+        from stilltrue.cli.prompt_count import show
+
+        show()
+    else:
+        from stilltrue.cli.main import run
+
+        run(arguments)
+
+
+if __name__ == "__main__":
+    main()

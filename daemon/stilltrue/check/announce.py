@@ -1,0 +1,102 @@
+"""Turns new errors into notices: one for each commit, one for a first scan, and never the same finding twice."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from stilltrue import places
+from stilltrue.errors import GitFailure
+from stilltrue.git import layout
+from stilltrue.ledger import Ledger
+from stilltrue.model import USER_LEVEL, Commit, Finding, Workspace
+from stilltrue.terminal import count, gist, safe
+
+_LISTED = 3
+# Seconds without any activity before a notice is sent. Pulls and first scans come in runs, so they wait for the rest.
+_QUIET_AFTER_COMMIT, _QUIET_IN_A_RUN = 0.15, 3.0
+
+
+def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
+    """Call after a check. Returns the texts of the new notices."""
+    told = ledger.notices.told(workspace)
+    errors = _errors(ledger, workspace)
+    if not told and not errors:
+        if not workspace.announced or workspace.announced_head != workspace.head:
+            ledger.workspaces.announced(workspace)
+        return []
+    gained = _gained(workspace) if any(f.id not in told or not told[f.id].present for f in errors) else set()
+    texts = []
+    with ledger.transaction():
+        current = ledger.workspaces.get(workspace.path)
+        if current is None or (current.head, current.announced_head) != (workspace.head, workspace.announced_head):
+            return []  # whoever changed it announces it
+        groups: dict[tuple[str, Commit | None], list[Finding]] = {}
+        for finding in _untold(ledger, workspace):
+            by_commit = finding.broken_by is not None and finding.broken_by.id in gained
+            kind = "scan" if not current.announced else "commit" if by_commit else "edit"
+            groups.setdefault((kind, finding.broken_by if kind == "commit" else None), []).append(finding)
+        for (kind, commit), findings in groups.items():
+            texts.append(_text(workspace, kind, commit, findings))
+            breakers = {finding.broken_by.id if finding.broken_by else None for finding in findings}
+            commit_id = breakers.pop() if len(breakers) == 1 and kind != "scan" else None
+            notice = ledger.notices.add(
+                kind, workspace, now, texts[-1], commit=commit_id, quiet=_quiet(workspace, kind)
+            )
+            ledger.notices.tell(workspace, notice, findings)
+        ledger.workspaces.announced(workspace)
+    ledger.notices.publish_count()
+    return texts
+
+
+def _errors(ledger: Ledger, workspace: Workspace) -> list[Finding]:
+    return [finding for finding in ledger.checks.findings(workspace) if finding.severity == "error"]
+
+
+def _untold(ledger: Ledger, workspace: Workspace) -> list[Finding]:
+    """Also keeps the record of those that were told up to date."""
+    told, errors, new = ledger.notices.told(workspace), _errors(ledger, workspace), []
+    for finding in errors:
+        was, breaker = told.pop(finding.id, None), finding.broken_by.id if finding.broken_by else None
+        if was is None or not (was.present or (breaker and was.broken_by == breaker)):
+            new.append(finding)
+        elif not was.present or was.broken_by != breaker:  # back with its branch, or its commit was amended
+            ledger.notices.tell(workspace, was.notice, [finding])
+            if was.broken_by and breaker:
+                ledger.notices.rewrite_commit(was.notice, was.broken_by, breaker)
+    ledger.notices.mark_absent(id for id, was in told.items() if was.present)
+    return new
+
+
+def _gained(workspace: Workspace) -> set[str]:
+    if not workspace.announced or workspace.head in (None, workspace.announced_head):
+        return set()
+    from stilltrue.git import log
+
+    since = [f"^{workspace.announced_head}"] if workspace.announced_head else []
+    try:
+        return {commit.id for commit in log.commits(workspace.path, workspace.head or "", *since)}
+    except GitFailure:  # the old commit was pruned
+        return {workspace.head or ""}
+
+
+def _quiet(workspace: Workspace, kind: str) -> float:
+    repository = layout.of(workspace.path) if workspace.path != USER_LEVEL and kind == "commit" else None
+    in_a_run = repository is not None and repository.last_action() in ("pull", "rebase")
+    return _QUIET_IN_A_RUN if in_a_run else _QUIET_AFTER_COMMIT if kind != "scan" else 0.5
+
+
+def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequence[Finding]) -> str:
+    name = safe(os.path.basename(workspace.path)) or "Your user-level memory"
+    memories = count(len({finding.memory for finding in findings}), "memory")
+    if commit:
+        lines = [f'{name}: {commit.id[:7]} "{gist(commit.subject, 60)}" made {memories} stale']
+    else:
+        lines = [f"{name}: {'the first scan found ' if kind == 'scan' else ''}{memories} out of date"]
+    for finding in findings[:_LISTED]:
+        cause = f" (since {finding.broken_by.id[:7]})" if finding.broken_by and not commit else ""
+        lines.append(safe(f"{places.short(finding.file)}:{finding.line}: {finding.message}{cause}"))
+    if len(findings) > _LISTED:
+        lines.append(f"and {len(findings) - _LISTED} more")
+    where = places.short(workspace.path or findings[0].file)
+    argument = "~/" + shlex.quote(where[2:]) if where.startswith("~/") else shlex.quote(workspace.path or where)
+    return "\n".join([*lines, safe(f"Run: stilltrue fix {argument}")])

@@ -1,0 +1,115 @@
+"""Finds a workspace's memory files on disk: tracked, ignored, nested or out of the tree."""
+
+import os
+from collections import deque
+from collections.abc import Container, Iterable
+from functools import cached_property
+
+from stilltrue import config, globs
+from stilltrue.formats import locations
+from stilltrue.git import content, layout, links
+from stilltrue.model import USER_LEVEL, MemoryFile, Problem
+
+MAX_ENTRIES = 500_000
+PRUNED = frozenset(
+    ".git .hg .svn node_modules bower_components __pycache__ .venv venv .tox .nox .cache .next .nuxt .turbo .gradle "
+    ".terraform .mypy_cache .pytest_cache .ruff_cache .hypothesis site-packages Pods DerivedData target dist build".split()
+)
+_CACHE_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
+
+
+class Scan:
+    def __init__(self, root: str, repository: layout.Layout | None, settings: config.Settings) -> None:
+        self.root, self._repository, self._settings = root, repository, settings
+        self.team = config.load_team(root) if root else config.Team()
+        self.problems: list[Problem] = list(self.team.problems)
+        self.listing: list[str] = []
+        self.folders: list[str] = []
+        self._links: list[str] = []
+        if root != USER_LEVEL:
+            self._walk()
+
+    def files(self, tracked: Iterable[str] = ()) -> list[MemoryFile]:
+        """Each real file once. `tracked` adds those in folders that the walk leaves out."""
+        if self.root == USER_LEVEL:
+            return self._once(file for row in locations.user_level(self._settings) for file in locations.files_in(*row))
+        names = {*self.listing, *tracked, *self._behind_links()}
+        found = [file for name in sorted(names) if (file := self.classify(name)) and os.path.lexists(file.path)]
+        found += (file for row in locations.outside(self.root, self._repository) for file in locations.files_in(*row))
+        if self.root == os.path.realpath(os.path.expanduser("~")):
+            personal = {file.path for file in Scan(USER_LEVEL, None, self._settings).files()}
+            found = [file for file in found if os.path.realpath(file.path) not in personal]
+        return self._once(found)
+
+    def classify(self, name: str) -> MemoryFile | None:
+        file = locations.classify(self.root, name)
+        if file is None and self.team.include and globs.matches_any(name, self.team.include):
+            file = MemoryFile(name, os.path.join(self.root, name), "team", "instructions")
+        return None if file is None or self.excludes(name) else file
+
+    def excludes(self, name: str) -> bool:
+        return bool(self.team.exclude) and globs.matches_any(name, self.team.exclude)
+
+    def settle(self, file: MemoryFile) -> MemoryFile | None:
+        """The file with its links resolved, unless the repository's own link leads outside."""
+        real = os.path.realpath(file.path)
+        if not os.path.isabs(file.name) and self._refuses(file.name):
+            return None
+        inside = self.root != USER_LEVEL and links.is_within(self.root, real)
+        return file._replace(path=real, name=real[len(self.root) + 1 :] if inside else file.name)
+
+    @cached_property
+    def indexed(self) -> Container[str]:
+        return content.index(self.root) if self._repository else ()
+
+    def _refuses(self, name: str) -> bool:
+        if not links.escapes(self.root, name, lambda: self.indexed):
+            return False
+        problem = Problem(name, "it was not read, because a tracked link leads it out of the workspace")
+        self.problems += [problem] if problem not in self.problems else []
+        return True
+
+    def _once(self, files: Iterable[MemoryFile]) -> list[MemoryFile]:
+        by_path: dict[str, MemoryFile] = {}
+        for file in filter(None, map(self.settle, files)):
+            if not os.path.isdir(file.path):
+                first = by_path.setdefault(file.path, file)
+                by_path[file.path] = first._replace(imports=first.imports or file.imports)
+        return list(by_path.values())
+
+    def _walk(self) -> None:
+        # Breadth first, so that a huge tree loses only its deepest corners to the limit.
+        queue = deque([""])
+        while queue and len(self.listing) + len(self.folders) < MAX_ENTRIES:
+            folder = queue.popleft()
+            try:
+                with os.scandir(f"{self.root}/{folder}") as stream:
+                    entries = {entry.name: entry for entry in stream}
+            except OSError as error:
+                if not folder:
+                    raise
+                if not locations.FIRST_NAMES.isdisjoint(folder.split("/")):
+                    self.problems.append(Problem(folder, f"this folder cannot be read ({error.strerror})"))
+                continue
+            if folder and (".git" in entries or any(marker in entries for marker in _CACHE_MARKERS)):
+                continue
+            for name, entry in entries.items():
+                if entry.is_dir(follow_symlinks=False):
+                    if name not in PRUNED or (name != ".git" and folder.startswith(tuple(locations.FIRST_NAMES))):
+                        self.folders.append(folder + name)
+                        queue.append(f"{folder}{name}/")
+                elif name != ".git":
+                    self.listing.append(folder + name)
+                    if entry.is_symlink():
+                        self._links.append(folder + name)
+
+    def _behind_links(self) -> list[str]:
+        """An agent's folder, or one in it, is often a link to a shared one."""
+        found: list[str] = []
+        for link in self._links:
+            is_agents = not locations.FIRST_NAMES.isdisjoint(link.split("/"))
+            if is_agents and os.path.isdir(f"{self.root}/{link}") and not self._refuses(link):
+                for number, (parent, folders, names) in enumerate(os.walk(f"{self.root}/{link}")):
+                    folders[:] = [name for name in folders if name not in PRUNED and number < 2000]
+                    found += (f"{parent}/{name}"[len(self.root) + 1 :] for name in names)
+        return found

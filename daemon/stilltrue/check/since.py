@@ -1,0 +1,36 @@
+"""Narrows findings to those that a branch is answerable for."""
+
+from collections.abc import Sequence
+
+from stilltrue.errors import Failure
+from stilltrue.git import content, layout, log
+from stilltrue.model import Finding, Workspace
+
+UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+
+
+def broken_since(workspace: Workspace, findings: Sequence[Finding], revision: str) -> list[Finding]:
+    """Those that a commit after `revision` broke, and those whose reference was written after it."""
+    root, repository = workspace.path, layout.of(workspace.path)
+    if repository is None or workspace.head is None:
+        raise Failure(f"--since needs commits, and {root} has none")
+    commit = log.resolve(root, [revision]).get(revision)
+    base = commit and log.merge_base(root, commit.id, workspace.head)
+    if base is None:
+        hint = f"this clone is shallow, so {UNSHALLOW}" if repository.shallow() else "fetch it first"
+        raise Failure(f"{revision} is not a commit that shares history with HEAD; {hint}")
+    own = {commit.id for commit in log.commits(root, f"{base}..{workspace.head}")}
+    changes = {change.path: change for change in log.between(root, base, workspace.head)}
+    before = content.blobs(root, (f"{base}:{finding.file}" for finding in findings if finding.file[0] != "/"))
+
+    def is_new(finding: Finding) -> bool:
+        if finding.broken_by is None and finding.status != "unknown":
+            return True  # not committed yet
+        if finding.broken_by and finding.broken_by.id in own:
+            return True
+        old = before.get(f"{base}:{finding.file}")
+        if old is None:  # a new file, which may hold old memories; or one that git does not have
+            return finding.file in changes and (finding.source is None or finding.source.id in own)
+        return finding.text.encode(errors="replace") not in old.replace(b"\0", b"")
+
+    return list(filter(is_new, findings))

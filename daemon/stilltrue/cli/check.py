@@ -1,0 +1,99 @@
+"""`check`."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from stilltrue import ledger as ledgers
+from stilltrue.cli import ci_formats, common, diagnostics
+from stilltrue.git import layout
+from stilltrue.model import Finding, Problem, Workspace
+from stilltrue.terminal import count
+
+
+@click.command("check", epilog=common.example("stilltrue check", "stilltrue check --since origin/main --format github"))
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@click.option("--all", "everywhere", is_flag=True, help="Every workspace, and the user-level files.")
+@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@click.option("--since", metavar="REV", help="Only what was broken or written after this commit.")
+@click.option("--no-ledger", is_flag=True, help="Read and store nothing in the home folder.")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "github", "sarif"]),
+    default="text",
+    help="How to print the result.",
+)
+def check_command(
+    paths: tuple[str, ...], everywhere: bool, strict: bool, since: str | None, no_ledger: bool, style: str
+) -> None:
+    """Say which memories no longer hold, and which commit broke them."""
+    settings = common.settings()
+    with ledgers.opened(optional=True, lasting=not no_ledger) as ledger:
+        scopes = [common.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
+        scopes += common.everywhere(ledger, settings) if everywhere else []
+        workspaces, failures = common.check_each(ledger, scopes, settings)
+        findings: list[Finding] = []
+        for workspace in workspaces:
+            own = [scope for scope in scopes if scope.root == workspace.path]
+            found = [
+                finding for finding in ledger.checks.findings(workspace) if any(s.holds(finding.file) for s in own)
+            ]
+            if since and workspace.path:
+                from stilltrue.check.since import broken_since
+
+                found = broken_since(workspace, found, since)
+            findings += found
+    problems = [
+        *failures,
+        *(problem for workspace in workspaces for problem in _problems(workspace, len(workspaces) > 1)),
+    ]
+    common.warn(problems)
+    _print(style, workspaces, findings, problems)
+    failing = ("error", "warning") if strict else ("error",)
+    sys.exit(2 if failures else int(any(finding.severity in failing for finding in findings)))
+
+
+def _problems(workspace: Workspace, several: bool) -> list[Problem]:
+    found = [p._replace(where=os.path.join(workspace.path, p.where)) if several else p for p in workspace.problems]
+    if workspace.path and workspace.references and (repository := layout.of(workspace.path)) and repository.shallow():
+        from stilltrue.check.since import UNSHALLOW
+
+        found.append(Problem(workspace.path, "this clone is shallow, so a removed path is only a warning", UNSHALLOW))
+    return found
+
+
+def _print(
+    style: str, workspaces: Sequence[Workspace], findings: Sequence[Finding], problems: Sequence[Problem]
+) -> None:
+    if style == "json":
+        rows = [
+            {"path": w.path, "head": w.head, "memories": w.memories, "references": w.references}
+            for w in workspaces
+            if w.path
+        ]
+        common.emit(
+            workspaces=rows, findings=list(map(ci_formats.as_json, findings)), problems=list(map(str, problems))
+        )
+    elif style == "sarif":
+        click.echo(json.dumps(ci_formats.sarif(findings), indent=2))
+    elif style == "github":
+        for finding in findings:
+            click.echo(ci_formats.github(finding))
+    else:
+        here = os.path.realpath(".") if os.path.exists(".") and findings else None
+        for finding in findings:
+            click.echo(diagnostics.render(finding, here, colour="NO_COLOR" not in os.environ))
+        memories, references = sum(w.memories for w in workspaces), sum(w.references for w in workspaces)
+        where = f" in {count(sum(bool(w.path) for w in workspaces), 'workspace')}" if len(workspaces) > 1 else ""
+        if memories:
+            common.say(
+                f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: {diagnostics.tally(findings)}."
+            )
+        else:
+            common.say(f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like.")
+        if advice := diagnostics.advice(findings):
+            common.say(advice)

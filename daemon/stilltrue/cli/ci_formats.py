@@ -1,0 +1,75 @@
+"""Findings for machines: JSON, GitHub's workflow commands and SARIF."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from stilltrue import __version__
+from stilltrue.model import Finding
+from stilltrue.terminal import safe
+
+_RULES = {
+    "moved": "The memory names a path that has moved.",
+    "removed": "The memory names a path, command or symbol that was removed.",
+    "unknown": "The memory names something that this branch's history never had.",
+}
+
+
+def as_json(finding: Finding) -> dict[str, Any]:
+    same = ("file", "line", "column", "text", "kind", "status", "severity")
+    return {
+        "id": finding.id,
+        "workspace": finding.workspace or None,
+        **{name: getattr(finding, name) for name in same},
+        "broken_by": finding.broken_by and finding.broken_by.id,
+        "moved_to": finding.moved_to,
+        "memory": finding.memory,
+        "message": finding.message,
+        "fixable": bool(finding.edits),
+    }
+
+
+def github(finding: Finding) -> str:
+    def escaped(text: str, more: str = "") -> str:
+        return safe("".join(f"%{ord(char):02X}" if char in "%\r\n" + more else char for char in text))
+
+    level = "notice" if finding.severity == "note" else finding.severity
+    place = f"line={finding.line},col={finding.column},endColumn={finding.column + len(finding.text)}"
+    return f"::{level} file={escaped(finding.file, ':,')},{place},title=stilltrue {finding.status}::{escaped(_sentence(finding))}"
+
+
+def sarif(findings: Sequence[Finding]) -> dict[str, Any]:
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    run = {
+        "tool": {"driver": {"name": "stilltrue", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(finding) for finding in findings],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _sentence(finding: Finding) -> str:
+    commit = finding.broken_by
+    return finding.message + (f' (broken by {commit.id[:7]} "{commit.subject}")' if commit else "")
+
+
+def _result(finding: Finding) -> dict[str, Any]:
+    def region(line: int, column: int, text: str) -> dict[str, int]:
+        return {"startLine": line, "startColumn": column, "endColumn": column + len(text)}
+
+    path = quote(os.fsencode(finding.file))
+    artifact = {"uri": f"file://{path}"} if os.path.isabs(finding.file) else {"uri": path, "uriBaseId": "%SRCROOT%"}
+    place = {"artifactLocation": artifact, "region": region(finding.line, finding.column, finding.text)}
+    result: dict[str, Any] = {
+        "ruleId": finding.status,
+        "level": finding.severity,
+        "message": {"text": _sentence(finding)},
+        "locations": [{"physicalLocation": place}],
+    }
+    if finding.edits:
+        replacements = [
+            {"deletedRegion": region(*edit[:3]), "insertedContent": {"text": edit.new}} for edit in finding.edits
+        ]
+        result["fixes"] = [{"artifactChanges": [{"artifactLocation": artifact, "replacements": replacements}]}]
+    return result

@@ -1,0 +1,89 @@
+"""The command group and the one error boundary."""
+
+import contextlib
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from stilltrue import __version__, places
+from stilltrue.errors import Failure, cause
+from stilltrue.ledger import Damaged
+from stilltrue.terminal import safe
+
+# Each section of the help, with its commands and the module that holds each.
+_SECTIONS = {
+    "Check": {"check": "check", "list": "memories", "show": "memories"},
+    "Mend": {"fix": "mend", "stamp": "mend", "undo": "mend"}
+    | dict.fromkeys(("verify", "dismiss", "disable", "enable"), "marks"),
+    "Run": {"setup": "setup", "uninstall": "setup", "status": "status", "daemon": "service", "service": "service"}
+    | {"hooks": "hooks", "workspaces": "workspaces", "inbox": "inbox", "completion": "completion"},
+    "Review": {"review": "review", "promote": "promote", "init": "review", "stats": "stats"},
+    "Agents": dict.fromkeys(("recall", "feedback", "remember", "memory"), "recall")
+    | {"learn": "learn", "agents": "agents", "agent-hook": "agents", "mcp": "agents"},
+}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(importlib.import_module(f"stilltrue.cli.{_MODULES[cmd_name]}"))
+        command: click.Command = members[f"{cmd_name.replace('-', '_')}_command"]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            with formatter.section(title):
+                formatter.write_dl([(name, command.get_short_help_str(70)) for name, command in commands if command])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]}, epilog="Example: stilltrue check")
+@click.version_option(__version__, prog_name="stilltrue")
+def stilltrue() -> None:
+    """Keeps coding agents' notes about a repository true."""
+
+
+def run(arguments: list[str]) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError):
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        try:
+            stilltrue.main(arguments, "stilltrue")
+        except Damaged as error:
+            click.echo(f"stilltrue: {safe(str(error))}; starting a new one", err=True)
+            stilltrue.main(arguments, "stilltrue")
+    except (Failure, OSError) as error:
+        click.echo(f"stilltrue: {safe(cause(error))}", err=True)
+    except Exception as error:
+        click.echo(f"stilltrue: unexpected {safe(cause(error))}{_log_traceback()}", err=True)
+    sys.exit(2)
+
+
+def _log_traceback() -> str:
+    import json
+    import traceback
+
+    from stilltrue import clock
+
+    record = {
+        "event": "command failed",
+        "level": "error",
+        "timestamp": clock.iso(clock.now()),
+        "exception": traceback.format_exc(),
+    }
+    try:
+        places.private(places.state())
+        with open(os.open(places.log_file(), os.O_CREAT | os.O_APPEND | os.O_WRONLY, 0o600), "w") as log:
+            log.write(json.dumps(record) + "\n")
+    except OSError:
+        return ""
+    return f"; the details are in {places.log_file()}"

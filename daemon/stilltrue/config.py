@@ -1,0 +1,137 @@
+"""The user's settings and a team's `.stilltrue.toml`. A bad value is reported and its default is used."""
+
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from stilltrue import globs, places, textfile
+from stilltrue.errors import Unreadable
+from stilltrue.model import Problem
+
+TEAM_FILE = ".stilltrue.toml"
+MODES = ("passive", "active", "strict")
+# Documents and Desktop are left out: looking into them raises a permission prompt on macOS.
+USUAL_ROOTS = (
+    *("code", "Code", "src", "dev", "Developer", "projects", "Projects", "repos", "git", "work"),
+    *("workspace", "workspaces", "github", "GitHub", "ghq", "go/src", "source/repos", "WorkBuddy"),
+)
+
+
+class Settings(NamedTuple):
+    """Each field is `table_key`."""
+
+    discovery_roots: tuple[str, ...] | None = None
+    discovery_workspaces: tuple[str, ...] = ()
+    discovery_exclude: tuple[str, ...] = ()
+    discovery_depth: int = 5
+    notify_desktop: bool = True
+    notify_command: tuple[str, ...] = ()
+    schedule_daily: str = "0 9 * * *"
+    schedule_weekly: str = "0 9 * * mon"
+    schedule_monthly: str = "0 9 1 * *"
+    promotion_auto: bool = False
+    promotion_mode: str = ""
+    archive_auto: bool = True
+    archive_days: int = 90
+    hooks_report: bool = True
+    watch_events: bool = True
+    memory_enabled: bool = False
+    memory_path: str = ""
+    recall_budget: int = 4000
+    capture_enabled: bool = True
+    problems: tuple[Problem, ...] = ()
+
+    def roots(self) -> list[str]:
+        if self.discovery_roots is not None:
+            return [os.path.realpath(places.expand(root)) for root in self.discovery_roots]
+        usual = (os.path.realpath(places.home(name)) for name in USUAL_ROOTS)
+        # On a file system that ignores case, `code` and `Code` are one folder.
+        return list({os.stat(root).st_ino: root for root in reversed(list(usual)) if os.path.isdir(root)}.values())
+
+    def listed(self) -> list[str]:
+        return [os.path.realpath(places.expand(path)) for path in self.discovery_workspaces]
+
+    def excludes(self, path: str) -> bool:
+        if not self.discovery_exclude or path in self.listed():
+            return False
+        patterns = (os.path.realpath(places.expand(p)) if "/" in p.rstrip("/") else p for p in self.discovery_exclude)
+        return globs.matches_any(path, (f"/{p}" if p.startswith("/") else p for p in patterns))
+
+
+class Team(NamedTuple):
+    """Patterns only: a repository's settings can never name a program."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+
+def load() -> Settings:
+    path = places.settings_file()
+    document, problems = read_toml(path)
+    values: dict[str, Any] = {}
+    for table, entries in document.items():
+        if not isinstance(entries, dict):
+            problems.append(Problem(path, f"`{table}` must stand in a table such as [discovery]"))
+            continue
+        for key, value in entries.items():
+            name = f"{table}_{key}".lower()
+            if complaint := _complaint(name, value, Settings._field_defaults):
+                problems.append(Problem(path, f"[{table}] {key} {complaint}"))
+            else:
+                values[name] = tuple(value) if isinstance(value, list) else value
+    values["promotion_mode"] = values.get("promotion_mode", "").lower()
+    if problems:  # a setting that we could not read may be the one that forbids a scheduled write
+        values["archive_auto"] = False
+    return Settings(**values, problems=tuple(problems))
+
+
+def load_team(root: str) -> Team:
+    path = os.path.join(root, TEAM_FILE)
+    if os.path.islink(path) and not places.inside(os.path.realpath(path), root):
+        return Team(problems=(Problem(TEAM_FILE, "it is a link that leads out of the workspace"),))
+    document, problems = read_toml(path)
+    values: dict[str, Any] = {}
+    for key, value in document.items():
+        if complaint := _complaint(key.lower(), value, Team._field_defaults):
+            problems.append(Problem(path, f"`{key}` {complaint}"))
+        else:
+            values[key.lower()] = tuple(value)
+    return Team(**values, problems=tuple(problem._replace(where=TEAM_FILE) for problem in problems))
+
+
+def read_toml(path: str) -> tuple[dict[str, Any], list[Problem]]:
+    if not os.path.lexists(path):
+        return {}, []
+    import tomllib
+
+    try:
+        return tomllib.loads(textfile.read(path)), []
+    except Unreadable as error:
+        return {}, [Problem(path, str(error))]
+    except (ValueError, RecursionError) as error:
+        return {}, [Problem(path, f"it is not valid TOML: {error}")]
+
+
+def _strings(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and item and "\0" not in item for item in value)
+
+
+_CHECKS: dict[type, tuple[Callable[[Any], bool], str]] = {
+    bool: (lambda value: isinstance(value, bool), "true or false"),
+    int: (lambda value: type(value) is int and value > 0, "a whole number above 0"),
+    str: (lambda value: isinstance(value, str) and "\0" not in value, "a string"),
+    tuple: (_strings, 'a list of strings, such as ["a", "b"]'),
+}
+
+
+def _complaint(name: str, value: Any, defaults: dict[str, Any]) -> str:
+    if name not in defaults or name == "problems":
+        return "is not a setting"
+    valid, expected = _CHECKS.get(type(defaults[name]), _CHECKS[tuple])
+    if not valid(value):
+        return f"must be {expected}"
+    if name == "promotion_mode" and value.lower() not in MODES:
+        return f"must be one of {', '.join(MODES)}"
+    return ""

@@ -1,0 +1,1 @@
+"""Files to memories, one module a format."""

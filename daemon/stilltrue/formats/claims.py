@@ -1,0 +1,180 @@
+"""Turns the text of any memory file into claims, within the limits that keep a hostile file cheap."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from stilltrue.errors import Unreadable
+from stilltrue.formats import comments, dates, front_matter, locations, logs, markdown, workflows
+from stilltrue.model import Claim, MemoryFile, Passage, Problem
+
+MAX_LINE_CHARS = 50_000
+MAX_LINES = 200_000
+MAX_MEMORIES = 20_000
+_OPENERS = re.compile(rf"(?:[ \t]*+(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{markdown.MAX_NESTING + 1}}}")
+_DEEP_ITEM = re.compile(rf"[ \t>]{{{markdown.MAX_NESTING * 2},}}+(?:[-*+]|\d+[.)])[ \t]")
+_DATED_BULLET = re.compile(r"\s*[-*+]\s+[(\[（]?(\d{4}[-/年]\d\d?[-/月]\d\d?)")
+_NAMES_SOMETHING = re.compile(r"`|\]\(|\w/|\w\.[a-z]")
+_NO_CLAIM = ("id", "source", "tags", "see_also", "promoted", "pattern_key", "source_commit", "error", "date")
+
+
+class Parsed(NamedTuple):
+    claims: list[Claim]
+    problems: list[Problem]
+
+
+def parse(file: MemoryFile, text: str) -> Parsed:
+    """Raises Unreadable if the file as a whole is refused."""
+    source = text.split("\n")
+    _enforce_limits(source)
+    front = front_matter.read(source)
+    lines, found = comments.blank([""] * front.end_line + source[front.end_line :])
+    problems: list[Problem] = []
+    if file.role == "log":
+        claims = list(_entries(file, source, lines, problems))
+    elif file.role == "workflow":
+        claims = list(_workflow(file, source, lines, front))
+    else:
+        claims = [*_conditions(source, front), *_notes(file, source, lines, front)]
+    if len(claims) > MAX_MEMORIES:
+        raise Unreadable(f"it holds more than the limit of {MAX_MEMORIES:,} memories")
+    return Parsed(_apply_comments(claims, found), problems)
+
+
+def _enforce_limits(lines: list[str]) -> None:
+    if len(lines) > MAX_LINES:
+        raise Unreadable(f"it has more than the limit of {MAX_LINES:,} lines")
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_CHARS:
+            raise Unreadable(f"line {number} is longer than the limit of {MAX_LINE_CHARS:,} characters")
+        if len(line) > markdown.MAX_NESTING and (_OPENERS.match(line) or _DEEP_ITEM.match(line)):
+            raise Unreadable(f"line {number} is nested deeper than the limit of {markdown.MAX_NESTING} levels")
+
+
+def _text(source: list[str], line: int, end_line: int) -> str:
+    return comments.without_stamps("\n".join(source[line - 1 : end_line])).rstrip()
+
+
+def _conditions(source: list[str], front: front_matter.FrontMatter) -> Iterator[Claim]:
+    if front.globs:
+        line, end_line = front.globs[0].line, front.globs[-1].line
+        text = _text(source, line, end_line)
+        yield Claim("condition", line, end_line, text, front.globs, "front matter", {"globs": front.patterns})
+
+
+def _notes(file: MemoryFile, source: list[str], lines: list[str], front: front_matter.FrontMatter) -> Iterator[Claim]:
+    blocks = markdown.blocks(lines)
+    conditions = {"globs": front.patterns} if front.globs else {}
+    commit, verified = front.values.get("source_commit"), dates.iso_or_none(front.values.get("verified"))
+    for block in _sections(blocks) if file.sections else blocks:
+        text = _text(source, block.line, block.end_line)
+        if block.kind == "heading" and not _NAMES_SOMETHING.search(text):
+            continue
+        dated = _DATED_BULLET.match(text)
+        yield Claim(
+            block.kind,
+            block.line,
+            block.end_line,
+            text,
+            block.passages,
+            conditions=conditions,
+            declared_commit=str(commit) if commit else None,
+            declared_verified=verified,
+            date=dates.iso_or_none(dated[1] if dated else locations.journal_date(file.name)),
+        )
+
+
+def _sections(blocks: Iterator[markdown.Block]) -> Iterator[markdown.Block]:
+    runs: list[list[markdown.Block]] = []
+    for block in blocks:
+        if runs and runs[-1][0].level == 2 and block.level not in (1, 2):
+            runs[-1].append(block)
+        else:
+            runs.append([block])
+    for run in runs:
+        passages = tuple(passage for block in run for passage in block.passages)
+        yield markdown.Block("section", run[0].line, run[-1].end_line, passages) if run[0].level == 2 else run[0]
+
+
+def _workflow(
+    file: MemoryFile, source: list[str], lines: list[str], front: front_matter.FrontMatter
+) -> Iterator[Claim]:
+    if not (blocks := list(markdown.blocks(lines))):
+        return
+    text = _text(source, blocks[0].line, len(source))
+    commit = front.values.get("source_commit")
+    yield Claim(
+        "workflow",
+        blocks[0].line,
+        blocks[-1].end_line,
+        text,
+        tuple(passage for block in blocks for passage in block.passages),
+        file.name,
+        {key: workflows.strings(front.values, key) for key in ("cues", "exclude")},
+        str(commit).rstrip("…") if commit else None,
+        dates.iso_or_none(front.values.get("verified")),
+    )
+
+
+def _entries(file: MemoryFile, source: list[str], lines: list[str], problems: list[Problem]) -> Iterator[Claim]:
+    for entry in logs.entries_in(lines):
+        problems += (
+            Problem(f"{file.name}:{line}", f"this entry cannot be read: {why}") for line, why in entry.complaints
+        )
+        resolved_in = re.match(r"`?([0-9a-f]{7,40})\b", entry.get("commitpr") or entry.get("commit"))
+        yield Claim(
+            "entry",
+            entry.line,
+            entry.end_line,
+            _text(source, entry.line, entry.end_line),
+            tuple(_field_passages(entry, lines)),
+            entry.id,
+            {"tags": tags} if (tags := entry.listed("tags")) else {},
+            entry.get("source_commit").strip("` ") or (resolved_in[1] if resolved_in else None),
+            dates.iso_or_none(entry.get("verified")),
+            entry.first_seen.isoformat() if entry.first_seen else None,
+        )
+
+
+def _field_passages(entry: logs.Entry, lines: list[str]) -> Iterator[Passage]:
+    for key, field in entry.fields.items():
+        if key.partition(":")[0] in _NO_CLAIM or not re.search(r"[`./\\]", field.value):
+            continue
+        window = lines[field.line - 1 : field.end_line]
+        window[0] = " " * field.column + window[0][field.column :]
+        if key == "files":
+            yield Passage("paths", field.line, "\n".join(window))
+        else:
+            yield from _around_fences(window, field.line)
+
+
+def _around_fences(window: list[str], first: int) -> Iterator[Passage]:
+    start, language = 0, None
+    for number, line in enumerate([*window, "```"]):
+        if line.strip().startswith("```"):
+            text = "\n".join(window[start:number])
+            yield Passage("prose" if language is None else "code", first + start, text, language or "")
+            start, language = number + 1, line.strip(" `").lower() if language is None else None
+
+
+def _apply_comments(claims: list[Claim], found: list[comments.Comment]) -> list[Claim]:
+    ends = [claim.end_line for claim in claims]
+    switches = [(comment.line, comment.mark) for comment in found if comment.mark in ("off", "on")]
+    whole_file = any(comment.mark == "ignore-file" for comment in found)
+    for comment in found:
+        at = bisect_left(ends, comment.line)
+        if comment.mark == "ignore" and at < len(claims):
+            claims[at] = replace(claims[at], ignored=True)
+        elif commit := comment.value("source"):
+            # A stamp stands in its memory, or on the line after a fenced block.
+            at -= at == len(claims) or claims[at].line > comment.line
+            if at >= 0:
+                verified = dates.iso_or_none(comment.value("verified"))
+                claims[at] = replace(claims[at], declared_commit=commit, declared_verified=verified)
+    for index, claim in enumerate(claims):
+        before = bisect_left(switches, (claim.line + 1, ""))
+        if whole_file or (before and switches[before - 1][1] == "off"):
+            claims[index] = replace(claim, ignored=True)
+    return claims

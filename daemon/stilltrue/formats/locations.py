@@ -1,0 +1,179 @@
+"""Where each agent keeps its memory. Supporting one more is one row."""
+
+import os
+import re
+from functools import cache
+from typing import NamedTuple
+
+from stilltrue import config, globs, places, textfile
+from stilltrue.git.layout import Layout
+from stilltrue.model import MemoryFile, Role
+
+LOG_NAMES = ("LEARNINGS.md", "ERRORS.md", "FEATURE_REQUESTS.md")
+GLOBAL_NAMES = ("SOUL.md", "IDENTITY.md", "USER.md", "AGENTS.md", "memory.md")
+WORKFLOWS = ".stilltrue/workflows"
+_LOGS = "{" + ",".join(LOG_NAMES) + "}"
+
+
+class Location(NamedTuple):
+    pattern: str
+    agent: str
+    role: Role = "instructions"
+    imports: bool = False
+    sections: bool = False
+
+
+# Each may stand in any folder of a workspace. The first row that matches wins.
+IN_WORKSPACE = (
+    Location(".claude/CLAUDE.md", "claude", imports=True),
+    Location(".claude/rules/**/*.md", "claude", imports=True),
+    Location(".claude/agent-memory/**/*.md", "claude", "notes"),
+    Location(".claude/agent-memory-local/**/*.md", "claude", "notes"),
+    Location(".claude/skills/*/SKILL.md", "claude", "procedure"),
+    Location(".claude/commands/**/*.md", "claude", "procedure"),
+    Location(".agents/skills/*/SKILL.md", "codex", "procedure"),
+    Location(".codewhale/instructions.md", "codewhale"),
+    Location(f".workbuddy/self-improve/{_LOGS}", "workbuddy", "log"),
+    Location(".workbuddy/memory/*.md", "workbuddy", "notes", sections=True),
+    Location(f".learnings/{_LOGS}", "self-improving-agent", "log"),
+    Location(f"{WORKFLOWS}/*.md", "stilltrue", "workflow"),
+    Location(".cursorrules", "cursor"),
+    Location(".cursor/rules/**/*.{md,mdc}", "cursor"),
+    Location(".github/copilot-instructions.md", "copilot"),
+    Location(".github/instructions/**/*.md", "copilot"),
+    Location(".windsurfrules", "windsurf"),
+    Location(".windsurf/rules/**/*.md", "windsurf"),
+    Location(".windsurf/workflows/**/*.md", "windsurf", "procedure"),
+    Location(".clinerules", "cline"),
+    Location(".clinerules/**/*.{md,txt}", "cline"),
+    Location(".roo/rules/**/*.{md,txt}", "roo"),
+    Location("memory-bank/*.md", "cline", "notes"),
+    Location(".serena/memories/**/*.md", "serena", "notes"),
+    Location(".kiro/steering/**/*.md", "kiro"),
+    Location(".junie/guidelines.md", "junie"),
+    Location(".continue/rules/**/*.md", "continue"),
+    Location(".amazonq/rules/**/*.md", "amazonq"),
+    Location(".goosehints", "goose"),
+    Location("AGENTS.md", "codex"),
+    Location("AGENTS.override.md", "codex"),
+    Location("CLAUDE.md", "claude", imports=True),
+    Location("CLAUDE.local.md", "claude", imports=True),
+    Location("GEMINI.md", "gemini", imports=True),
+)
+FIRST_NAMES = frozenset(location.pattern.partition("/")[0] for location in IN_WORKSPACE)
+# A memory file below one of these describes some other project.
+FOREIGN = frozenset(
+    "fixture fixtures __fixtures__ test-fixtures testdata test-data test_data evals template templates example "
+    "examples sample samples vendor vendored third_party third-party node_modules site-packages".split()
+)
+_DATED = re.compile(r"(?<!\d)(20\d\d-[01]\d-[0-3]\d)(?!\d)")
+
+
+def classify(root: str, name: str) -> MemoryFile | None:
+    """The memory file that this path of a workspace is, if it is one."""
+    parts = name.split("/")
+    if FIRST_NAMES.isdisjoint(parts):
+        return None
+    for depth, part in enumerate(parts):
+        if part.lower() in FOREIGN:
+            return None
+        if part in FIRST_NAMES:
+            rest = "/".join(parts[depth:])
+            for location in IN_WORKSPACE:
+                if globs.matcher(location.pattern)(rest):
+                    return _file(location, name, os.path.join(root, name), "/".join(parts[:depth]))
+    return None
+
+
+def has_memory(folder: str) -> bool:
+    """Whether a memory file or an agent's folder stands directly in this folder."""
+    try:
+        names = FIRST_NAMES.intersection(os.listdir(folder))
+    except OSError:
+        return False
+    places_here = (
+        globs.fixed_folder(row.pattern) if re.search("[*{]", row.pattern) else row.pattern for row in IN_WORKSPACE
+    )
+    return any(place.partition("/")[0] in names and os.path.lexists(f"{folder}/{place}") for place in places_here)
+
+
+def outside(root: str, layout: Layout | None) -> list[tuple[str, Location]]:
+    """Folders outside a workspace that hold memory about it, each with the pattern of its files."""
+    main = layout.main_root if layout else root
+    rows = [(folder, Location("*.md", "claude", "notes")) for folder in _claude_folders(main)]
+    if project := gemini_projects().get(root):
+        rows.append((places.home(".gemini", "tmp", project, "memory"), Location("**/*.md", "gemini", "notes")))
+    if layout and os.path.isdir(places.home(".codewhale")) and (origin := layout.origin()):
+        import hashlib
+
+        folder = places.home(".codewhale", "memory", "workspace", hashlib.sha256(os.fsencode(origin)).hexdigest())
+        rows.append((folder, Location("MEMORY.md", "codewhale", "notes")))
+    rows.append((places.project_logs_outside(main), Location(_LOGS, "stilltrue", "log")))
+    return rows
+
+
+def user_level(settings: config.Settings) -> list[tuple[str, Location]]:
+    from stilltrue.formats import user_memory
+
+    files = [
+        (places.claude("CLAUDE.md"), Location("", "claude", imports=True)),
+        (places.codex("AGENTS.md"), Location("", "codex")),
+        (places.codex("AGENTS.override.md"), Location("", "codex")),
+        (places.home(".gemini", "GEMINI.md"), Location("", "gemini", imports=True)),
+        (user_memory.codewhale().path, Location("", "codewhale", "notes")),
+        (user_memory.locate(settings).path, Location("", "stilltrue", "notes")),
+        *((places.global_file(name), Location("", "workbuddy", "notes")) for name in GLOBAL_NAMES),
+    ]
+    return [
+        *((os.path.dirname(path), row._replace(pattern=os.path.basename(path))) for path, row in files),
+        (places.claude("rules"), Location("**/*.md", "claude", imports=True)),
+        (places.workbuddy("self-improve"), Location(_LOGS, "workbuddy", "log")),
+        (places.data("self-improve"), Location(_LOGS, "stilltrue", "log")),
+    ]
+
+
+def files_in(folder: str, location: Location) -> list[MemoryFile]:
+    if globs.is_glob(location.pattern):
+        found = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
+        paths = [path for path in found if globs.matcher(location.pattern)(path[len(folder) + 1 :])]
+    else:
+        paths = [path for name in globs.expand(location.pattern) if os.path.lexists(path := f"{folder}/{name}")]
+    return [_file(location, path, path, "") for path in sorted(paths)]
+
+
+def journal_date(name: str) -> str | None:
+    found = _DATED.search(os.path.basename(name))
+    return found[1] if found else None
+
+
+def gemini_projects() -> dict[str, str]:
+    path = places.home(".gemini", "projects.json")
+    return _gemini_projects(path, os.stat(path).st_mtime_ns) if os.path.isfile(path) else {}
+
+
+@cache
+def _gemini_projects(path: str, _version: int) -> dict[str, str]:
+    import json
+
+    try:
+        rows = json.loads(textfile.read_or_empty(path))["projects"].items()
+    except (ValueError, KeyError, TypeError, AttributeError):  # discovery reports a damaged registry
+        return {}
+    return {os.path.realpath(root): key for root, key in rows if isinstance(key, str) and "\0" not in root + key}
+
+
+def _claude_folders(root: str) -> list[str]:
+    # The key is made by JavaScript, in which a character outside the basic plane counts as two.
+    key = re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", root)
+    projects = places.claude("projects")
+    if len(key) > 200 and os.path.isdir(projects):
+        # The hash after the cut differs between its runtimes, so it is matched, not computed.
+        return [f"{projects}/{name}/memory" for name in os.listdir(projects) if name.startswith(key[:200] + "-")]
+    return [f"{projects}/{key[:200]}/memory"]
+
+
+def _file(location: Location, name: str, path: str, base: str) -> MemoryFile:
+    past = location.role == "notes" and journal_date(name)
+    return MemoryFile(
+        name, path, location.agent, "journal" if past else location.role, base, location.sections, location.imports
+    )

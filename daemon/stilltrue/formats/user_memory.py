@@ -1,0 +1,47 @@
+"""The one file of dated bullets that follows a user across projects."""
+
+import os
+import time
+from typing import NamedTuple
+
+from stilltrue import config, places
+
+MAX_BLOCK_BYTES = 100 * 1024
+EMPTY_MARKER = "<!-- memory cleared -->\n"
+_ON = ("1", "on", "true", "yes", "y", "enabled")
+
+
+class UserMemory(NamedTuple):
+    path: str
+    enabled: bool  # whether `#` prompts are taken and the block is handed to agents
+
+
+def codewhale() -> UserMemory:
+    document, _ = config.read_toml(places.home(".codewhale", "config.toml"))
+    table = document.get("memory")
+    enabled = isinstance(table, dict) and table.get("enabled") is True
+    named = os.environ.get("DEEPSEEK_MEMORY_PATH") or document.get("memory_path")
+    path = places.expand(named) if named and isinstance(named, str) else places.home(".codewhale", "memory.md")
+    newer = os.path.join(os.path.dirname(path), "memory", "global", "MEMORY.md")
+    switch = os.environ.get("DEEPSEEK_MEMORY", "").strip().lower()
+    return UserMemory(newer if os.path.isfile(newer) else path, enabled or switch in _ON)
+
+
+def locate(settings: config.Settings) -> UserMemory:
+    """CodeWhale's file while its switch is on; otherwise ours, since off means that nothing is written there."""
+    theirs = codewhale()
+    if settings.memory_path:
+        return UserMemory(places.expand(settings.memory_path), settings.memory_enabled or theirs.enabled)
+    return theirs if theirs.enabled else UserMemory(places.data("memory.md"), settings.memory_enabled)
+
+
+def bullet(note: str, now: float) -> str:
+    return f"- ({time.strftime('%Y-%m-%d %H:%M', time.gmtime(now))} UTC) {' '.join(note.split())}\n"
+
+
+def note_in_prompt(prompt: str) -> str | None:
+    """The note of a prompt such as `# prefer pytest`."""
+    line = prompt.strip()
+    if not line.startswith("#") or line.startswith(("##", "#!")) or "\n" in line or "\r" in line:
+        return None
+    return line[1:].strip() or None

@@ -1,0 +1,68 @@
+"""Workflow memories: cues in front matter, then steps, checks and pitfalls."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from stilltrue.errors import Unreadable
+
+_STEP_CUES = re.compile(r"[ \t]?<!--\s*cues\s*[:：]([^<>]{0,500})-->", re.IGNORECASE)
+_ITEM = re.compile(r"(?:[-*+]|\d+[.)])\s")
+_CHECKS = re.compile(r"#+\s*(?:checks?|检查|檢查|验证|驗證)\b", re.IGNORECASE)
+
+
+class Step(NamedTuple):
+    """A run of lines that is handed over whole, and only if one of its cues (when it has any) is in the task."""
+
+    text: str
+    cues: list[str]
+
+
+def strings(values: dict[str, Any], key: str) -> list[str]:
+    value = values.get(key, [])
+    if isinstance(value, str):
+        value = re.split(r"[,，、]", value.strip("[]"))
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise Unreadable(f'`{key}` in its front matter must be a list of strings, such as ["hotkey"]')
+    return [text for item in value if (text := item.strip(" \"'"))]
+
+
+def steps(body: str) -> list[Step]:
+    runs: list[list[str]] = []
+    for line in body.split("\n"):
+        if runs and _ITEM.match(runs[-1][0]) and line.startswith((" ", "\t")):
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    texts = ("\n".join(run) for run in runs)
+    return [
+        Step(_STEP_CUES.sub("", text), strings({"cues": ",".join(_STEP_CUES.findall(text))}, "cues")) for text in texts
+    ]
+
+
+def checks(body: str) -> list[str]:
+    """The commands under the Checks heading."""
+    commands, inside, fenced = [], False, False
+    for line in (line.strip() for line in body.split("\n")):
+        if line.startswith("```"):
+            fenced = not fenced
+        elif fenced:
+            commands += [line.removeprefix("$ ")] if inside and line and not line.startswith("#") else []
+        elif line.startswith("#"):
+            inside = bool(_CHECKS.match(line))
+        elif inside:
+            commands += re.findall(r"`([^`]+)`", line)[:1]
+    return commands
+
+
+def render(title: str, cues: Sequence[str], sources: Sequence[str], sections: dict[str, Iterable[str]]) -> str:
+    import tomlkit
+
+    front = tomlkit.dumps(
+        {"cues": list(cues), "exclude": [], "source_commit": sources[0], "learned_from": list(sources)}
+    )
+    parts = [f"+++\n{front}+++\n# {title}\n"]
+    for heading, items in sections.items():
+        rows = [f"{f'{n}.' if heading == 'Steps' else '-'} {item}\n" for n, item in enumerate(items, 1)]
+        parts += [f"## {heading}\n{''.join(rows)}"] if rows else []
+    return "\n".join(parts)

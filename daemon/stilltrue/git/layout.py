@@ -1,0 +1,102 @@
+"""What can be learnt from the files in `.git` without starting a process."""
+
+import os
+import re
+from typing import NamedTuple
+
+from stilltrue import textfile
+from stilltrue.errors import GitFailure, Unreadable
+
+IN_PROGRESS = {"rebase-merge": "rebase", "rebase-apply": "rebase", "MERGE_HEAD": "merge", "BISECT_LOG": "bisect"}
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
+
+
+class Layout(NamedTuple):
+    root: str
+    git_dir: str
+    common_dir: str  # differs from `git_dir` in a linked worktree
+
+    @property
+    def main_root(self) -> str:
+        return os.path.dirname(self.common_dir) if os.path.basename(self.common_dir) == ".git" else self.root
+
+    def branch_file(self) -> str | None:
+        head = _line(self.git_dir, "HEAD")
+        return os.path.join(self.common_dir, head[5:]) if head.startswith("ref: refs/") else None
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        head = _line(self.git_dir, "HEAD")
+        if branch := self.branch_file():
+            packed = os.path.join(self.common_dir, "packed-refs")
+            head = _line(branch) or _packed(packed, head[5:])
+        if _OBJECT_ID.fullmatch(head):
+            return head
+        from stilltrue.git import process  # reftable, a symbolic branch, an unborn one, or damage
+
+        return process.run(self.root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1)).decode().strip() or None
+
+    def shallow(self) -> str:
+        """The commits at which history is cut, or nothing."""
+        return textfile.read_or_empty(os.path.join(self.common_dir, "shallow"))
+
+    def operation(self) -> str | None:
+        return next((what for name, what in IN_PROGRESS.items() if os.path.exists(f"{self.git_dir}/{name}")), None)
+
+    def last_action(self) -> str:
+        """The first word of the newest reflog entry, such as `commit` or `pull`."""
+        entry = textfile.read_or_empty(f"{self.git_dir}/logs/HEAD")[-4096:].rstrip("\n").rpartition("\n")[2]
+        return re.split(r"[ :]", entry.partition("\t")[2])[0]
+
+    def origin(self) -> str | None:
+        config = textfile.read_or_empty(os.path.join(self.common_dir, "config"))
+        section = config.partition('[remote "origin"]')[2].partition("\n[")[0]
+        found = re.search(r"^[ \t]*url[ \t]*=(.+)", section, re.MULTILINE)
+        return found[1].strip().strip('"') if found else None
+
+    def worktrees(self) -> list[str]:
+        folder = os.path.join(self.common_dir, "worktrees")
+        try:
+            links = [(name, _line(folder, name, "gitdir")) for name in os.listdir(folder)]
+        except OSError:
+            return []
+        return [os.path.realpath(os.path.join(folder, name, os.path.dirname(link))) for name, link in links if link]
+
+
+def of(root: str) -> Layout | None:
+    """None for a plain folder."""
+    git_dir = os.path.join(root, ".git")
+    if os.path.isfile(git_dir):
+        git_dir = os.path.realpath(os.path.join(root, _line(git_dir).removeprefix("gitdir: ") or ".git"))
+        if not os.path.isdir(git_dir):
+            raise GitFailure(f"{root}/.git points to a repository that is gone; try `git worktree repair`")
+    elif not os.path.lexists(os.path.join(git_dir, "HEAD")):
+        return None
+    return Layout(root, git_dir, os.path.normpath(os.path.join(git_dir, _line(git_dir, "commondir"))))
+
+
+def is_root(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/.git") or os.path.lexists(f"{folder}/.git/HEAD")
+
+
+def find_root(path: str) -> str | None:
+    while not is_root(path):
+        if path == os.path.dirname(path):
+            return None
+        path = os.path.dirname(path)
+    return path
+
+
+def _line(*parts: str) -> str:
+    try:
+        return os.fsdecode(textfile.read_bytes(os.path.join(*parts), 65536)).strip("\r\n").replace("\0", "")
+    except Unreadable:
+        return ""
+
+
+def _packed(path: str, ref: str) -> str:
+    try:
+        before, found, _ = textfile.read_bytes(path).partition(b" " + os.fsencode(ref) + b"\n")
+    except Unreadable:
+        return ""
+    return before.rpartition(b"\n")[2].decode(errors="replace") if found else ""

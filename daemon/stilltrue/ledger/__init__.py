@@ -1,0 +1,51 @@
+"""The only SQL. One `Ledger` is one connection, so each thread opens its own."""
+
+import contextlib
+from collections.abc import Iterator
+
+from stilltrue.errors import Failure
+from stilltrue.ledger import database
+from stilltrue.ledger.checks import Checks
+from stilltrue.ledger.database import Damaged, Database, TooNew
+from stilltrue.ledger.memories import Memories
+from stilltrue.ledger.notices import Notices
+from stilltrue.ledger.reviews import Reviews
+from stilltrue.ledger.usage import Usage
+from stilltrue.ledger.workspaces import Workspaces
+
+__all__ = ["Damaged", "Ledger", "TooNew", "connect", "opened"]
+
+
+class Ledger:
+    def __init__(self, db: Database) -> None:
+        self.transaction, self.close, self.is_current, self.lasting = (
+            db.transaction,
+            db.close,
+            db.is_current,
+            db.lasting,
+        )
+        self.workspaces = Workspaces(db)
+        self.memories = Memories(db)
+        self.checks = Checks(db)
+        self.notices = Notices(db)
+        self.reviews = Reviews(db)
+        self.usage = Usage(db)
+
+
+def connect(patience: float = 30) -> Ledger:
+    return Ledger(database.open_file(patience))
+
+
+@contextlib.contextmanager
+def opened(*, optional: bool = False, lasting: bool = True, patience: float = 30) -> Iterator[Ledger]:
+    """With `optional`, a home folder that cannot be written gives a ledger that lasts for this command alone."""
+    try:
+        ledger = connect(patience) if lasting else Ledger(database.open_in_memory())
+    except (OSError, Failure) as error:
+        if not optional or isinstance(error, TooNew):
+            raise
+        ledger = Ledger(database.open_in_memory())
+    try:
+        yield ledger
+    finally:
+        ledger.close()

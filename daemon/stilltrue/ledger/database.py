@@ -1,0 +1,190 @@
+"""Opens, migrates and guards the SQLite file."""
+
+import contextlib
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from stilltrue import places
+from stilltrue.errors import Failure
+from stilltrue.ledger import migrations
+
+LOST = (
+    "Memories, provenance and findings are rebuilt from your files. Dismissals, confirmations, disabled memories, "
+    "refused promotions, entries waiting in the inbox, memory history and statistics could not be rebuilt."
+)
+
+
+class TooNew(Failure):
+    """A later version of stilltrue wrote the ledger."""
+
+
+class Damaged(Failure):
+    """The ledger was corrupt and has been set aside. Opening it again starts a new one."""
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection, path: str = "") -> None:
+        self._connection, self._path, self.lasting = connection, path, bool(path)
+        self._inode = os.stat(path).st_ino if path else 0
+        connection.row_factory = _restore
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with self._guard():
+            return self._connection.execute(sql, _storable(values)).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._guard():
+            self._connection.executemany(sql, map(_storable, rows))
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        if self._connection.in_transaction:
+            yield
+            return
+        self.rows("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            if self._connection.in_transaction:
+                self._connection.rollback()
+
+    def migrate(self) -> None:
+        with self._guard():
+            for number in range(self.version(), len(migrations.STEPS)):
+                script = f"BEGIN IMMEDIATE; {migrations.STEPS[number]} PRAGMA user_version = {number + 1}; COMMIT;"
+                self._connection.executescript(script)
+
+    def version(self) -> int:
+        found = int(self.value("PRAGMA user_version"))
+        if found > len(migrations.STEPS):
+            self.close()
+            raise TooNew(
+                f"{self._path} has format {found}, and this version reads up to {len(migrations.STEPS)}; "
+                "it was left untouched, so upgrade stilltrue"
+            )
+        return found
+
+    def is_current(self) -> bool:
+        """False once the file has been deleted or set aside."""
+        try:
+            return os.stat(self._path).st_ino == self._inode
+        except OSError:
+            return False
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextlib.contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "Could not decode" in str(error):
+                raise Damaged(self._set_aside()) from error
+            if isinstance(error, sqlite3.OperationalError):
+                raise Failure(f"the ledger {self._path} cannot be used: {error}") from error
+            raise
+
+    def _set_aside(self) -> str:
+        kept = f"{self._path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+        story = f"the ledger was damaged and has been set aside as {kept}"
+        if self.is_current():
+            with contextlib.suppress(OSError):
+                os.replace(self._path, kept)
+                places.save(_marker(), story)
+                os.replace(f"{self._path}-wal", f"{kept}-wal")
+        return story
+
+
+def open_in_memory() -> Database:
+    db = Database(sqlite3.connect(":memory:", isolation_level=None))
+    db.migrate()
+    return db
+
+
+def open_file(patience: float) -> Database:
+    path = places.data("ledger.db")
+    with contextlib.suppress(Damaged, FileNotFoundError):
+        if os.path.getsize(path):
+            db = _connect(path, patience)
+            if db.version() == len(migrations.STEPS):
+                return _ready(db)
+            db.close()
+    with open(os.open(f"{places.private(places.data())}/ledger.lock", os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return _create_or_migrate(path, patience)
+
+
+def _create_or_migrate(path: str, patience: float) -> Database:
+    if os.path.exists(path) and os.path.getsize(path):
+        db = _connect(path, patience)
+        db.migrate()
+        return _ready(db)
+    # Built under another name, so that no other process can meet a half-made ledger or an old one's journal.
+    draft = f"{path}.new"
+    for leftover in (f"{name}{end}" for name in (path, draft) for end in ("-wal", "-shm", "-journal", "")):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(leftover)
+    os.close(os.open(draft, os.O_CREAT | os.O_WRONLY, 0o600))
+    with contextlib.closing(_connect(draft, patience)) as db:
+        db.rows("PRAGMA synchronous = OFF")
+        db.migrate()
+        if os.path.exists(_marker()):
+            with open(_marker(), encoding="utf-8", errors="replace") as marker:
+                story = marker.read()
+            row = (os.urandom(4).hex(), time.time(), f"{story[:1].upper()}{story[1:]}. {LOST}")
+            db.rows("INSERT INTO notices VALUES (?, 'ledger', NULL, ?, ?, NULL, '', 0)", *row)
+            db.many("INSERT INTO outbox VALUES (?, ?, 0)", [(row[0], "desktop"), (row[0], "command")])
+        db.rows("PRAGMA journal_mode = WAL")
+    os.replace(draft, path)
+    with contextlib.suppress(OSError):
+        places.save(_marker(), "the ledger was deleted")
+    return _ready(_connect(path, patience))
+
+
+def _marker() -> str:
+    """Holds what to tell the user if the ledger is found missing."""
+    return places.state("ledger-story")
+
+
+def _connect(path: str, patience: float) -> Database:
+    uri = "file:" + "".join(f"%{byte:02x}" for byte in os.fsencode(path)) + "?mode=rw"
+    try:
+        return Database(sqlite3.connect(uri, timeout=patience, isolation_level=None, uri=True), path)
+    except sqlite3.OperationalError as error:
+        raise Failure(f"the ledger {path} cannot be opened: {error}") from error
+
+
+def _ready(db: Database) -> Database:
+    db.rows("PRAGMA foreign_keys = ON")
+    db.rows("PRAGMA synchronous = NORMAL")
+    return db
+
+
+def _storable(values: Sequence[object]) -> list[object]:
+    return [_text(value) if type(value) is str and not value.isascii() else value for value in values]
+
+
+def _text(value: str) -> str | bytes:
+    """A name that is not valid UTF-8 cannot be TEXT, so it is kept as a BLOB."""
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        return value.encode(errors="surrogatepass")
+    return value
+
+
+def _restore(_cursor: sqlite3.Cursor, row: tuple[Any, ...]) -> tuple[Any, ...]:
+    if bytes not in map(type, row):
+        return row
+    return tuple(value.decode(errors="surrogatepass") if type(value) is bytes else value for value in row)

@@ -1,0 +1,135 @@
+"""Memories with their provenance, their history and the index that recall searches."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from stilltrue.ledger.database import Database
+from stilltrue.model import Anchor, Commit, Memory, Workspace
+
+# A fresh memory was verified by its workspace's last check, so a check that changes nothing writes one row.
+_SELECT = """SELECT m.id, w.path, file, line, end_line, kind, role, agent, key, text, words, state, source_commit,
+    source_time, source_subject, source_kind, paths, anchors, conditions,
+    iif(state = 'fresh' AND gone_at IS NULL, w.checked_at, verified_at),
+    iif(state = 'fresh' AND gone_at IS NULL, w.head, verified_commit),
+    confirmed_at, confirmed_commit, edited_at, stale_since, disabled_by, gone_at
+    FROM memories m JOIN workspaces w ON w.id = m.workspace"""
+_COLUMNS = (
+    "id workspace file line end_line kind role agent key text words state source_commit source_time source_subject "
+    "source_kind paths anchors conditions verified_at verified_commit confirmed_at confirmed_commit edited_at "
+    "stale_since disabled_by gone_at"
+).split()
+_UPSERT = (
+    f"INSERT INTO memories ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
+    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"
+)
+
+
+class Event(NamedTuple):
+    memory: str
+    at: float
+    what: str
+    detail: str = ""
+    commit: str | None = None
+
+
+class Memories:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def of(self, workspace: Workspace, *, gone_too: bool = False, role: str | None = None) -> list[Memory]:
+        where = "w.id = ?" + ("" if gone_too else " AND gone_at IS NULL") + (" AND role = ?" if role else "")
+        return self._select(f"{where} ORDER BY file, line", workspace.id, *([role] if role else []))
+
+    def stale(self, workspace: Workspace) -> list[Memory]:
+        return self._select("w.id = ? AND state = 'stale' AND gone_at IS NULL ORDER BY file, line", workspace.id)
+
+    def like(self, prefix: str) -> list[Memory]:
+        return self._select("m.id BETWEEN ? AND ? || 'z' LIMIT 20", prefix, prefix)
+
+    def named(self, key: str) -> list[Memory]:
+        """By a log entry's own ID."""
+        return self._select("key = ? AND gone_at IS NULL LIMIT 20", key)
+
+    def taken(self, ids: Sequence[str]) -> set[str]:
+        sql = "SELECT id FROM memories WHERE id IN (SELECT value FROM json_each(?))"
+        return {row[0] for row in self._db.rows(sql, json.dumps(ids))}
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """Memories by workspace and state."""
+        sql = """SELECT w.path, state, count(*) FROM memories m JOIN workspaces w ON w.id = m.workspace
+            WHERE gone_at IS NULL OR state = 'archived' GROUP BY w.id, state"""
+        found: dict[str, dict[str, int]] = {}
+        for path, state, number in self._db.rows(sql):
+            found.setdefault(path, {})[state] = number
+        return found
+
+    def put(self, workspace: Workspace, memories: Iterable[Memory]) -> None:
+        self._db.many(_UPSERT, (_row(workspace.id, memory) for memory in memories))
+
+    def index(self, workspace: Workspace, terms: dict[str, list[str]]) -> None:
+        """An empty list takes a memory out of the index."""
+        self._db.many(
+            "DELETE FROM search WHERE rowid = (SELECT number FROM memories WHERE id = ?)", ([id] for id in terms)
+        )
+        rows = ((f"w{workspace.id}", " ".join(found), id) for id, found in terms.items() if found)
+        self._db.many("INSERT INTO search (rowid, scope, terms) SELECT number, ?, ? FROM memories WHERE id = ?", rows)
+
+    def search(
+        self, workspaces: Sequence[Workspace], terms: Sequence[str], limit: int
+    ) -> list[tuple[Memory, list[str]]]:
+        """The best matches for any of the terms, each with its own terms."""
+        query = f"{_scope(workspaces)} AND terms: ({' OR '.join(map(_quoted, terms))})"
+        sql = "SELECT rowid, terms FROM search WHERE search MATCH ? ORDER BY bm25(search, 0, 1) LIMIT ?"
+        hits = self._db.rows(sql, query, limit)
+        return [(memory, text.split()) for number, text in hits for memory in self._select("number = ?", number)]
+
+    def frequencies(self, workspaces: Sequence[Workspace], terms: Sequence[str]) -> dict[str, int]:
+        """In how many memories each term stands."""
+        sql = "SELECT count(*) FROM search WHERE search MATCH ?"
+        return {term: self._db.value(sql, f"{_scope(workspaces)} AND terms: {_quoted(term)}") for term in terms}
+
+    def record(self, events: Iterable[Event]) -> None:
+        self._db.many("INSERT INTO events VALUES (?, ?, ?, ?, ?)", events)
+
+    def history(self, memory: Memory) -> list[Event]:
+        return [Event(*row) for row in self._db.rows("SELECT * FROM events WHERE memory = ? ORDER BY rowid", memory.id)]
+
+    def changed_since(self, moment: float, what: str) -> list[Memory]:
+        return self._select("m.id IN (SELECT memory FROM events WHERE at > ? AND what = ?)", moment, what)
+
+    def prune(self, before: float) -> None:
+        self._db.rows("DELETE FROM memories WHERE gone_at < ?", before)
+        self._db.rows("DELETE FROM events WHERE at < ? AND what != 'appeared'", before)
+
+    def _select(self, where: str, *values: object) -> list[Memory]:
+        return [_memory(row) for row in self._db.rows(f"{_SELECT} WHERE {where}", *values)]
+
+
+def _scope(workspaces: Sequence[Workspace]) -> str:
+    return f"scope: ({' OR '.join(f'w{workspace.id}' for workspace in workspaces)})"
+
+
+def _quoted(term: str) -> str:
+    return '"' + term.replace('"', "") + '"'
+
+
+def _dump(value: object) -> str:
+    return json.dumps(value) if value else ""
+
+
+def _row(workspace_id: int, m: Memory) -> tuple[object, ...]:
+    return (
+        *(m.id, workspace_id, m.file, m.line, m.end_line, m.kind, m.role, m.agent, m.key, m.text, m.words, m.state),
+        *(m.source or (None, None, None)),
+        *(m.source_kind, _dump(m.paths), _dump(m.anchors), _dump(m.conditions), m.verified_at, m.verified_commit),
+        *(m.confirmed_at, m.confirmed_commit, m.edited_at, m.stale_since, m.disabled_by, m.gone_at),
+    )
+
+
+def _memory(row: Sequence[Any]) -> Memory:
+    paths = tuple(json.loads(row[16])) if row[16] else ()
+    anchors = tuple(Anchor(*anchor) for anchor in json.loads(row[17])) if row[17] else ()
+    source = Commit(*row[12:15]) if row[12] else None
+    values: list[Any] = [*row[:12], source, row[15], paths, anchors, json.loads(row[18]) if row[18] else {}, *row[19:]]
+    return Memory(*values)

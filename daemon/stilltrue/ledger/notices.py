@@ -1,0 +1,97 @@
+"""The inbox, which findings each notice told of, and what each channel has still to send."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from stilltrue import places
+from stilltrue.ledger.database import Database
+from stilltrue.model import Finding, Notice, Workspace
+
+CHANNELS = ("desktop", "command")
+_SELECT = "SELECT n.id, kind, nullif(w.path, ''), created_at, text, commit_id, payload FROM notices n LEFT JOIN workspaces w ON w.id = n.workspace"
+# A notice about findings is open for just as long as one of them is still an error.
+_OPEN = """NOT closed AND (kind NOT IN ('commit', 'edit', 'scan') OR EXISTS (
+    SELECT 1 FROM told t JOIN findings f ON f.id = t.finding WHERE t.notice = n.id AND f.severity = 'error'))"""
+
+
+class Told(NamedTuple):
+    broken_by: str | None
+    notice: str
+    present: bool
+
+
+class Notices:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(
+        self,
+        kind: str,
+        workspace: Workspace | None,
+        now: float,
+        text: str,
+        *,
+        commit: str | None = None,
+        payload: str = "",
+        quiet: float | None = 0,
+    ) -> str:
+        """It is sent once nothing has happened for `quiet` seconds. With None it goes to the inbox alone."""
+        notice_id = os.urandom(4).hex()
+        with self._db.transaction():
+            row = (notice_id, kind, workspace and workspace.id, now, text, commit, payload)
+            self._db.rows("INSERT INTO notices VALUES (?, ?, ?, ?, ?, ?, ?, 0)", *row)
+            if quiet is not None:
+                self._db.many("INSERT INTO outbox VALUES (?, ?, ?)", ((notice_id, name, quiet) for name in CHANNELS))
+        return notice_id
+
+    def open(self) -> list[Notice]:
+        return [Notice(*row) for row in self._db.rows(f"{_SELECT} WHERE {_OPEN} ORDER BY created_at, n.rowid")]
+
+    def count(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM notices n WHERE {_OPEN}"))
+
+    def publish_count(self) -> None:
+        """Keeps the file that a shell prompt can read without starting anything."""
+        if self._db.lasting:
+            with contextlib.suppress(OSError):
+                places.save(places.state("count"), f"{self.count()}\n")
+
+    def close(self, notice_id: str) -> None:
+        self._db.rows("UPDATE notices SET closed = 1 WHERE id = ?", notice_id)
+
+    def rewrite_commit(self, notice_id: str, old: str, new: str) -> None:
+        sql = "UPDATE notices SET commit_id = ?, text = replace(text, ?, ?) WHERE id = ? AND commit_id = ?"
+        self._db.rows(sql, new, old[:7], new[:7], notice_id, old)
+
+    def told(self, workspace: Workspace) -> dict[str, Told]:
+        rows = self._db.rows("SELECT finding, broken_by, notice, present FROM told WHERE workspace = ?", workspace.id)
+        return {row[0]: Told(row[1], row[2], bool(row[3])) for row in rows}
+
+    def tell(self, workspace: Workspace, notice_id: str, findings: Iterable[Finding]) -> None:
+        rows = ((f.id, workspace.id, f.broken_by and f.broken_by.id, notice_id) for f in findings)
+        self._db.many("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, 1)", rows)
+
+    def mark_absent(self, finding_ids: Iterable[str]) -> None:
+        self._db.many("UPDATE told SET present = 0 WHERE finding = ?", ([id] for id in finding_ids))
+
+    def unsent(self, channel: str) -> list[tuple[Notice, float]]:
+        """Open notices that the channel still owes, each with its quiet time. Resolved ones are owed no longer."""
+        if not self._db.value("SELECT 1 FROM outbox WHERE channel = ? LIMIT 1", channel):
+            return []
+        self._db.rows(
+            f"DELETE FROM outbox WHERE NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = outbox.notice AND {_OPEN})"
+        )
+        sql = f"{_SELECT.replace(' FROM', ', quiet FROM')} JOIN outbox o ON o.notice = n.id WHERE channel = ? ORDER BY n.rowid"
+        return [(Notice(*row[:-1]), row[-1]) for row in self._db.rows(sql, channel)]
+
+    def sent(self, channel: str, notices: Iterable[Notice]) -> None:
+        with self._db.transaction():
+            self._db.many(
+                "DELETE FROM outbox WHERE notice = ? AND channel = ?", ((notice.id, channel) for notice in notices)
+            )
+
+    def prune(self, before: float) -> None:
+        still_told = "EXISTS (SELECT 1 FROM told WHERE notice = n.id AND present)"
+        self._db.rows(f"DELETE FROM notices AS n WHERE created_at < ? AND NOT ({_OPEN}) AND NOT {still_told}", before)

@@ -1,0 +1,40 @@
+"""What agents did with memory: counters, corrections in a row, and what each session has already seen."""
+
+from stilltrue.ledger.database import Database
+from stilltrue.model import Memory
+
+
+class Usage:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def counters(self) -> dict[str, float]:
+        return dict(self._db.rows("SELECT name, value FROM counters"))
+
+    def add(self, **amounts: float) -> None:
+        sql = "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
+        with self._db.transaction():
+            self._db.many(sql, (row for row in amounts.items() if row[1]))
+
+    def strike(self, memory: Memory) -> int:
+        """Counts one more correction in a row. An edit starts the count again."""
+        sql = """INSERT INTO strikes VALUES (?, ?, 1) ON CONFLICT (memory) DO UPDATE
+            SET count = iif(words = excluded.words, count + 1, 1), words = excluded.words RETURNING count"""
+        return int(self._db.value(sql, memory.id, memory.words))
+
+    def clear_strikes(self, memory: Memory) -> None:
+        self._db.rows("DELETE FROM strikes WHERE memory = ?", memory.id)
+
+    def marks(self, session: str) -> dict[str, str]:
+        return dict(self._db.rows("SELECT mark, value FROM session_marks WHERE session = ? ORDER BY at", session))
+
+    def mark(self, session: str, mark: str, now: float, value: str = "") -> bool:
+        """False if the session had this mark already."""
+        sql = "INSERT OR IGNORE INTO session_marks VALUES (?, ?, ?, ?) RETURNING 1"
+        return bool(self._db.rows(sql, session, mark, value, now))
+
+    def unmark(self, session: str, mark: str) -> None:
+        self._db.rows("DELETE FROM session_marks WHERE session = ? AND mark = ?", session, mark)
+
+    def prune(self, before: float) -> None:
+        self._db.rows("DELETE FROM session_marks WHERE at < ?", before)

@@ -1,0 +1,194 @@
+"""The project's words. Paths are from the workspace's root unless absolute; lines and columns start at 1."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
+State = Literal["fresh", "stale", "suspect", "unanchored", "disabled", "archived"]
+Status = Literal["moved", "removed", "unknown", "changed"]
+Severity = Literal["error", "warning", "note"]
+Kind = Literal["path", "command", "symbol"]
+# How a reference is written, which says how sure we are that it is one.
+Form = Literal["span", "prose", "word", "link", "import", "tree", "argument", "condition", "module", "code", "target"]
+# plain: a claim about the present. example: only firm evidence counts. guarded: only a move counts. quiet: no claim.
+Tone = Literal["plain", "example", "guarded", "quiet"]
+Conditions = dict[str, list[str]]
+
+STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")
+USER_LEVEL = ""  # stands for a workspace's path where the files belong to none
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int
+    subject: str
+
+
+class Edit(NamedTuple):
+    """Text that stands at a position, and what should stand there."""
+
+    line: int
+    column: int
+    old: str
+    new: str
+
+
+class Departure(NamedTuple):
+    """A file left `path`. With `by_merge`, a merge dropped it at some time after `commit`."""
+
+    order: int
+    commit: Commit
+    path: str
+    successor: str | None
+    by_merge: bool = False
+
+
+class Problem(NamedTuple):
+    """Something that could not be read or done, while the rest went on."""
+
+    where: str
+    message: str
+    remedy: str = ""
+
+    def __str__(self) -> str:
+        sentence = self.message if not self.where or self.where in self.message else f"{self.where}: {self.message}"
+        return f"{sentence}; {self.remedy}" if self.remedy else sentence
+
+
+class MemoryFile(NamedTuple):
+    name: str  # from the root, or absolute if outside the workspace
+    path: str  # absolute, with links resolved
+    agent: str
+    role: Role
+    base: str = ""  # the folder that its relative paths start from
+    sections: bool = False  # each `##` section is one memory
+    imports: bool = False  # `@path` loads another file
+
+
+class Passage(NamedTuple):
+    """A stretch of a memory's source. Comments are blanked out, so offsets match the file."""
+
+    kind: Literal["prose", "code", "paths", "condition"]
+    line: int
+    text: str
+    language: str = ""
+    context: tuple[str, ...] = ()  # parent bullets, the introducing line, then headings; nearest first
+    group: int = 0  # the first line of the list or table that it is an item of
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A memory as its file has it, before the ledger gives it an id."""
+
+    kind: str
+    line: int
+    end_line: int
+    text: str
+    passages: tuple[Passage, ...] = ()
+    key: str = ""  # a name of its own, such as a log entry's ID
+    conditions: Conditions = field(default_factory=dict)
+    declared_commit: str | None = None
+    declared_verified: str | None = None
+    date: str | None = None
+    ignored: bool = False
+
+
+class Reference(NamedTuple):
+    kind: Kind
+    form: Form
+    text: str  # as written
+    line: int
+    column: int
+    target: str  # the path, script or identifier that it means
+    tone: Tone = "plain"
+    bases: tuple[str, ...] = ()  # folders that its context sets, nearest first
+    pinned: bool = False  # it resolves from `bases` alone
+    tool: str = ""  # for a target, the kind of file that defines it
+    package: str = ""  # for a target, the package that a filter names
+    pointed: bool = False  # the text sends its reader there
+    label: tuple[int, int, str] | None = None  # a link's text, where it repeats the path
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str
+    workspace: str
+    memory: str
+    file: str
+    line: int
+    column: int
+    text: str
+    kind: Kind
+    status: Status
+    severity: Severity
+    message: str
+    excerpt: str
+    broken_by: Commit | None = None
+    moved_to: str | None = None
+    edits: tuple[Edit, ...] = ()
+    source: Commit | None = None
+    verified_at: float | None = None
+
+
+class Anchor(NamedTuple):
+    """Where a reference was last seen to hold: a path, and for a command or symbol a word in that file."""
+
+    text: str
+    path: str
+    word: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    id: str
+    workspace: str
+    file: str
+    line: int
+    end_line: int
+    kind: str
+    role: Role
+    agent: str
+    key: str
+    text: str
+    words: str  # a digest of the text without its layout
+    state: State = "unanchored"
+    source: Commit | None = None
+    source_kind: str = ""  # declared, history, seen or dated
+    paths: tuple[str, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    conditions: Conditions = field(default_factory=dict)
+    verified_at: float | None = None
+    verified_commit: str | None = None
+    confirmed_at: float | None = None
+    confirmed_commit: str | None = None
+    edited_at: float = 0
+    stale_since: float | None = None
+    disabled_by: str = ""  # user or feedback
+    gone_at: float | None = None
+
+
+class Workspace(NamedTuple):
+    id: int
+    path: str
+    found_by: str
+    identity: str
+    revision: int  # rises with every stored check, so that two at once cannot overwrite each other
+    head: str | None
+    checked_at: float | None
+    active_at: float
+    announced: bool  # its first scan has had its summary
+    announced_head: str | None
+    failure: str | None  # why its last check did not finish
+    problems: tuple[Problem, ...]
+    memories: int
+    references: int
+
+
+class Notice(NamedTuple):
+    id: str
+    kind: str
+    workspace: str | None
+    created_at: float
+    text: str
+    commit: str | None = None
+    payload: str = ""

@@ -1,0 +1,117 @@
+"""Where stilltrue and the agents keep their files."""
+
+import os
+
+# A service gets no shell profile, so its definition carries whichever of these are set.
+VARIABLES = (
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "SOUL_FILE",
+    "AGENTS_FILE",
+    "SELF_IMPROVE_BACKUP_DIR",
+    "DEEPSEEK_MEMORY",
+    "DEEPSEEK_MEMORY_PATH",
+)
+
+
+def home(*parts: str) -> str:
+    return os.path.join(os.path.expanduser("~"), *parts)
+
+
+def expand(path: str) -> str:
+    """A path from a setting: `~` is the home folder, and so is the start of a relative path."""
+    return os.path.normpath(home(os.path.expanduser(path)))
+
+
+def overridden(variable: str, *default: str) -> str:
+    value = os.environ.get(variable)
+    return expand(value) if value else home(*default)
+
+
+def _xdg(variable: str, *default: str) -> str:
+    value = os.environ.get(variable, "")
+    return value if os.path.isabs(value) else home(*default)
+
+
+def config_home(*parts: str) -> str:
+    return os.path.join(_xdg("XDG_CONFIG_HOME", ".config"), *parts)
+
+
+def settings_file() -> str:
+    return config_home("stilltrue", "config.toml")
+
+
+def data(*parts: str) -> str:
+    return os.path.join(_xdg("XDG_DATA_HOME", ".local", "share"), "stilltrue", *parts)
+
+
+def state(*parts: str) -> str:
+    return os.path.join(_xdg("XDG_STATE_HOME", ".local", "state"), "stilltrue", *parts)
+
+
+def log_file() -> str:
+    return state("stilltrue.log")
+
+
+def claude(*parts: str) -> str:
+    return os.path.join(overridden("CLAUDE_CONFIG_DIR", ".claude"), *parts)
+
+
+def codex(*parts: str) -> str:
+    return os.path.join(overridden("CODEX_HOME", ".codex"), *parts)
+
+
+def workbuddy(*parts: str) -> str:
+    return home(".workbuddy", *parts)
+
+
+def user_logs() -> str:
+    return workbuddy("self-improve") if os.path.isdir(workbuddy()) else data("self-improve")
+
+
+def project_logs_outside(root: str) -> str:
+    """Where a workspace's captured entries go when nothing may be added to the workspace itself."""
+    import hashlib
+
+    key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
+    return data("projects", f"{os.path.basename(root)[:40]}-{key}")
+
+
+def global_file(name: str) -> str:
+    """One of the five files that lessons are promoted to."""
+    variable = {"SOUL.md": "SOUL_FILE", "AGENTS.md": "AGENTS_FILE"}.get(name, "")
+    if os.environ.get(variable):
+        return expand(os.environ[variable])
+    return workbuddy(name) if os.path.isdir(workbuddy()) else data("global", name)
+
+
+def private(folder: str) -> str:
+    """Make a folder, and any missing parent, that only its owner can enter."""
+    if not os.path.isdir(folder):
+        private(os.path.dirname(folder))
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    return folder
+
+
+def save(path: str, text: str) -> None:
+    """Replace one of stilltrue's own files in a single step."""
+    private(os.path.dirname(path))
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+            stream.write(text.encode(errors="replace"))
+        os.replace(draft, path)
+    finally:
+        if os.path.exists(draft):
+            os.unlink(draft)
+
+
+def inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def short(path: str) -> str:
+    return "~" + path[len(home()) :] if inside(path, home()) and home() != "/" else path

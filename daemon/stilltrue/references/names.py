@@ -1,0 +1,115 @@
+"""What the spelling of a path says, before any repository is looked at."""
+
+import re
+from typing import NamedTuple
+
+from stilltrue.language.chinese import HAN
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+EXTENSIONS = words(
+    "astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cu dart dockerfile ejs el erb erl ex "
+    "exs fish gemspec gif go gql gradle graphql groovy h hbs hcl heex hpp hs htm html ico ini ipynb j2 java jinja jl jpeg "
+    "jpg js json json5 jsonc jsonl jsx kt kts less lock lua m markdown md mdc mdx mjs mk ml mm mod mts nix pbxproj pdf "
+    "php pl plist png prisma properties proto ps1 py pyi r rake rb rs rst sass scala scss sh sln sol sql storyboard "
+    "strings svelte svg swift tex tf tmpl toml tpl ts tsv tsx txt vim vue webp xaml xcconfig xcodeproj xib xml yaml yml "
+    "zig zsh example sample template"
+)
+NAMED_FILES = words(
+    "Makefile GNUmakefile Dockerfile Containerfile Justfile justfile Gemfile Rakefile Procfile Brewfile Podfile Pipfile "
+    "Vagrantfile Jenkinsfile Caddyfile Fastfile Tiltfile LICENSE CODEOWNERS"
+)
+BUILD_OUTPUT = words(
+    "dist build out output outputs target obj coverage htmlcov node_modules __pycache__ .venv venv .next .nuxt .cache "
+    ".turbo .tox tmp temp logs log cache generated DerivedData Pods .git site-packages artifacts reports results"
+)
+# Names that any project may have, so one that we once had is weak evidence that ours is meant.
+GENERIC = words(
+    "src lib app bin test tests spec docs doc data config scripts public assets static examples packages apps utils "
+    "index main readme settings manifest package setup types init requirements tsconfig pyproject __init__ mod "
+    "changelog docker-compose dockerfile makefile claude agents gemini skill package-lock yarn pnpm-lock"
+)
+_PLACEHOLDER = re.compile(
+    r"(?:^|[/_.-])(?:path/to|foo|bar|baz|xxx*|yyy+|your|my|some|something|example|sample|specific|new|name|filename|"
+    r"file|feature|module|whatever|x|y|z|nnn*|yyyy\w*)(?:$|[/_.-])|(?:^|/)(?:my|your|some|new|example)(?-i:[A-Z])|"
+    r"(?-i:XX|[a-z]Name\b)|\[[\w -]+\]",
+    re.IGNORECASE,
+)
+_LOCAL = re.compile(r"(?:^|/)\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|\.local(?:\.\w+)?$|\.(?:log|pid|db)$")
+_SUFFIX = re.compile(r"(?::L?\d+(?:[:,–-]L?\d+)*|#[\w=.-]*|::[\w:\[\].-]+|:[A-Za-z_][\w.]*(?:\(\))?)$")
+_NOT_A_PATH = re.compile(r"[<>|\"'`$=;&^!?%:\x00-\x1f]|\.\.\.|…|//|\{[^,{}]*\}|^-|^\W+$")
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|land|ai|app|co|sh|me|in)/|localhost/")
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_QUALIFIED = re.compile(r"[@#.]?((?:[A-Za-z_]\w*(?:\.|::|#|->))*)([A-Za-z_]\w*)([?!]?\(.*\)|[?!])?", re.ASCII)
+_MODULE = re.compile(r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+", re.ASCII)
+MAX_REFERENCE_CHARS = 400
+HAS_HAN = re.compile(f"[{HAN}]")
+
+
+class Spelling(NamedTuple):
+    target: str  # forward slashes, and no line number, anchor or test name
+    test: str  # the last part of `file::test`
+
+
+def extension(path: str) -> str:
+    stem, _, suffix = path.rstrip("/").rpartition("/")[2].rpartition(".")
+    return suffix.lower() if stem else ""
+
+
+def suffix_of(text: str) -> str:
+    found = _SUFFIX.search(text)
+    return found[0] if found else ""
+
+
+def as_path(text: str, certain: bool = False) -> Spelling | None:
+    """`certain` is for a place that holds nothing but paths, such as a link."""
+    if len(text) > MAX_REFERENCE_CHARS:
+        return None
+    suffix = suffix_of(text)
+    target = re.sub(r"\\(?=[_*\[\]() ])(?<![a-z]\\(?=\*))", "", text.removesuffix(suffix)).replace("\\", "/")
+    target = re.sub(r"(?<=\w)/\.\.\.$", "/", re.sub(r"^\$\{?HOME\}?/", "~/", target))
+    if not target or _NOT_A_PATH.search(target) or _HOST.match(target) or target.count("(") != target.count(")"):
+        return None
+    if target.startswith("@/"):
+        target = target[2:]
+    dotfile = re.fullmatch(r"\.[a-z][\w.-]{2,}", target) and target[1:] not in EXTENSIONS
+    listed = target.endswith("}") and ".{" in target
+    if not (certain or "/" in target or dotfile or listed or target in NAMED_FILES or extension(target) in EXTENSIONS):
+        return None
+    if target.startswith("@") and not certain:
+        return None
+    return Spelling(target, suffix.partition("[")[0].rpartition("::")[2] if suffix.startswith("::") else "")
+
+
+def as_module(text: str) -> str | None:
+    name = text.partition(":")[0].removesuffix("()")
+    return name.replace(".", "/") if len(name) < 200 and _MODULE.fullmatch(name) else None
+
+
+def as_symbol(text: str) -> str | None:
+    """The last identifier of `name`, `Type.name` or `name(args)`, if it could not be an ordinary word."""
+    found = _QUALIFIED.fullmatch(text) if len(text) < 200 else None
+    if not found or len(name := found[2]) < 4 or name.startswith("__"):
+        return None
+    distinct = "_" in name.strip("_") or (name != name.lower() and name != name.upper())
+    return name if distinct or found[3] else None
+
+
+def identifiers(text: str) -> set[str]:
+    return set(_IDENTIFIER.findall(text))
+
+
+def is_placeholder(path: str) -> bool:
+    return _PLACEHOLDER.search(path) is not None
+
+
+def is_local(path: str) -> bool:
+    """A file that each checkout makes for itself."""
+    return _LOCAL.search(path) is not None
+
+
+def is_generic(name: str) -> bool:
+    return name.lower().partition(".")[0] in GENERIC

@@ -1,0 +1,260 @@
+"""The verdict on a path. Spelling only says how much evidence is needed; the evidence comes from history."""
+
+import posixpath
+from collections.abc import Collection, Iterable
+
+from stilltrue import globs
+from stilltrue.references import names, restyle
+from stilltrue.references.history import Fate, History
+from stilltrue.references.snapshot import Snapshot, is_foreign, parents
+from stilltrue.references.starts import Reading, Starts
+from stilltrue.references.verdict import SILENT, Case, Verdict, join
+
+_MODULE_ENDINGS = (".py", ".pyi", ".java", ".kt", "")
+_EXACT_FORMS = ("link", "import")
+
+
+class PathJudge:
+    def __init__(self, snapshot: Snapshot, history: History, seen: Collection[str], never_had: str) -> None:
+        """`seen` holds the paths that a plain folder is on record as having had. `never_had` words a lack of history."""
+        self._snapshot, self._history, self._seen, self._never_had = snapshot, history, seen, never_had
+        self.starts = Starts(snapshot, history)
+
+    def judge(self, case: Case) -> Verdict:
+        reading = self.starts.reading(case)
+        if reading is None or not reading.starts or reading.target in ("", "."):
+            return SILENT
+        if case.reference.form == "module":
+            verdict = self._module(case, reading)
+        elif globs.is_glob(reading.target):
+            verdict = self._glob(case, reading)
+        else:
+            verdict = self._plain(case, reading)
+        tone = case.reference.tone
+        if verdict.status != "holds" and (tone == "quiet" or (tone == "guarded" and verdict.status != "moved")):
+            return SILENT
+        return verdict
+
+    def _plain(self, case: Case, reading: Reading) -> Verdict:
+        snapshot = self._snapshot
+        exact = {path: start for start in reversed(reading.starts) if (path := join(start, reading.target))}
+        exact = dict(reversed(exact.items()))
+        if found := next((path for path in exact if snapshot.has(path)), None):
+            return Verdict("holds", found)
+        if not exact or any(snapshot.is_opaque(path) for path in exact):
+            return SILENT
+        tail = reading.tail if not _is_loose(case) else None
+        elsewhere = [path for path in snapshot.ending_in(tail) if not is_foreign(path, tail)] if tail else []
+        alive = next((path for path in elsewhere if snapshot.has(path)), None)
+        fate = self._latest(exact)
+        if fate and not (alive and self._means_the_other(case, reading, fate, exact[fate.path], elsewhere)):
+            return self._broken(case, fate, exact[fate.path])
+        if alive:
+            return Verdict("holds", alive)
+        if tail and (fate := self._latest_of_tail(case, reading, [*elsewhere, *self._history.ending_in(tail)], tail)):
+            start = fate.path.removesuffix(reading.target).rstrip("/") if case.reference.form == "tree" else None
+            return self._broken(case, fate, start, by_tail=True)
+        return self._respelled(case, reading, exact) or self._unknown(case, reading, exact)
+
+    def _fate(self, path: str) -> Fate | None:
+        if self._snapshot.is_tracked(path):
+            moves = self._snapshot.staged_moves
+            inner = next(((old, new) for old, new in moves.items() if old.startswith(path + "/")), None)
+            folder = inner[1].removesuffix(inner[0][len(path) :]) if inner else None
+            return Fate(path, None, moves.get(path) or (folder if inner and folder != inner[1] else None))
+        return Fate(path, None, None) if path in self._seen else self._history.fate(path)
+
+    def _latest(self, paths: Iterable[str]) -> Fate | None:
+        fates = (fate for path in paths if (fate := self._fate(path)))
+        return max(fates, key=lambda fate: fate.commit.time if fate.commit else float("inf"), default=None)
+
+    def _latest_of_tail(self, case: Case, reading: Reading, paths: list[str], tail: str) -> Fate | None:
+        paths = [*paths, *(path for path in self._seen if path.endswith(f"/{tail}"))]
+        gone = [path for path in paths if not is_foreign(path, tail) and not self._snapshot.has(path)]
+        for start in (start for start in reading.starts if start):
+            if near := [path for path in gone if path.startswith(start + "/")]:
+                return self._latest(near[:50])
+        # A package's own memory that names a bare file does not mean one in another package.
+        return None if case.file.base and "/" not in tail else self._latest(gone[:50])
+
+    def _means_the_other(self, case: Case, reading: Reading, fate: Fate, start: str, elsewhere: list[str]) -> bool:
+        """The path is gone from where it was written, but another one ends the same way."""
+        reference = case.reference
+        if reference.form in _EXACT_FORMS:
+            return False
+        if not case.predates(fate.commit):
+            return True
+        if reference.form == "tree" or (reference.kind == "command" and "/" in reference.target):
+            return False
+        within = [path for path in elsewhere if path != fate.path and (not start or path.startswith(start + "/"))]
+        return bool(within) if "/" not in reading.target else fate.successor in within
+
+    def _broken(self, case: Case, fate: Fate, start: str | None, by_tail: bool = False) -> Verdict:
+        reference = case.reference
+        name = reference.target.removeprefix("./").strip("/")
+        bare = "/" not in name and reference.form not in _EXACT_FORMS and reference.form != "tree"
+        is_file_name = bare and "." in name and not reference.target.endswith("/")
+        doubtful = (
+            reference.tone == "example"
+            or reference.form in ("word", "code", "module")
+            or case.file.role == "procedure"
+            or _is_loose(case)
+            or (bare and (reference.form == "prose" or names.is_generic(name) or (by_tail and not is_file_name)))
+        )
+        if doubtful and not case.predates(fate.commit):
+            return SILENT
+        if (bare and reference.tone == "example") or (reference.form == "code" and by_tail):
+            return SILENT
+        if names.is_local(fate.path) or (not fate.successor and self._is_output(fate.path)):
+            return SILENT
+        uncommitted = fate.commit is None and fate.path not in self._seen
+        may_be_runtime = is_file_name and (
+            reference.form == "prose" or names.is_generic(name) or not case.predates(fate.commit)
+        )
+        verdict = Verdict("removed", fate.path, f"{fate.path} was removed", fate.commit, uncommitted=uncommitted)
+        if fate.successor:
+            if reference.form == "tree" and start and not self._snapshot.has(start):
+                start = (self._fate(start) or Fate(start, None, None)).successor or start
+            edits = restyle.edits(reference, self._snapshot.root, start, fate.path, fate.successor, case.file.base)
+            message = f"{fate.path} is now {fate.successor}"
+            verdict = verdict._replace(status="moved", message=message, moved_to=fate.successor, edits=edits)
+        return verdict._replace(unless_named=name if may_be_runtime else "")
+
+    def _respelled(self, case: Case, reading: Reading, exact: dict[str, str]) -> Verdict | None:
+        """Written without its extension, or in another letter case."""
+        snapshot, tail = self._snapshot, reading.tail or reading.target
+        if _is_loose(case) and not any(snapshot.is_known(posixpath.dirname(path)) for path in exact):
+            return None
+        if "/" in tail and names.extension(tail) not in names.EXTENSIONS - {"js"}:
+            if found := next(
+                (path for path in snapshot.with_stem(tail.removesuffix(".js")) if snapshot.has(path)), None
+            ):
+                return Verdict("holds", found)
+            for path, start in exact.items():
+                if fate := self._latest(self._history.with_stem(path)):
+                    return self._broken(case, fate, start)
+        if _is_loose(case) or case.reference.form == "word":
+            return None
+        for found in (path for path in snapshot.ending_in(tail, any_case=True) if snapshot.has(path)):
+            meant = next((path for path in exact if path.lower() == found.lower()), None)
+            if (
+                meant is None
+                or not self._is_claim(case, reading)
+                or ("/" not in tail and case.reference.form != "link")
+            ):
+                return Verdict("holds", found)
+            edits = restyle.edits(case.reference, snapshot.root, exact[meant], meant, found, case.file.base)
+            return Verdict("unknown", meant, f"{meant} is spelled {found} in this repository", None, found, edits)
+        fate = self._latest_of_tail(case, reading, self._history.ending_in(tail, any_case=True), tail)
+        if (
+            fate
+            and case.predates(fate.commit)
+            and (names.extension(tail) or "/" in tail)
+            and case.reference.form != "prose"
+        ):
+            return self._broken(case, fate, None, by_tail=True)
+        return None
+
+    def _unknown(self, case: Case, reading: Reading, exact: dict[str, str]) -> Verdict:
+        reference, target = case.reference, reading.target
+        near = [path for path in exact if self._has_own_folder(path, exact[path])]
+        path = (near or list(exact))[0]
+        if not self._is_claim(case, reading) or self._is_output(path):
+            return SILENT
+        is_file = names.extension(target) in names.EXTENSIONS
+        if reference.form in _EXACT_FORMS:
+            presented = reference.form == "import" or is_file or bool(near)
+        elif reference.form == "tree":
+            presented = any(exact[path] in self._snapshot.tracked_folders for path in exact)
+        elif "/" not in target:
+            presented = reference.pointed and reference.form == "span" and is_file
+        else:
+            in_usual_place = is_file and (names.is_generic(target.partition("/")[0]) or not self._snapshot.head)
+            presented = (bool(near) or in_usual_place) and (is_file or reference.form != "argument")
+        if not presented:
+            return SILENT
+        named = (
+            target.rpartition("/")[2] if is_file and reference.form not in _EXACT_FORMS and "/" not in target else ""
+        )
+        return Verdict("unknown", path, f"{path} does not exist, and {self._never_had}", unless_named=named)
+
+    def _is_claim(self, case: Case, reading: Reading) -> bool:
+        """Whether the text is firm enough to be doubted without any evidence from history."""
+        reference = case.reference
+        if reference.tone != "plain" or names.is_local(reading.target):
+            return False
+        if reference.form == "import":
+            return True
+        if case.file.role in ("log", "journal") or names.is_placeholder(reading.tail or reading.target):
+            return False
+        if (
+            reference.target.startswith("/")
+            and reading.tail is None
+            and len(reference.target.strip("/")) == len(reading.target)
+        ):
+            return reference.form == "link" and names.extension(reading.target) == "md"
+        firm = reference.form == "link" or case.file.role != "procedure"
+        return firm and reference.form not in ("word", "code") and not _is_loose(case)
+
+    def _has_own_folder(self, path: str, start: str) -> bool:
+        return any(len(parent) > len(start) and parent in self._snapshot.folders for parent in parents(path))
+
+    def _is_output(self, path: str) -> bool:
+        folders = (folder for folder in (path, *parents(path)) if folder.rpartition("/")[2] in names.BUILD_OUTPUT)
+        return any(folder not in self._snapshot.tracked_folders for folder in folders)
+
+    def _glob(self, case: Case, reading: Reading) -> Verdict:
+        reference = case.reference
+        exact = {pattern: start for start in reading.starts if (pattern := join(start, reading.target))}
+        for pattern in (*exact, f"**/{reading.target}"):
+            if found := next(filter(self._snapshot.has, self._snapshot.matching(pattern)), None):
+                return Verdict("holds", found)
+        if reference.form != "condition" and not globs.fixed_folder(reading.target):
+            return SILENT  # `*.log` is a kind of file, not a place
+        for pattern in (*exact, f"**/{reading.target}"):
+            once = [*self._snapshot.matching(pattern), *self._history.matching(pattern)]
+            once += filter(globs.matcher(pattern), self._seen)
+            fate = self._latest(path for path in once if pattern in exact or not is_foreign(path))
+            if fate is None or self._snapshot.has(globs.fixed_folder(pattern) + "/.git"):
+                continue
+            if (pattern not in exact or reference.tone != "plain") and not case.predates(fate.commit):
+                return SILENT
+            if self._is_output(fate.path) or (case.file.role == "procedure" and not case.predates(fate.commit)):
+                return SILENT
+            uncommitted = fate.commit is None and fate.path not in self._seen
+            if pattern in exact and (new := self._moved_glob(pattern, fate)):
+                edits = restyle.edits(reference, self._snapshot.root, exact[pattern], pattern, new, case.file.base)
+                return Verdict("moved", fate.path, f"{pattern} is now {new}", fate.commit, new, edits, uncommitted)
+            message = f"nothing matches {reading.target} any more"
+            return Verdict("removed", fate.path, message, fate.commit, uncommitted=uncommitted)
+        return SILENT
+
+    def _moved_glob(self, pattern: str, last: Fate) -> str | None:
+        folder = globs.fixed_folder(pattern)
+        if not (folder and last.successor and last.successor.endswith(last.path[len(folder) :])):
+            return None
+        new = last.successor.removesuffix(last.path[len(folder) :]) + pattern[len(folder) :]
+        fates = [self._history.fate(path) for path in self._history.matching(pattern)]
+        return new if all(globs.matcher(new)(fate.successor) for fate in fates if fate and fate.successor) else None
+
+    def _module(self, case: Case, reading: Reading) -> Verdict:
+        parts = reading.target.split("/")
+        for depth in range(len(parts), 1, -1):
+            stem = "/".join(parts[:depth])
+            tails = [stem + ending for ending in _MODULE_ENDINGS]
+            present = [path for tail in tails for path in self._snapshot.ending_in(tail) if not is_foreign(path, tail)]
+            if found := next(filter(self._snapshot.has, present), None):
+                return Verdict("holds", found)
+            once = [path for tail in tails[:-1] for path in self._history.ending_in(tail) if not is_foreign(path, tail)]
+            once += (posixpath.dirname(path) for path in self._history.ending_in(f"{stem}/__init__.py"))
+            if fate := self._latest([*present, *once]):
+                package = self._snapshot.text(posixpath.join(posixpath.dirname(fate.path), "__init__.py")) or ""
+                return SILENT if parts[depth - 1] in names.identifiers(package) else self._broken(case, fate, None)
+        return SILENT
+
+
+def _is_loose(case: Case) -> bool:
+    """Such as `and/or` or `client/server` in running text: only the very path, with history, counts."""
+    target = case.reference.target
+    is_named = names.extension(target) in names.EXTENSIONS or target.endswith("/") or target.startswith(".")
+    return case.reference.form == "prose" and not is_named

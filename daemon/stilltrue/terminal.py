@@ -1,0 +1,26 @@
+"""Text from a repository, made safe to show."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def safe(text: str) -> str:
+    """One line in which control characters are spelled out, so that they cannot steer a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def safe_lines(text: str) -> str:
+    return "\n".join(safe(line.removesuffix("\r")) for line in text.split("\n"))
+
+
+def gist(text: str, limit: int = 80) -> str:
+    """The start of a memory, on one line and without its bullet."""
+    line = safe(re.sub(r"^(?:[-*+]|\d+[.)]|#+) ", "", " ".join(text[: limit * 8].split())))
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun[:-1]}ies" if re.search("[^aeiou]y$", noun) else f"{number:,} {noun}s"
