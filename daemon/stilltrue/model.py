@@ -39,7 +39,7 @@ class Departure(NamedTuple):
     order: int
     commit: Commit
     path: str
-    successor: str | None
+    successor: str | None  # empty while unknown: the commit added files too, but none with the same content
     by_merge: bool = False
 
 

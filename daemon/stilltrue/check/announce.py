@@ -30,10 +30,12 @@ def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
         current = ledger.workspaces.get(workspace.path)
         if current is None or (current.head, current.announced_head) != (workspace.head, workspace.announced_head):
             return []  # whoever changed it announces it
+        # A clone is first seen before it has any commit.
+        is_first = not current.announced or (current.announced_head is None and current.head is not None)
         groups: dict[tuple[str, Commit | None], list[Finding]] = {}
         for finding in _untold(ledger, workspace):
             by_commit = finding.broken_by is not None and finding.broken_by.id in gained
-            kind = "scan" if not current.announced else "commit" if by_commit else "edit"
+            kind = "scan" if is_first else "commit" if by_commit else "edit"
             groups.setdefault((kind, finding.broken_by if kind == "commit" else None), []).append(finding)
         for (kind, commit), findings in groups.items():
             texts.append(_text(workspace, kind, commit, findings))

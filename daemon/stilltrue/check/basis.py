@@ -36,6 +36,7 @@ class Basis:
     listing: str = ""
     words: dict[str, str] = field(default_factory=dict)  # a file that has each word, or nothing
     seen: list[str] = field(default_factory=list)  # without git: the paths that once held
+    renames: dict[str, dict[str, str]] = field(default_factory=dict)
     # Answers from history. They stay true for as long as commits are only added.
     drops: dict[str, Any] = field(default_factory=dict)
     removals: dict[str, Any] = field(default_factory=dict)

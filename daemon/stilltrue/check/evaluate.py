@@ -99,7 +99,7 @@ class Evaluation:
     ) -> tuple[list[Source], list[Verdict]]:
         subject, old = self._subject, self._subject.old
         sources: list[Source] = [(None, "")] * len(drafts)
-        cases = [Case(reference, draft.file, None) for draft in drafts for reference in draft.references]
+        cases = [Case(reference, draft.file, draft.id, None) for draft in drafts for reference in draft.references]
         if self._root == USER_LEVEL:
             return sources, user_level.judge(cases, old, self._basis)
         words = {case.reference.target for case in cases if case.reference.kind == "symbol" and subject.head}
@@ -108,12 +108,16 @@ class Evaluation:
         walked = walking.result() if walking else None
         history = History(self._all_departures(walked, tracked), snapshot.has, cache(self._merge_that_dropped))
         if walked:
-            old = old if walked.is_continuation else Basis()
+            old = old if walked.is_continuation else Basis(renames=old.renames)
             provenance = Provenance(subject.workspace, walked, tracked, history, drafts)
             sources, self._basis.mentions = provenance.sources(), provenance.mentions
             cases = [
                 Case(
-                    reference, draft.file, source, partial(provenance.first_named, draft, reference.text, old.mentions)
+                    reference,
+                    draft.file,
+                    draft.id,
+                    source,
+                    partial(provenance.first_named, draft, reference.text, old.mentions),
                 )
                 for draft, (source, _) in zip(drafts, sources, strict=True)
                 for reference in draft.references

@@ -1,12 +1,13 @@
 """Puts each reference of a workspace before the judge of its kind, asking git in batches."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 
 from stilltrue import config, globs
 from stilltrue.check.basis import Basis, content_digest
-from stilltrue.git import content
+from stilltrue.git import content, log
 from stilltrue.references import manifests, symbols
 from stilltrue.references.commands import CommandJudge
 from stilltrue.references.history import History
@@ -33,9 +34,21 @@ def judge(
     never_had = "this clone's history is cut short" if basis.shallow else never_had
     paths = PathJudge(snapshot, history, set(old.seen), never_had)
     commands = CommandJudge(snapshot, history, paths.starts, never_had)
-    verdicts = [
-        SILENT if case.reference.kind == "symbol" or case.reference.tool else paths.judge(case) for case in cases
-    ]
+    verdicts = [SILENT] * len(cases)
+    pending = [at for at, case in enumerate(cases) if case.reference.kind != "symbol" and not case.reference.tool]
+    while pending:
+        unsettled = []
+        for at in pending:
+            guesses = history.guesses
+            verdicts[at] = paths.judge(cases[at])
+            unsettled += [at] if history.guesses > guesses else []
+        new = history.wanted - old.renames.keys()
+        known = {commit: old.renames[commit] for commit in history.wanted - new}
+        history.learn(known | log.renames(snapshot.root, new))
+        pending = unsettled
+    basis.renames = history.renames
+    _excuse_sketches(cases, verdicts)
+    _excuse_passing_files(snapshot.root, cases, verdicts)
     named = {verdict.unless_named for verdict in verdicts if _SEARCHABLE.fullmatch(verdict.unless_named)}
     runtime = pool.submit(symbols.find, walk.root, walk.head, named) if walk else in_code
     ignored = pool.submit(_ignored, snapshot, verdicts) if snapshot.is_repository else None
@@ -64,12 +77,39 @@ def judge(
     return verdicts
 
 
+def _excuse_passing_files(root: str, cases: Sequence[Case], verdicts: list[Verdict]) -> None:
+    """A saved command names what it makes or finds at run time. That git had it for a while, later on, proves nothing."""
+    asked = {
+        at: [f"{commit.id}:{verdict.path}" for commit in (case.written, case.first_named()) if commit]
+        for at, (case, verdict) in enumerate(zip(cases, verdicts, strict=True))
+        if case.file.role == "procedure" and verdict.status == "removed" and verdict.broken_by
+    }
+    existed = content.existing(root, {name for names in asked.values() for name in names})
+    for at, names in asked.items():
+        if existed.isdisjoint(names):
+            verdicts[at] = SILENT
+
+
+def _excuse_sketches(cases: Sequence[Case], verdicts: list[Verdict]) -> None:
+    """A drawn tree of which a fifth never existed is a sketch, not a map."""
+    drawn = [at for at, case in enumerate(cases) if case.reference.form == "tree"]
+    entries = Counter(cases[at].memory for at in drawn)
+    invented = Counter(cases[at].memory for at in drawn if verdicts[at].status in ("unknown", "silent"))
+    for at in drawn:
+        if verdicts[at].status == "unknown" and invented[cases[at].memory] > max(1, entries[cases[at].memory] / 5):
+            verdicts[at] = SILENT
+
+
 def _ignored(snapshot: Snapshot, verdicts: Sequence[Verdict]) -> set[str]:
-    # Git gives up on the whole list at a path behind a link or in a submodule.
-    paths = {v.path for v in verdicts if v.status in ("moved", "removed", "unknown") and not snapshot.is_opaque(v.path)}
-    paths = {path for path in paths if not snapshot.is_behind_link(path)}
-    as_folders = {f"{path}/" for path in paths if "." not in path.rpartition("/")[2][1:]}
-    return {path.rstrip("/") for path in content.ignored(snapshot.root, paths | as_folders)}
+    """Those missing paths that git would ignore, where they were or where their folder is now."""
+    asked: dict[str, str] = {}
+    for path in {verdict.path for verdict in verdicts if verdict.status in ("moved", "removed", "unknown")}:
+        folder, _, name = path.rpartition("/")
+        places = (f"{now}/{name}" for now in snapshot.ending_in(folder) if "/" in folder)
+        # Git gives up on the whole list at a path behind a link or in a submodule.
+        for place in (p for p in (*places, path) if not snapshot.is_opaque(p) and not snapshot.is_behind_link(p)):
+            asked |= {place: path, place + "/" * ("." not in name[1:]): path}
+    return {asked[place] for place in content.ignored(snapshot.root, asked) if place in asked}
 
 
 def _note_dependencies(cases: Sequence[Case], verdicts: Sequence[Verdict], snapshot: Snapshot, basis: Basis) -> None:

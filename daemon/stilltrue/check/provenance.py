@@ -10,6 +10,7 @@ from stilltrue import clock
 from stilltrue.check.blame import Versions
 from stilltrue.check.identity import Draft
 from stilltrue.check.past import Past
+from stilltrue.formats import locations
 from stilltrue.formats.comments import squash
 from stilltrue.git import content, log
 from stilltrue.model import Commit, Workspace
@@ -30,7 +31,8 @@ class Provenance:
     ) -> None:
         self._workspace, self._past, self._tracked, self._drafts = workspace, past, tracked, drafts
         files = {draft.file.name for draft in drafts if draft.file.name in tracked}
-        self._names = {name: {name, *history.former_names(name)} for name in files}
+        retired = {path for path in history.paths() if path not in tracked and locations.classify("", path)}
+        self._names = {name: {name, *history.former_names(name), *retired} for name in files}
         self._paths = {path for names in self._names.values() for path in names}
         self.mentions: dict[str, Commit | None] = {}
 

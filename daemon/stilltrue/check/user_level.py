@@ -43,7 +43,10 @@ def _absolute(case: Case) -> str | None:
 
 def _missing(case: Case, path: str, root: str, past: history.History | None, old: Basis) -> Verdict:
     reference, shown = case.reference, places.short(path)
-    if past and (fate := past.fate(path[len(root) + 1 :])):
+    while past and (fate := past.fate(path[len(root) + 1 :])):
+        if past.wanted:
+            past.learn(log.renames(root, past.wanted))
+            continue
         if fate.successor is None:
             return Verdict("removed", path, f"{shown} was removed", fate.commit)
         new = os.path.join(root, fate.successor)

@@ -45,6 +45,7 @@ IN_WORKSPACE = (
     Location(".windsurf/rules/**/*.md", "windsurf"),
     Location(".windsurf/workflows/**/*.md", "windsurf", "procedure"),
     Location(".clinerules", "cline"),
+    Location(".clinerules/{workflows,hooks}/**/*.md", "cline", "procedure"),
     Location(".clinerules/**/*.{md,txt}", "cline"),
     Location(".roo/rules/**/*.{md,txt}", "roo"),
     Location("memory-bank/*.md", "cline", "notes"),

@@ -48,6 +48,13 @@ def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict
     return found
 
 
+def existing(root: str, names: Collection[str]) -> set[str]:
+    """Those `COMMIT:PATH` names that stand for a file or a folder."""
+    asked = [name for name in names if "\n" not in name]
+    rows = _cat(root, "--batch-check", asked).split(b"\n") if asked else []
+    return {name for name, row in zip(asked, rows, strict=False) if not row.endswith(b" missing")}
+
+
 def grep(
     root: str, commit: str, words: Collection[str], skip: Sequence[str], lines: bool = False
 ) -> dict[str, list[tuple[str, str]]]:
@@ -107,6 +114,9 @@ def _grep(root: str, commit: str, pattern: str, skip: Sequence[str], lines: bool
         if "PCRE" not in str(error):
             raise
         output = run(root, *options, "-E", "-w", "-e", pattern, *where, ok=(0, 1))  # slower, but every git has it
+    rows = dict.fromkeys(output.split(b"\n")[:-1])
+    if all(b"\0" in row for row in rows):
+        output = b"\n".join([*rows, b""])  # a common word repeats thousands of times
     text = output.decode(errors="surrogateescape")
     at, prefix = 0, len(commit) + 1
     while (end_of_path := text.find("\0", at)) >= 0:

@@ -1,7 +1,7 @@
 """Questions about commits and what they changed. Each is one process, however many paths it is about."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.errors import GitFailure, GitUnavailable
@@ -30,15 +30,23 @@ class Step(NamedTuple):
 
 
 def changes(root: str, *revisions: str) -> list[Change]:
-    """Oldest first, on every merged branch too."""
-    options = ("--no-merges", "--date-order")
+    """Oldest first, on every merged branch too. Only exact renames are paired, which needs no file's content."""
+    return _log(root, revisions, (), "--no-merges", "--date-order", "-M100%")[::-1]
+
+
+def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
+    """For each commit, where each file that it renamed and edited went."""
+    found: dict[str, dict[str, str]] = {commit: {} for commit in commits}
     try:
-        found = _log(root, revisions, (), *options, "-M", "-l1000")
+        for change in _log(root, commits, (), "--no-walk", "-M", "-l3000", "--diff-filter=R") if commits else ():
+            found[change.commit.id][change.old_path] = change.path
     except GitUnavailable:
         raise
-    except GitFailure:  # a blob is missing, as in a partial clone; exact renames need none
-        found = _log(root, revisions, (), *options, "-M100%")
-    return found[::-1]
+    except GitFailure:  # a blob is missing, as in a partial clone: say less about that commit alone
+        if len(commits) > 1:
+            ordered = sorted(commits)
+            return renames(root, ordered[0::2]) | renames(root, ordered[1::2])
+    return found
 
 
 def versions(root: str, revisions: str, paths: Iterable[str]) -> list[Change]:
@@ -87,7 +95,7 @@ def step(root: str, old: str, new: str) -> Step | None:
 
 def commits(root: str, *revisions: str) -> list[Commit]:
     """Newest first."""
-    return [_commit(row) for row in run(root, "log", *_FORMAT, *revisions, "--").split(b"\0") if row]
+    return [_commit(row) for row in os.fsdecode(run(root, "log", *_FORMAT, *revisions, "--")).split("\0") if row]
 
 
 def resolve(root: str, names: Iterable[str]) -> dict[str, Commit]:
@@ -106,10 +114,6 @@ def merge_base(root: str, one: str, other: str) -> str | None:
     return run(root, "merge-base", one, other, ok=(0, 1)).decode().strip() or None
 
 
-def first_commit(root: str, head: str) -> str:
-    return run(root, "rev-list", "--max-parents=0", "--first-parent", head, "--").decode().split()[-1]
-
-
 def _log(root: str, revisions: Iterable[str], paths: Iterable[str], *options: str) -> list[Change]:
     # Standard input has no length limit, but is read by lines: a newline in a name is matched by a wildcard.
     specs = [f":(glob){path}".replace("\n", "?") if "\n" in path else f":(literal){path}" for path in paths]
@@ -117,20 +121,19 @@ def _log(root: str, revisions: Iterable[str], paths: Iterable[str], *options: st
     return list(_parse(run(root, "log", *_FORMAT, *_RAW, *options, "--stdin", stdin=asked), Commit("", 0, "")))
 
 
-def _commit(row: bytes) -> Commit:
-    commit, time, subject = [*row[1:].decode(errors="replace").split(" ", 2), "", ""][:3]
+def _commit(row: str) -> Commit:
+    commit, time, subject = [*row[1:].split(" ", 2), "", ""][:3]
     return Commit(commit, int(time) if time.isdecimal() else 0, subject[:200])
 
 
 def _parse(output: bytes, commit: Commit) -> Iterator[Change]:
-    fields = iter(output.split(b"\0"))
+    fields = iter(output.decode(errors="surrogateescape").split("\0"))
     for field in fields:
-        field = field.lstrip(b"\n")
-        if field.startswith(b"\x01"):
+        if field.startswith("\x01"):
             commit = _commit(field)
-        elif field.startswith(b":"):
-            old_mode, new_mode, old_blob, new_blob, status = field.decode().split(" ")
-            old_path = path = next(fields).decode(errors="surrogateescape")
-            if status[0] in "RC":
-                path = next(fields).decode(errors="surrogateescape")
-            yield Change(commit, status[0], path, old_path, old_blob, new_blob, "040000" in (old_mode[1:], new_mode))
+        elif field.startswith((":", "\n:")):
+            old_mode, new_mode, old_blob, new_blob, status = field.split(" ")
+            old_path = next(fields)
+            path = next(fields) if status[0] in "RC" else old_path
+            is_folder = new_mode == "040000" or old_mode.endswith("040000")
+            yield Change(commit, status[0], path, old_path, old_blob, new_blob, is_folder)

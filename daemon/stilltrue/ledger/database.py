@@ -157,10 +157,13 @@ def _marker() -> str:
     return places.state("ledger-story")
 
 
+def uri(path: str, mode: str) -> str:
+    return "file:" + "".join(f"%{byte:02x}" for byte in os.fsencode(path)) + f"?mode={mode}"
+
+
 def _connect(path: str, patience: float) -> Database:
-    uri = "file:" + "".join(f"%{byte:02x}" for byte in os.fsencode(path)) + "?mode=rw"
     try:
-        return Database(sqlite3.connect(uri, timeout=patience, isolation_level=None, uri=True), path)
+        return Database(sqlite3.connect(uri(path, "rw"), timeout=patience, isolation_level=None, uri=True), path)
     except sqlite3.OperationalError as error:
         raise Failure(f"the ledger {path} cannot be opened: {error}") from error
 

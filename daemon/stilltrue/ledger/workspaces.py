@@ -22,6 +22,11 @@ class Workspaces:
         """Without the user level."""
         return list(map(_workspace, self._db.rows(f"{_SELECT} WHERE path != ? ORDER BY path", USER_LEVEL)))
 
+    def recently_active(self, limit: int) -> list[Workspace]:
+        """Latest first. A limit of -1 is none."""
+        sql = f"{_SELECT} WHERE path != ? ORDER BY active_at DESC LIMIT ?"
+        return list(map(_workspace, self._db.rows(sql, USER_LEVEL, limit)))
+
     def like(self, identity: str, head: str | None) -> list[Workspace]:
         return list(map(_workspace, self._db.rows(f"{_SELECT} WHERE identity = ? OR head = ?", identity, head)))
 

@@ -1,6 +1,7 @@
 """The verdict on a script, target or test name. The evidence is the commit that dropped it."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -50,6 +51,7 @@ class CommandJudge:
     def judge(self, cases: Sequence[Case], walk: Walk | None, known: Drops) -> list[Verdict]:
         """`known` holds the answers as they stood before the walk's recent changes."""
         first = [self._now(case) for case in cases]
+        self._forget_foreign_programs(cases, first)
         asked = {question for row in first if isinstance(row, _Missing) for question in (*row.meant, *row.others)}
         if walk:
             old = {question for question in asked if question.key in known}
@@ -59,6 +61,19 @@ class CommandJudge:
             self._missing(case, row) if isinstance(row, _Missing) else row
             for case, row in zip(cases, first, strict=True)
         ]
+
+    def _forget_foreign_programs(self, cases: Sequence[Case], rows: list[Verdict | _Missing]) -> None:
+        """Most programs were never this project's scripts. One look at the memory's own commit spares a search."""
+        wanted = {
+            at: [f"{case.written.id}:{question.path}" for question in (*row.meant, *row.others) if case.written]
+            for at, (case, row) in enumerate(zip(cases, rows, strict=True))
+            if isinstance(row, _Missing) and case.reference.tool == "pyproject" and not case.reference.pointed
+        }
+        blobs = content.blobs(self._snapshot.root, (name for found in wanted.values() for name in found))
+        for at, found in wanted.items():
+            definition = re.compile(rb"(?m)^[ \t\"']*%s[ \t\"']*=" % re.escape(cases[at].reference.target.encode()))
+            if not any(definition.search(blobs.get(name, b"")) for name in found):
+                rows[at] = SILENT
 
     def _now(self, case: Case) -> Verdict | _Missing:
         reference = case.reference
@@ -78,7 +93,13 @@ class CommandJudge:
             q for path in self._everywhere(tool) if path not in files for q in self._with_includes(tool, path, name)
         ]
         elsewhere = next((question.path for question in others if self._defines(question)), None)
-        if elsewhere and (reference.package or not meant):
+        if tool == "pyproject" and not (
+            elsewhere or reference.pointed
+        ):  # a program that is installed, from any package
+            elsewhere = next(
+                (p for p in self._everywhere("package") if name in self._targets("package", p).others), None
+            )
+        if elsewhere and (reference.package or not meant or tool == "pyproject"):
             return Verdict("holds", elsewhere)
         return _Missing(meant + self._lost_includes(tool, files, name), [] if elsewhere else others[:40], elsewhere)
 
@@ -135,7 +156,7 @@ class CommandJudge:
             for place in (folder,) if reference.tool == "make" else (folder, *parents(folder), ""):
                 paths = [posixpath.join(place, name) for name in tool.files]
                 if here := [path for path in paths if snapshot.is_known(path)] or [
-                    p for p in paths if self._history.fate(p)
+                    p for p in paths if self._history.had(p)
                 ]:
                     found += here
                     break
@@ -181,7 +202,7 @@ class CommandJudge:
         text = self._snapshot.text(path)
         if text is not None:
             return manifests.parse(tool, text)
-        gone = (self._snapshot.is_tracked(path) and not self._snapshot.has(path)) or self._history.fate(path)
+        gone = (self._snapshot.is_tracked(path) and not self._snapshot.has(path)) or self._history.had(path)
         return manifests.Targets(open_ended=not gone)
 
     def _defines(self, question: _Question) -> bool:
@@ -230,4 +251,8 @@ class CommandJudge:
 
 
 def _lines_with(word: bytes, data: bytes) -> list[bytes]:
-    return [line for line in data.split(b"\n") if word in line]
+    found, end = [], 0
+    while (at := data.find(word, end)) >= 0:
+        end = data.find(b"\n", at) + 1 or len(data)
+        found.append(data[data.rfind(b"\n", 0, at) + 1 : end])
+    return found

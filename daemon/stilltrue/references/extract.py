@@ -40,7 +40,7 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
             yield from _condition(passage, alone=len(claim.passages) == 1)
             continue
         if passage.kind == "code":
-            found = list(_code(passage))
+            found = list(_code(passage, is_template=file.role == "procedure"))
         elif _COULD_NAME.search(passage.text):
             reader = prose.Reader(passage.text, passage.line)
             found = list(reader.references(file.imports, passage.group in path_lists, passage.kind == "paths"))
@@ -78,7 +78,8 @@ def _condition(passage: Passage, alone: bool) -> Iterator[Reference]:
         yield Reference("path", "condition", text, passage.line, passage.text.index(text) + 1, spelling.target, own)
 
 
-def _code(passage: Passage) -> Iterator[Reference]:
+def _code(passage: Passage, is_template: bool) -> Iterator[Reference]:
+    """In a skill or a saved command, a block of plain text is a template for the agent's own output."""
     lines = passage.text.split("\n")
     if passage.language in _SHELLS | _PLAIN | {"markdown", "md", "yaml"} and drawn_trees.is_tree(lines):
         yield from drawn_trees.references(lines, passage.line, "plain")
@@ -91,6 +92,8 @@ def _code(passage: Passage) -> Iterator[Reference]:
         if passage.language not in _SHELLS | _PLAIN or first.startswith("#"):
             remark = tone.of_context(text) if first.startswith(("#", "//")) else remark
             for found in _PATH_IN_CODE.finditer(line):
+                if line[found.start() - 1 : found.start()] in ("'", '"') and names.extension(found[0]) in names.DATA:
+                    continue
                 own, _ = tone.around(line, *found.span())
                 own = tone.weaker(tone.weaker(own, remark), "example")
                 yield from shell.path_references(Word(found[0], number, found.start() + 1), "code", own)
@@ -99,7 +102,7 @@ def _code(passage: Passage) -> Iterator[Reference]:
         elif passage.language in _SHELLS or not text or first in shell.KNOWN or re.match(r"\$$|\./|\w+=", first):
             yield from session.read(line, number, 1, tone.weaker(remark, tone.of_remark(line.partition(" #")[2])))
             remark = remark if text else "plain"
-        else:
+        elif not is_template:
             listed = (reference for reference in prose.Reader(line, number).references(imports=False))
             yield from (found._replace(form="span") if found.text == first else found for found in listed)
 

@@ -28,6 +28,7 @@ def departures(changes: Sequence[log.Change], first_order: int, present: Contain
         (c.commit.id, _folder(c.old_path), _folder(c.path)) for c in changes if c.status == "R" and not _is_empty(c)
     }
     empty = Counter(c.commit.id for c in changes if c.status in "DR" and _is_empty(c))
+    adding = {change.commit.id for change in changes if change.status == "A"}
     found: list[Departure] = []
     alive: dict[str, Departure] = {}
     for order, change in enumerate(changes, first_order):
@@ -35,7 +36,8 @@ def departures(changes: Sequence[log.Change], first_order: int, present: Contain
             # Git pairs any two empty files. Among several, that is a move only if their neighbours went the same way.
             way = (change.commit.id, _folder(change.old_path), _folder(change.path))
             moved = change.status == "R" and (way in moves or empty[change.commit.id] == 1)
-            found.append(Departure(order, change.commit, change.old_path, change.path if moved else None))
+            unpaired = "" if change.commit.id in adding and not _is_empty(change) else None
+            found.append(Departure(order, change.commit, change.old_path, change.path if moved else unpaired))
             alive.pop(change.old_path, None)
         if change.status in "AR":
             alive[change.path] = Departure(order, change.commit, change.path, None, by_merge=True)
@@ -54,16 +56,31 @@ class History:
         for row in sorted(rows, key=_when):
             self._by_path.setdefault(row.path, []).append(row)
         self._fates: dict[str, Fate | None] = {}
+        self.renames: dict[str, dict[str, str]] = {}
+        self.wanted: set[str] = set()  # commits whose renames were needed and not known
+        self.guesses = 0  # rises with every answer that was given without them
+
+    def learn(self, renames: dict[str, dict[str, str]]) -> None:
+        """Comparing contents is costly, so it is done only for the commits that a reference leads to."""
+        self.renames |= renames
+        self.wanted = set()
+
+    def had(self, path: str) -> bool:
+        return path in self._by_path or path in self._under
+
+    def paths(self) -> Iterable[str]:
+        return self._by_path
 
     def fate(self, path: str) -> Fate | None:
         """For a file or folder that is not there now. None if it never was."""
-        if path not in self._fates:
-            self._fates[path] = None  # ends a cycle of folders that moved into each other
-            if last := self._last(path):
-                self._fates[path] = Fate(path, last.commit, self._follow(last))
-            elif path in self._under:
-                self._fates[path] = self._folder_fate(path)
-        return self._fates[path]
+        if path in self._fates:
+            return self._fates[path]
+        guesses, self._fates[path] = self.guesses, None  # ends a cycle of folders that moved into each other
+        if last := self._last(path):
+            self._fates[path] = Fate(path, last.commit, self._follow(last))
+        elif path in self._under:
+            self._fates[path] = self._folder_fate(path)
+        return self._fates[path] if guesses == self.guesses else self._fates.pop(path)
 
     def ending_in(self, tail: str, any_case: bool = False) -> list[str]:
         paths = self._by_name.get(tail.rpartition("/")[2].lower(), ())
@@ -92,13 +109,21 @@ class History:
             return rows[-1]._replace(commit=merge)
         return next((row for row in reversed(rows) if not row.by_merge), None)
 
+    def _paired(self, row: Departure) -> Departure:
+        if row.successor != "":
+            return row
+        if row.commit.id not in self.renames:
+            self.wanted.add(row.commit.id)
+            self.guesses += 1
+        return row._replace(successor=self.renames.get(row.commit.id, {}).get(row.path))
+
     def _follow(self, row: Departure) -> str | None:
         """The last name in its chain of renames that is there now."""
         chain: list[Departure] = []
         step: Departure | None = row
-        while step and step.successor and step not in chain:
+        while step and (step := self._paired(step)).successor and step not in chain:
             chain.append(step)
-            later = [other for other in self._by_path.get(step.successor, ()) if not other.by_merge]
+            later = [other for other in self._by_path.get(step.successor or "", ()) if not other.by_merge]
             step = next(
                 (other for other in later if _when(other) > _when(chain[-1]) and other.commit != chain[-1].commit), None
             )
@@ -120,7 +145,7 @@ class History:
         """The folder to which at least half of these files went, each keeping its place within it."""
         votes = Counter(
             row.successor.removesuffix(row.path[len(folder) :])
-            for row in rows
+            for row in map(self._paired, rows)
             if row.successor and row.successor.endswith(row.path[len(folder) :])
         ).most_common(2)
         if not votes or votes[0][1] * 2 < len(rows) or (len(votes) > 1 and votes[0][1] == votes[1][1]):

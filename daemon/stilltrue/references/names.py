@@ -18,6 +18,9 @@ EXTENSIONS = words(
     "strings svelte svg swift tex tf tmpl toml tpl ts tsv tsx txt vim vue webp xaml xcconfig xcodeproj xib xml yaml yml "
     "zig zsh example sample template"
 )
+# A file of one of these kinds may be something that the program reads or writes, not a part of its source.
+DATA = words("json jsonc jsonl yaml yml toml ini cfg conf txt csv tsv xml plist properties lock") | {""}
+IMPORTABLE = words("js jsx mjs cjs ts tsx mts vue svelte py rb go rs")
 NAMED_FILES = words(
     "Makefile GNUmakefile Dockerfile Containerfile Justfile justfile Gemfile Rakefile Procfile Brewfile Podfile Pipfile "
     "Vagrantfile Jenkinsfile Caddyfile Fastfile Tiltfile LICENSE CODEOWNERS"

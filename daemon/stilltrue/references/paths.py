@@ -1,6 +1,7 @@
 """The verdict on a path. Spelling only says how much evidence is needed; the evidence comes from history."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterable
 
 from stilltrue import globs
@@ -12,6 +13,11 @@ from stilltrue.references.verdict import SILENT, Case, Verdict, join
 
 _MODULE_ENDINGS = (".py", ".pyi", ".java", ".kt", "")
 _EXACT_FORMS = ("link", "import")
+_AGENT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # in running text, a kind of file
+# Such a commit took a file out of git, not out of the project.
+_UNTRACKED = re.compile(
+    r"(?i)accidental|inadvertent|mistakenly|by mistake|\buntrack|stop tracking|from (?:git|tracking|version control)\b"
+)
 
 
 class PathJudge:
@@ -61,7 +67,8 @@ class PathJudge:
             moves = self._snapshot.staged_moves
             inner = next(((old, new) for old, new in moves.items() if old.startswith(path + "/")), None)
             folder = inner[1].removesuffix(inner[0][len(path) :]) if inner else None
-            return Fate(path, None, moves.get(path) or (folder if inner and folder != inner[1] else None))
+            moved = moves.get(path) or (folder if inner and folder != inner[1] else None)
+            return Fate(path, None, moved or self._snapshot.untracked_copy(path))
         return Fate(path, None, None) if path in self._seen else self._history.fate(path)
 
     def _latest(self, paths: Iterable[str]) -> Fate | None:
@@ -99,17 +106,35 @@ class PathJudge:
             or reference.form in ("word", "code", "module")
             or case.file.role == "procedure"
             or _is_loose(case)
-            or (bare and (reference.form == "prose" or names.is_generic(name) or (by_tail and not is_file_name)))
+            or (
+                bare
+                and (
+                    reference.form == "prose"
+                    or names.is_generic(name)
+                    or (by_tail and not is_file_name and not name.startswith("__"))
+                )
+            )
         )
         if doubtful and not case.predates(fate.commit):
             return SILENT
-        if (bare and reference.tone == "example") or (reference.form == "code" and by_tail):
+        if (bare and reference.tone == "example") or (
+            reference.form == "code" and (by_tail or case.file.role == "procedure")
+        ):
+            return SILENT
+        if _is_loose(case) and (fate.successor or "").endswith(f"/{name}"):
+            return SILENT
+        if (reference.form == "prose" and name in _AGENT_FILES) or (
+            fate.commit and not fate.successor and _UNTRACKED.search(fate.commit.subject)
+        ):
             return SILENT
         if names.is_local(fate.path) or (not fate.successor and self._is_output(fate.path)):
             return SILENT
         uncommitted = fate.commit is None and fate.path not in self._seen
         may_be_runtime = is_file_name and (
-            reference.form == "prose" or names.is_generic(name) or not case.predates(fate.commit)
+            reference.form == "prose"
+            or names.is_generic(name)
+            or (names.extension(name) in names.DATA and not fate.successor)
+            or not case.predates(fate.commit)
         )
         verdict = Verdict("removed", fate.path, f"{fate.path} was removed", fate.commit, uncommitted=uncommitted)
         if fate.successor:
@@ -131,7 +156,9 @@ class PathJudge:
             ):
                 return Verdict("holds", found)
             for path, start in exact.items():
-                if fate := self._latest(self._history.with_stem(path)):
+                if fate := self._latest(
+                    p for p in self._history.with_stem(path) if names.extension(p) in names.IMPORTABLE
+                ):
                     return self._broken(case, fate, start)
         if _is_loose(case) or case.reference.form == "word":
             return None
@@ -165,12 +192,14 @@ class PathJudge:
         if reference.form in _EXACT_FORMS:
             presented = reference.form == "import" or is_file or bool(near)
         elif reference.form == "tree":
-            presented = any(exact[path] in self._snapshot.tracked_folders for path in exact)
+            drawn = [path for path in exact if exact[path] in self._snapshot.tracked_folders or not exact[path]]
+            path, presented = (drawn or [path])[0], bool(drawn) and (is_file or bool(reference.bases[0]))
         elif "/" not in target:
             presented = reference.pointed and reference.form == "span" and is_file
         else:
             in_usual_place = is_file and (names.is_generic(target.partition("/")[0]) or not self._snapshot.head)
             presented = (bool(near) or in_usual_place) and (is_file or reference.form != "argument")
+            presented &= not (target.startswith(".") and names.extension(target) == "json")  # a tool's own settings
         if not presented:
             return SILENT
         named = (

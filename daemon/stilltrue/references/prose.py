@@ -121,7 +121,7 @@ class Reader:
         elif word.text.startswith("@") and names.extension(word.text) in names.EXTENSIONS:
             yield from shell.path_references(self._word(span.at + 1, word.text[1:]), "span", "plain")
         elif self._is_folder(span, among_paths):
-            yield Reference("path", "word", *word, word.text + "/")
+            yield Reference("path", "span" if word.text.startswith("__") else "word", *word, word.text + "/")
         elif module := names.as_module(word.text):
             yield Reference("path", "module", *word, module)
 
@@ -185,8 +185,8 @@ def _spaced(word: Word) -> Iterator[Reference]:
     first = word.text.partition(" ")[0]
     whole = (names.extension(word.text) in names.EXTENSIONS or word.text.endswith("/")) and " -" not in word.text
     if whole and first not in shell.KNOWN and not names.extension(first) and not first.startswith("./"):
-        yield from shell.path_references(word, "span", "plain" if "/" in first else "example")
-        if "/" in first or first[:1].isupper():
+        yield from shell.path_references(word, "span", "example")
+        if first[:1].isupper():
             return
     if ", " in word.text and "{" in word.text and "/" in first:
         yield from shell.path_references(word, "span", "plain")

@@ -191,3 +191,11 @@ def path_references(word: Word, form: Form, tone: Tone, certain: bool = False) -
         if spelling.test:
             place = (word.text, word.line, word.column)
             yield Reference("command", "target", *place, spelling.test, tone, tool="test", package=spelling.target)
+
+
+def commands_in(text: str) -> list[str]:
+    """The code spans and fenced lines of a memory that read as commands."""
+    fenced = [line for block in text.split("```")[1::2] for line in block.split("\n")[1:]]
+    spans = re.findall(r"`([^`\n]+)`", " ".join(text.split("```")[0::2]))
+    lines = (line.strip().removeprefix("$ ") for line in (*spans, *fenced))
+    return [line for line in lines if line.partition(" ")[0] in KNOWN or re.match(r"\./\S+\.sh\b", line)]

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 
 from stilltrue import globs, places, textfile
 from stilltrue.errors import Unreadable
@@ -110,6 +111,16 @@ class Snapshot:
             return None if (data := self.read_files[path]) is None else textfile.decode(data).plain()
         except Unreadable:
             return None
+
+    def untracked_copy(self, path: str) -> str | None:
+        """Where a tracked file has gone that was moved without telling git."""
+        if path not in self.tracked:
+            return None
+        ending = posixpath.splitext(path)[1]
+        others = islice((other for other in self.files if other not in self.tracked and other.endswith(ending)), 100)
+        return next(
+            (other for other in others if content.is_blob(read_within(self.root, other), self.tracked[path].blob)), None
+        )
 
     @cached_property
     def staged_moves(self) -> dict[str, str]:

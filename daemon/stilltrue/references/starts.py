@@ -76,4 +76,4 @@ class Starts:
         return self._folders[base, named]
 
     def _was_ever(self, path: str) -> bool:
-        return path in self._snapshot.folders or self._history.fate(path) is not None
+        return path in self._snapshot.folders or self._history.had(path)

@@ -15,7 +15,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 # Between a cue and its object may stand a few words that are not prepositions, then the list's earlier items.
-_ITEMS = r"[\s:(\"']*(?:@[\s,/、\"']*(?:(?:and|or|nor|和|或|与|及)\s*)?)*$"
+_ITEMS = r"[\s:(\"']*(?:@[\s,/、\"']*+(?:(?:\w+ )?(?:and|or|nor) |[和或与及] ?)?)*$"
 _WORDS = r"(?: (?!(?:in|to|into|under|inside|at|from|by|via|on|of|see|with|for|is|are|lives?|use|and)\b)[\w'-]+){0,4}"
 _ZH_WORDS = r"[^,，;；@在到于见从]{0,6}"
 _CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；|]| [—–] |\bbut\b|\n\s*(?:[-*+]|\d+[.)]) ")
@@ -28,10 +28,10 @@ _QUIET_BEFORE = _pattern(
     rf"|\b(?:create|creates|creating|generate|generates|produces?|scaffold|emits?|outputs?|writes?|touch|delete|remove){_WORDS}"
     r"|\badd (?:a|an|new)(?: [\w-]+){0,2}|\b(?:new|planned) (?:file|folder|directory|module|script)(?: at| in)?"
     r"|\b(?:create|add) an?(?: new)?(?: [\w-]+){1,2} (?:at|named|called)"
-    r"|\b(?:saved?|saves|written|writes|outputs?|generated|exported|logs?|cached|downloaded)(?: [\w'-]+){0,3} (?:to|as|into)"
+    r"|\b(?:saved?|saves|written|writes|outputs?|generate[sd]|exported|logs?|cached|downloaded)(?: [\w'-]+){0,3} (?:to|as|into)"
     r"|\b(?:generated|created|produced) (?:in|at|under)|\b(?:copy|cp|rename) @ (?:to|as)"
     r"|\b(?:moved|renamed|migrated|split|extracted|ported|merged)(?: [\w'-]+){0,3} (?:from|out of)"
-    r"|\b(?:formerly|previously|originally|used to)(?: [\w'-]+){0,3}|\b(?:was|were|lived)(?: in| at| called| named)?"
+    r"|\b(?:formerly|previously|originally|(?<!is )(?<!re )(?<!be )used to)(?: [\w'-]+){0,3}|\b(?:was|were|lived)(?: in| at| called| named)?"
     r"|\b(?:instead of|rather than|in place of|not|never|no|nor|avoid|old|former|obsolete|no more)(?: the| an?| in| from)?"
     r"|\bif(?: the| an?| there is an?)?(?: file)?|❌[^@✅]*|~~"
     rf"|(?:不要|不得|禁止|请勿|切勿|避免|别|不再|不能|无需)(?:再|直接)?(?:使用|用|运行|执行|调用|引用|导入|创建|提交|添加)?{_ZH_WORDS}"
@@ -52,13 +52,13 @@ _QUIET_AFTER = _pattern(
     r"|[\s(（:：,—–|-]*(?:now )?(?:removed|deleted|gone|deprecated|obsolete|planned|optional|new|todo|generated|auto-?generated|"
     r"git-?ignored|to be \w+|not yet\b.*|future|legacy, removed)\s*(?:$|[)）,.;|]|(?:in|on|by|at|during|since|after|from)\b)"
     r"|[\s(（:：,—–-]*(?:(?:moved|renamed) to|replaced (?:by|with)|became|is now @|now @|use @ instead)"
-    r"|[\s(,]*(?:is |are )?(?:no longer|do(?:es)? ?n['o’]t exist|never existed|used to|must not|should not be used)"
+    r"|[\s(,]*(?:is |are )?(?:no longer|do(?:es)? ?n['o’]t exist|never existed|(?<!is )(?<!re )used to (?:be|live|hold)|must not|should not be used)"
     r"|[^@.;]{0,30}\b(?:if (?:it |they |one )?(?:exists?|present|any|available|missing|needed)|when present)|~~"
     r"|[\s(（,，]*(?:文件|目录|模块)?(?:已经?|被|已被)(?:删除|移除|废弃|弃用|移[到至动]|迁移|重命名|改名|改为|合并|拆分|过时)"
     r"|[\s(（]*(?:不再|不存在|如果存在|待创建|可选|自动生成|は削除|を削除|を作成))"
 )
 _EXAMPLE = re.compile(
-    r"\be\.g\b|\beg\b|\bexamples?\b|for instance|such as|\blike\b|\bsay\b|\bsample\b|\bwould\b|\bcould\b|\bwill\b|"
+    r"\be\.g\b|\beg\b|\bexamples?\b|for instance|such as|\blike\b|\bsay\b|\bsample\b|\bwould\b|\bcould\b|\bwill (?:be|live|go)\b|"
     r"\bnamed\b|\bnaming\b|\bconsider\b|\byour\b|\[ \]|例如|比如|示例|譬如|例[:：]"
 )
 _ELSEWHERE = re.compile(

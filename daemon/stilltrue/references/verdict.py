@@ -10,6 +10,7 @@ from stilltrue.model import Commit, Edit, MemoryFile, Reference
 class Case(NamedTuple):
     reference: Reference
     file: MemoryFile
+    memory: str
     written: Commit | None  # the memory's source commit
     first_named: Callable[[], Commit | None] = lambda: None  # when its file came to name this; costly to find
 

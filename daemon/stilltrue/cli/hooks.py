@@ -1,0 +1,63 @@
+"""`hooks`."""
+
+import sys
+from collections.abc import Callable, Sequence
+
+import click
+
+from stilltrue import ledger as ledgers
+from stilltrue import places
+from stilltrue.check import workspace
+from stilltrue.cli import common
+from stilltrue.git import layout
+from stilltrue.install import hooks
+
+
+@click.group("hooks", epilog=common.example("stilltrue hooks install --all"))
+def hooks_command() -> None:
+    """Manage the git hooks, which print findings in a commit's output."""
+
+
+def show(standings: Sequence[hooks.Standing]) -> None:
+    words = {
+        "missing": "not installed",
+        "manual": "needs a line from you",
+        "failed": "failed",
+        "installed": "installed",
+    }
+    for standing in standings:
+        common.say(
+            f"{places.short(standing.root)}: {words[standing.state]}" + f": {standing.detail}" * bool(standing.detail)
+        )
+
+
+def _define(name: str, act: Callable[[str], hooks.Standing], summary: str) -> None:
+    @hooks_command.command(
+        name, help=summary, epilog=common.example(f"stilltrue hooks {name}", f"stilltrue hooks {name} --all")
+    )
+    @common.path_argument
+    @click.option("--all", "everywhere", is_flag=True, help="Every workspace.")
+    @common.format_option
+    def command(path: str, everywhere: bool, style: str) -> None:
+        with ledgers.opened() as ledger:
+            if everywhere:
+                roots = [
+                    scope.root
+                    for scope in common.everywhere(ledger, common.settings())
+                    if scope.root and layout.is_root(scope.root)
+                ]
+            else:
+                roots = [workspace.require(path)]
+                if name == "install":
+                    workspace.register(ledger, roots[0], "hook")
+        standings = [act(root) for root in roots]
+        if style == "json":
+            common.emit(hooks=[{"workspace": row.root, "state": row.state, "detail": row.detail} for row in standings])
+        else:
+            show(standings)
+        sys.exit(2 if name != "status" and any(row.state == "failed" for row in standings) else 0)
+
+
+_define("install", hooks.install, "Install the hooks. Those that are there keep running.")
+_define("uninstall", hooks.uninstall, "Remove the hooks, and put back those that were there.")
+_define("status", hooks.status, "Say whether the hooks are installed, or what to add.")

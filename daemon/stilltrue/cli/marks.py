@@ -1,0 +1,114 @@
+"""`verify`, `dismiss`, `disable` and `enable`."""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Iterator
+
+import click
+
+from stilltrue import clock
+from stilltrue import ledger as ledgers
+from stilltrue.check import marks, run
+from stilltrue.cli import common
+from stilltrue.errors import Failure
+from stilltrue.formats import workflows
+from stilltrue.ledger import Ledger
+from stilltrue.model import Memory
+from stilltrue.references import shell
+from stilltrue.terminal import count, safe
+
+_id_argument = click.argument("name", metavar="ID")
+
+
+@contextlib.contextmanager
+def _current(name: str, style: str) -> Iterator[tuple[Ledger, Memory]]:
+    """The memory as it stands now. Afterwards its workspace is checked again, and its new state is printed."""
+    settings = common.settings()
+    with ledgers.opened() as ledger:
+        memory = marks.find(ledger, name)
+        run.check(ledger, memory.workspace, settings)
+        memory = marks.find(ledger, memory.id)
+        if memory.gone_at is not None:
+            raise Failure(f"{memory.id} is no longer in {memory.file}")
+        yield ledger, memory
+        run.check(ledger, memory.workspace, settings)
+        ledger.notices.publish_count()
+        memory = marks.find(ledger, memory.id)
+    if style == "json":
+        common.emit(id=memory.id, state=memory.state, verified_at=clock.iso(memory.verified_at))
+    else:
+        common.say(f"{memory.id} ({memory.file}:{memory.line}) is {memory.state}.")
+
+
+@click.command("verify", epilog=common.example("stilltrue verify 3fa41c --run"))
+@_id_argument
+@click.option("--run", "with_checks", is_flag=True, help="First show its check commands, ask, and run them.")
+@common.yes_option
+@common.format_option
+def verify_command(name: str, with_checks: bool, yes: bool, style: str) -> None:
+    """Record that you have confirmed a memory."""
+    with _current(name, style) as (ledger, memory):
+        if memory.state == "stale":
+            finding = next(f for f in ledger.checks.findings(marks.home_of(ledger, memory)) if f.memory == memory.id)
+            raise Failure(
+                f"{memory.id} is stale ({finding.message}); run `stilltrue fix`, or `stilltrue dismiss {finding.id}`"
+            )
+        if with_checks:
+            _run_checks(memory, yes)
+        marks.confirm(ledger, memory, clock.now())
+        if style == "text":
+            common.say("Recorded that you confirmed it.")
+
+
+@click.command("dismiss", epilog=common.example("stilltrue dismiss 9583f53753"))
+@_id_argument
+@common.format_option
+def dismiss_command(name: str, style: str) -> None:
+    """Stop reporting one finding, or all that one memory has now."""
+    with _current(name, style) as (ledger, memory):
+        own = [
+            finding for finding in ledger.checks.findings(marks.home_of(ledger, memory)) if finding.memory == memory.id
+        ]
+        findings = [finding for finding in own if finding.id.startswith(name.lower())] or own
+        if not findings:
+            raise Failure(f"{memory.id} has no finding to dismiss")
+        for finding in findings:
+            marks.dismiss(ledger, finding, clock.now())
+        if style == "text":
+            common.say(f"Dismissed {count(len(findings), 'finding')}. `stilltrue enable {memory.id}` takes that back.")
+
+
+@click.command("disable", epilog=common.example("stilltrue disable 3fa41c"))
+@_id_argument
+@common.format_option
+def disable_command(name: str, style: str) -> None:
+    """Stop checking and recalling a memory. Its file is not touched."""
+    with _current(name, style) as (ledger, memory):
+        marks.disable(ledger, memory, clock.now())
+
+
+@click.command("enable", epilog=common.example("stilltrue enable 3fa41c"))
+@_id_argument
+@common.format_option
+def enable_command(name: str, style: str) -> None:
+    """Check and recall a memory again, with its dismissed findings."""
+    with _current(name, style) as (ledger, memory):
+        marks.enable(ledger, memory, clock.now())
+
+
+def _run_checks(memory: Memory, yes: bool) -> None:
+    commands = workflows.checks(memory.text) if memory.kind == "workflow" else shell.commands_in(memory.text)
+    if not commands:
+        raise Failure(f"{memory.id} names no command to run; leave out --run to confirm it as it is")
+    for command in commands:
+        click.echo(f"  $ {safe(command)}", err=True)
+    if not common.confirm(f"Run {count(len(commands), 'command')} in {safe(memory.workspace or '.')}?", yes):
+        raise Failure("nothing was run, and the memory was not confirmed")
+    for command in commands:
+        status = subprocess.run(
+            command, shell=True, cwd=memory.workspace or None, stdout=sys.stderr, check=False
+        ).returncode
+        if status:
+            common.warn([f"`{command}` exited with {status}, so the memory was not confirmed"])
+            sys.exit(1)

@@ -1,0 +1,11 @@
+"""`inbox --count`, cheap enough for a shell prompt: it reads one small file that the ledger keeps up to date."""
+
+from stilltrue import places
+
+
+def show() -> None:
+    try:
+        with open(places.state("count"), encoding="ascii") as stream:
+            print(int(stream.read()))
+    except (OSError, ValueError):
+        print(0)

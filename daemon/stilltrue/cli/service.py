@@ -1,0 +1,97 @@
+"""`daemon` and `service`."""
+
+import contextlib
+import os
+import signal
+import sys
+
+import click
+
+from stilltrue import places
+from stilltrue.check import workspace
+from stilltrue.cli import common
+from stilltrue.errors import Failure
+from stilltrue.install import hooks, services
+from stilltrue.service import presence
+
+
+@click.command("daemon", epilog=common.example("stilltrue daemon", "stilltrue daemon ~/elsewhere/project"))
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+def daemon_command(paths: tuple[str, ...]) -> None:
+    """Run the daemon in the foreground, on every workspace and these."""
+    roots = [workspace.require(path) for path in paths]
+    # Signals arrive as bytes in a pipe, so that one which comes during start-up is not lost.
+    reader, waker = os.pipe()
+    os.set_blocking(waker, False)
+    signal.set_wakeup_fd(waker)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+    with presence.sole_instance():
+        from stilltrue.service import logs
+        from stilltrue.service.daemon import Daemon
+
+        logs.start()
+        os.chdir("/")
+        with Daemon(roots, _say, hooks.install_if_automatic).running():
+            presence.tell_service_manager("READY=1")
+            os.read(reader, 1)
+            presence.tell_service_manager("STOPPING=1")
+    _say("Stopped.")
+    os._exit(0)  # a review may still be under way; it is safe to cut short, and will be run again
+
+
+def _say(text: str) -> None:
+    with contextlib.suppress(OSError):  # the terminal may be gone
+        common.say(text)
+        sys.stdout.flush()
+
+
+@click.group("service", epilog=common.example("stilltrue service install"))
+def service_command() -> None:
+    """Manage the systemd or launchd service."""
+
+
+@service_command.command("install", epilog=common.example("stilltrue service install"))
+def install() -> None:
+    """Install the service, and start it now and at every login."""
+    manager = services.manager()
+    manager.install()
+    common.say(f"Installed and started {places.short(manager.path)}.")
+
+
+@service_command.command("uninstall", epilog=common.example("stilltrue service uninstall"))
+def uninstall() -> None:
+    """Stop the service and remove it."""
+    manager = services.manager()
+    installed = manager.is_installed()
+    manager.uninstall()
+    common.say(f"Removed {places.short(manager.path)}." if installed else "The service is not installed.")
+
+
+@service_command.command("start", epilog=common.example("stilltrue service start"))
+def start() -> None:
+    """Start the service, or restart it."""
+    _installed().start()
+    common.say("Started.")
+
+
+@service_command.command("stop", epilog=common.example("stilltrue service stop"))
+def stop() -> None:
+    """Stop the service until the next login."""
+    _installed().stop()
+    common.say("Stopped.")
+
+
+@service_command.command("print", epilog=common.example("stilltrue service print launchd"))
+@click.argument("kind", required=False, type=click.Choice(["systemd", "launchd"]))
+def print_definition(kind: str | None) -> None:
+    """Print the unit or property list that would be installed."""
+    click.echo(services.manager(kind).definition(), nl=False)
+
+
+def _installed() -> services.Manager:
+    manager = services.manager()
+    manager.require()
+    if not manager.is_installed():
+        raise Failure("the service is not installed; run `stilltrue service install`")
+    return manager

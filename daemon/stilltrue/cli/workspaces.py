@@ -1,0 +1,99 @@
+"""`workspaces`."""
+
+import os
+
+import click
+
+from stilltrue import ledger as ledgers
+from stilltrue import places
+from stilltrue.check import workspace
+from stilltrue.cli import common
+from stilltrue.edits import settings as settings_file
+from stilltrue.errors import Failure
+from stilltrue.ledger import Ledger
+from stilltrue.service import discovery, spool
+from stilltrue.terminal import count
+
+
+@click.group("workspaces", epilog=common.example("stilltrue workspaces list"))
+def workspaces_command() -> None:
+    """See and steer which folders are looked after."""
+
+
+@workspaces_command.command("list", epilog=common.example("stilltrue workspaces list --format json"))
+@common.format_option
+def list_workspaces(style: str) -> None:
+    """List the known workspaces, and what found each."""
+    with ledgers.opened() as ledger:
+        _list(ledger, style)
+
+
+@workspaces_command.command("scan", epilog=common.example("stilltrue workspaces scan"))
+@common.format_option
+def scan(style: str) -> None:
+    """Look for new workspaces now."""
+    with ledgers.opened() as ledger:
+        result = discovery.scan(ledger, common.settings())
+        common.warn(result.problems)
+        for root in result.new:
+            spool.leave(root)
+        _list(ledger, style)
+    if style == "text":
+        common.say(f"Found {count(len(result.new), 'new workspace')}.")
+
+
+@workspaces_command.command("add", epilog=common.example("stilltrue workspaces add ~/elsewhere/project"))
+@common.path_argument
+@common.format_option
+def add(path: str, style: str) -> None:
+    """Look after a folder that discovery does not reach."""
+    if not os.path.isdir(path):
+        raise Failure(f"{path} is not a folder")
+    root = workspace.around(path) or os.path.realpath(path)
+    settings_file.list_workspace(root, wanted=True)
+    with ledgers.opened() as ledger:
+        ledger.workspaces.set_found_by(workspace.register(ledger, root, "settings"), "settings")
+    common.emit(added=root) if style == "json" else common.say(f"Added {places.short(root)}.")
+
+
+@workspaces_command.command("remove", epilog=common.example("stilltrue workspaces remove ~/code/old"))
+@common.path_argument
+@common.format_option
+def remove(path: str, style: str) -> None:
+    """Forget a workspace, and keep discovery from finding it again."""
+    with ledgers.opened() as ledger:
+        root = os.path.realpath(path)
+        if not ledger.workspaces.get(root):
+            root = (os.path.isdir(root) and workspace.around(root)) or root
+        if not ledger.workspaces.get(root) and not os.path.isdir(root):
+            raise Failure(f"{path} is not a known workspace; `stilltrue workspaces list` shows them")
+        settings_file.list_workspace(root, wanted=False)
+        ledger.workspaces.remove(root)
+        ledger.notices.publish_count()
+    common.emit(removed=root) if style == "json" else common.say(
+        f"Removed {places.short(root)}. Its files were not touched."
+    )
+
+
+def _list(ledger: Ledger, style: str) -> None:
+    settings = common.settings()
+    rows = [row for row in ledger.workspaces.all() if not settings.excludes(row.path)]
+    if style == "json":
+        common.emit(
+            workspaces=[
+                {"path": row.path, "found_by": row.found_by, "present": os.path.isdir(row.path)} for row in rows
+            ]
+        )
+    elif rows:
+        common.table(
+            [
+                (
+                    places.short(row.path),
+                    row.found_by,
+                    count(row.memories, "memory") if os.path.isdir(row.path) else "not there now",
+                )
+                for row in rows
+            ]
+        )
+    else:
+        common.say("No workspace is known yet. Run `stilltrue workspaces scan`, or `stilltrue workspaces add PATH`.")

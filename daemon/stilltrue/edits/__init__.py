@@ -1,0 +1,1 @@
+"""The only writer of users' files, and the edits that are asked of it."""

@@ -1,0 +1,18 @@
+"""Opens memory files for editing, as long as they are still what the last check read."""
+
+import hashlib
+import os
+
+from stilltrue.edits.writer import Draft
+from stilltrue.errors import Failure
+from stilltrue.ledger import Ledger
+from stilltrue.model import Workspace
+
+
+def draft(ledger: Ledger, workspace: Workspace, name: str) -> Draft:
+    """Positions in the ledger are right for the result, or this raises."""
+    opened = Draft(os.path.join(workspace.path, name), workspace.path)
+    digest = hashlib.sha256(opened.before or b"").hexdigest()[:32]
+    if not any(file.name == name and file.digest.endswith(digest) for file in ledger.checks.files(workspace)):
+        raise Failure(f"{opened.path} has changed since it was checked, so it was left alone; run the command again")
+    return opened

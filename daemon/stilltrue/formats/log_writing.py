@@ -1,0 +1,130 @@
+"""Writes log entries in the language and style of the file that they go into."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from stilltrue.formats import logs
+from stilltrue.formats.logs import Entry
+from stilltrue.language.chinese import is_chinese
+from stilltrue.model import Edit
+from stilltrue.splice import Splice
+
+_PREFIXES = {"LEARNINGS.md": "LRN", "ERRORS.md": "ERR", "FEATURE_REQUESTS.md": "FRQ"}
+_TITLES = {
+    "LEARNINGS.md": ("Learnings", "学习记录"),
+    "ERRORS.md": ("Errors", "错误记录"),
+    "FEATURE_REQUESTS.md": ("Feature requests", "功能需求"),
+}
+_METADATA = {"occurrences": "Recurrence-Count", "first_seen": "First-Seen", "last_seen": "Last-Seen"}
+_NAME = re.compile(r"[^\W\d_][\w -]*?(?=\s?(?:\*\*|__)?\s?[:：])")
+
+
+def template(name: str, chinese: bool) -> str:
+    sample = {"id": f"{_PREFIXES[name]}-YYYYMMDD-001", "content": "…", "source": "…", "date": "YYYY-MM-DD"}
+    sample |= {
+        "priority": "low | medium | high | critical",
+        "status": "pending | in_progress | resolved | wont_fix",
+        "tags": "[]",
+    }
+    lines = (
+        f"{'-' if key == 'id' else ' '} **{logs.NAMES[key][chinese]}**: {value}\n" for key, value in sample.items()
+    )
+    return f"# {_TITLES[name][chinese]}\n\n<!--\n{''.join(lines)}-->\n"
+
+
+class Log:
+    """One log that is being changed."""
+
+    def __init__(self, name: str, splice: Splice, learnings_dialect: bool = False) -> None:
+        self.name, self.splice = name, splice
+        self.entries = logs.entries(splice.text.plain())
+        self._ids = {entry.id for entry in self.entries}
+        self._model = next((entry for entry in reversed(self.entries) if not entry.complaints), None)
+        self._headed = self._model.dialect == "learnings" if self._model else learnings_dialect
+        self._chinese: bool | None = None
+
+    def add(self, fields: Mapping[str, str], today: date) -> str:
+        """Returns the new entry's ID."""
+        prefix = "FEAT" if self._headed and self.name == "FEATURE_REQUESTS.md" else _PREFIXES[self.name]
+        ids = (f"{prefix}-{today:%Y%m%d}-{serial:03d}" for serial in range(1, len(self._ids) + 2))
+        entry_id = next(name for name in ids if name not in self._ids)
+        self._ids.add(entry_id)
+        if self._chinese is None:
+            own = self.splice.text.content
+            named = self._prefix(self._model, "content") if self._model else own if own.strip() else fields["content"]
+            self._chinese = is_chinese(named)
+            if not own.strip() and not self._headed:
+                self.splice.append(template(self.name, self._chinese))
+        values = {key: _one_line(value) for key, value in {"id": entry_id, **fields}.items() if value}
+        if self._headed:
+            self.splice.append(_headed_entry(values))
+        else:
+            self.splice.append(
+                "\n".join(self._start(self._model, key, self._chinese) + value for key, value in values.items())
+            )
+        return entry_id
+
+    def set(self, entry: Entry, key: str, value: str) -> None:
+        if field := entry.fields.get(key):
+            old = field.value.partition("\n")[0] if self.splice.line(field.line)[field.column :].strip() else ""
+            self.splice.replace(Edit(field.line, field.column + 1, old, _one_line(value)))
+        elif entry.dialect == "learnings":
+            tail = [
+                entry.fields[name].end_line
+                for name in ("source", "tags", "files", "occurrences")
+                if name in entry.fields
+            ]
+            self.splice.insert_after(
+                max(tail, default=entry.end_line), f"- {_METADATA.get(key, logs.NAMES[key][0])}: {_one_line(value)}"
+            )
+        else:
+            chinese = is_chinese(self._prefix(entry, "content"))
+            self.splice.insert_after(entry.end_line, self._start(entry, key, chinese) + _one_line(value))
+
+    def extend(self, entry: Entry, key: str, items: Sequence[str]) -> None:
+        if new := [item for item in items if item not in entry.listed(key)]:
+            old = entry.get(key).partition("\n")[0]
+            inner = ", ".join(filter(None, [old.removeprefix("[").removesuffix("]") if old[:1] == "[" else old, *new]))
+            self.set(entry, key, f"[{inner}]" if old.startswith("[") else inner)
+
+    def mark_promoted(self, entry: Entry, level: str, target: str, today: date) -> None:
+        self.set(entry, "status", "promoted")
+        marker = f"promoted: {today} to {'user-level' if level == 'user' else 'global'}"
+        if entry.dialect == "learnings":
+            after = entry.fields["status"].line if "status" in entry.fields else entry.line
+            self.splice.insert_after(after, f"**Promoted**: {target}\n{marker}")
+        else:
+            lead = re.match(r"\s*(?:[-*+] )?", self._prefix(entry, "content"))
+            self.splice.insert_after(entry.end_line, (lead[0] if lead else "") + marker)
+
+    def _prefix(self, entry: Entry, key: str) -> str:
+        field = entry.fields.get(key)
+        return self.splice.line(field.line)[: field.column] if field else ""
+
+    def _start(self, model: Entry | None, key: str, chinese: bool) -> str:
+        """What stands before a field's value: copied from the model entry where it has one."""
+        name = logs.NAMES[key][chinese]
+        if model is None:
+            return f"{'-' if key == 'id' else ' '} **{name}**: "
+        start = self._prefix(model, key) or _NAME.sub(name, self._prefix(model, "content"), count=1)
+        return start if start.endswith((" ", "：", "：**")) else start + " "
+
+
+def _one_line(value: str) -> str:
+    """A value can neither start another field nor open a comment that hides the rest of the log."""
+    return " ".join(value.replace("<!--", "<! --").replace("```", "`").split())
+
+
+def _headed_entry(values: dict[str, str]) -> str:
+    top = {"Logged": "date", "Priority": "priority", "Status": "status"}
+    lines = [f"## [{values['id']}] {values.get('type', '')}".rstrip(), ""]
+    lines += (f"**{name}**: {values[key]}" for name, key in top.items() if key in values)
+    lines += ["", "### Summary", values["content"].lstrip("#-*_ "), ""]
+    lines += ["### Suggested Fix", values["fix"].lstrip("#-*_ "), ""] if "fix" in values else []
+    rest = (key for key in values if key not in ("id", "type", "content", "fix", *top.values()))
+    lines += [
+        "### Metadata",
+        *(f"- {_METADATA.get(key, logs.NAMES[key][0])}: {values[key].strip('[]')}" for key in rest),
+    ]
+    return "\n".join([*lines, "", "---"])

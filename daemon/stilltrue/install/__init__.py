@@ -1,0 +1,1 @@
+"""What `setup` puts on the machine, and how each piece comes off again."""

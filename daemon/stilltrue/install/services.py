@@ -1,0 +1,163 @@
+"""The only doorway to the service manager: systemd's user instance, or launchd."""
+
+import contextlib
+import html
+import os
+import shutil
+import subprocess
+import sys
+import time
+from abc import ABC, abstractmethod
+
+from stilltrue import places
+from stilltrue.errors import Failure
+from stilltrue.install import templates
+
+
+def environment() -> dict[str, str]:
+    """A service gets no shell profile."""
+    folders = [os.path.dirname(os.path.abspath(found)) for found in [shutil.which("git")] if found]
+    folders += (
+        os.path.dirname(templates.program()),
+        places.home(".local", "bin"),
+        "/usr/local/bin",
+        "/usr/bin",
+        "/bin",
+    )
+    own = {
+        "XDG_CONFIG_HOME": places.config_home().rstrip("/"),
+        "XDG_DATA_HOME": os.path.dirname(places.data()),
+        "XDG_STATE_HOME": os.path.dirname(places.state()),
+    }
+    inherited = {name: os.environ[name] for name in places.VARIABLES if os.environ.get(name)}
+    return {"PATH": ":".join(dict.fromkeys(folders)), **inherited, **own}
+
+
+class Manager(ABC):
+    name: str
+    path: str
+
+    @abstractmethod
+    def definition(self) -> str: ...
+
+    @abstractmethod
+    def is_available(self) -> bool: ...
+
+    @abstractmethod
+    def start(self) -> None:
+        """Restarts it if it is running, and has it start at every login."""
+
+    @abstractmethod
+    def stop(self) -> None: ...
+
+    def forget(self) -> None:
+        self.stop()
+
+    def is_installed(self) -> bool:
+        return os.path.exists(self.path)
+
+    def require(self) -> None:
+        if not self.is_available():
+            raise Failure(
+                f"no service manager answers here ({self.name} is missing, as in a container or WSL); run `stilltrue daemon` in the foreground instead"
+            )
+
+    def install(self) -> None:
+        self.require()
+        places.save(self.path, self.definition())
+        os.chmod(self.path, 0o644)
+        self.start()
+
+    def uninstall(self) -> None:
+        if self.is_installed():
+            with contextlib.suppress(Failure):  # it was not loaded
+                self.forget()
+            os.unlink(self.path)
+
+
+class Systemd(Manager):
+    name = "systemd"
+    _UNIT = "stilltrue.service"
+
+    def __init__(self) -> None:
+        self.path = places.config_home("systemd", "user", self._UNIT)
+
+    def definition(self) -> str:
+        def quoted(text: str) -> str:
+            return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
+
+        program = quoted(templates.program())
+        if any(char in templates.program() for char in "\"'\\"):  # systemd refuses these in a program's own path
+            program = f"/usr/bin/env {program.replace('$', '$$')}"
+        lines = (f"Environment={quoted(f'{name}={value}')}" for name, value in environment().items())
+        return templates.render(f"systemd/{self._UNIT}", program=program, environment="\n".join(lines))
+
+    def is_available(self) -> bool:
+        return _answers("systemctl", "--user", "show-environment")
+
+    def start(self) -> None:
+        _call("systemctl", "--user", "daemon-reload")
+        _call("systemctl", "--user", "enable", self._UNIT)
+        _call("systemctl", "--user", "restart", self._UNIT)
+
+    def stop(self) -> None:
+        _call("systemctl", "--user", "stop", self._UNIT)
+
+    def forget(self) -> None:
+        _call("systemctl", "--user", "disable", "--now", self._UNIT)
+
+
+class Launchd(Manager):
+    name = "launchd"
+    _LABEL = "dev.stilltrue.daemon"
+
+    def __init__(self) -> None:
+        self.path = places.home("Library", "LaunchAgents", f"{self._LABEL}.plist")
+        self._domain = f"gui/{os.getuid()}"
+
+    def definition(self) -> str:
+        rows = (
+            f"    <key>{name}</key>\n    <string>{html.escape(value)}</string>" for name, value in environment().items()
+        )
+        return templates.render(
+            f"launchd/{self._LABEL}.plist", program=html.escape(templates.program()), environment="\n".join(rows)
+        )
+
+    def is_available(self) -> bool:
+        return _answers("launchctl", "print", self._domain)
+
+    def start(self) -> None:
+        with contextlib.suppress(Failure):
+            self.stop()
+        # `bootout` returns before the old process has gone, and until then `bootstrap` fails.
+        for _ in range(20):
+            if _answers("launchctl", "bootstrap", self._domain, self.path):
+                return
+            time.sleep(0.25)
+        _call("launchctl", "bootstrap", self._domain, self.path)
+
+    def stop(self) -> None:
+        _call("launchctl", "bootout", f"{self._domain}/{self._LABEL}")
+
+
+def manager(name: str | None = None) -> Manager:
+    return Launchd() if (name or ("launchd" if sys.platform == "darwin" else "systemd")) == "launchd" else Systemd()
+
+
+def _call(*command: str) -> None:
+    try:
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=60, check=False, stdin=subprocess.DEVNULL
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Failure(f"`{' '.join(command)}` could not be run: {error}") from None
+    if done.returncode:
+        raise Failure(f"`{' '.join(command)}` failed: {' '.join(done.stderr.split()) or f'status {done.returncode}'}")
+
+
+def _answers(*command: str) -> bool:
+    try:
+        _call(*command)
+    except Failure:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The daemon: discovery, the watcher, the queue, the schedule and notifications."""

@@ -1,0 +1,316 @@
+"""Wires the parts together: hints in, checks and notices out."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+import structlog
+
+from stilltrue import clock, config, places
+from stilltrue import ledger as ledgers
+from stilltrue.check import run
+from stilltrue.check import workspace as workspaces
+from stilltrue.check.announce import announce
+from stilltrue.edits import writer
+from stilltrue.errors import Failure, cause
+from stilltrue.git import layout, process
+from stilltrue.ledger import Damaged, Ledger
+from stilltrue.ledger.notices import CHANNELS
+from stilltrue.model import USER_LEVEL, Problem, Workspace
+from stilltrue.service import channels, discovery, interests, presence, spool, timers
+from stilltrue.service.courier import Courier
+from stilltrue.service.interests import Interests
+from stilltrue.service.queue import Queue, Task
+from stilltrue.service.schedule import Schedule
+from stilltrue.service.watcher import Watcher
+from stilltrue.terminal import count
+
+WORKERS = 3
+SWEEP_SECONDS = 12
+EDIT_SWEEPS = 10  # every so many sweeps, the memory files of watched workspaces are looked at too
+DISCOVERY_SWEEPS = 50
+REVIEW_SECONDS = 20
+_SETTLE = 0.03  # git and editors touch several files for one act
+_WATCHED_CONTAINERS = 500
+# Chores share the queue with workspaces. No root can have these names.
+_DISCOVER, _SPOOL = "discover", "spool"
+
+log = structlog.get_logger("stilltrue.daemon")
+
+
+class Daemon:
+    def __init__(
+        self,
+        also: Sequence[str],
+        say: Callable[[str], None],
+        on_new: Callable[[str], None],
+        now: clock.Clock = clock.now,
+    ) -> None:
+        """`also` are workspaces to take on, `say` prints for a person, and `on_new` hears of each new workspace."""
+        self._also, self._say, self._on_new, self._now = also, say, on_new, now
+        self._settings = config.load()
+        self._schedule = Schedule(self._settings)
+        self._local = threading.local()
+        self._stopping = threading.Event()
+        self._publishing = threading.Lock()
+        self._published: tuple[object, float] = (None, 0)
+        self._problems: dict[str, list[Problem]] = {}
+        self._retry: set[str] = set()  # those that failed or had to wait: no event may come for them
+        self._checked: set[str] = set()
+        self._sweeps = 0
+        self._introduced = False
+        self._queue = Queue(self._publish)
+        self._watcher = Watcher(self._hint, self._settings.watch_events)
+        self._couriers = [
+            Courier(name, lambda: self._queue.last_activity, lambda: len(self._queue) > 0) for name in CHANNELS
+        ]
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        for root in self._also:
+            workspaces.register(self._ledger(), root, "command")
+        self._ledger()
+        self._queue.put(_DISCOVER, urgent=True)
+        threads = [threading.Thread(target=self._work, daemon=True) for _ in range(WORKERS)]
+        threads += (threading.Thread(target=self._deliver, args=[courier], daemon=True) for courier in self._couriers)
+        for thread in threads:
+            thread.start()
+        scheduler = timers.start({self.sweep: SWEEP_SECONDS, self.review: REVIEW_SECONDS})
+        log.info("started", pid=os.getpid())
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            scheduler.shutdown(wait=False)
+            self._queue.close()
+            self._watcher.close()
+            process.stop_all()
+            channels.stop_all()
+            self._wake_couriers()
+            deadline = time.monotonic() + 2
+            for thread in threads:
+                thread.join(max(0, deadline - time.monotonic()))
+            log.info("stopped")
+
+    def sweep(self) -> None:
+        with self._guarded("sweep"):
+            self._sweeps += 1
+            slow = self._sweeps % EDIT_SWEEPS == 0
+            self._watcher.sweep(edits_too=slow)
+            self._ledger()
+            for root in list(self._retry) if self._sweeps % 2 else ():
+                self._queue.put(root)
+            if self._sweeps % DISCOVERY_SWEEPS == 0:
+                self._queue.put(_DISCOVER)
+            if slow:
+                # A new memory file deep in a tree raises no event, so the busiest workspaces are walked again.
+                for row in self._ledger().workspaces.recently_active(10):
+                    if row.active_at > self._now() - 3600 and not self._settings.excludes(row.path):
+                        self._queue.put(row.path)
+                self._wake_couriers()
+
+    def review(self) -> None:
+        def job(name: str) -> None:
+            from stilltrue.review import jobs
+
+            jobs.review(self._ledger(), name, self._settings, self._now(), notify=True)
+            if self._stopping.is_set():
+                raise Failure("the daemon stopped during the review")
+            log.info("reviewed", job=name)
+            self._wake_couriers()
+
+        with self._guarded("review"):
+            if self._introduced:
+                self._schedule.run_due(self._ledger(), job, self._now)
+
+    def _hint(self, key: str, thorough: bool) -> None:
+        self._queue.put(key, thorough=thorough, urgent=True, delay=0.3 if key == _DISCOVER else _SETTLE)
+
+    def _ledger(self) -> Ledger:
+        """This thread's connection. When the file turns out to be a new one, every workspace is checked again."""
+        ledger: Ledger | None = getattr(self._local, "ledger", None)
+        if ledger is None or not ledger.is_current():
+            if ledger:
+                ledger.close()
+                self._local.ledger = None
+            ledger = self._local.ledger = ledgers.connect()
+            if self._introduced and not ledger.workspaces.get(USER_LEVEL):
+                workspaces.register(ledger, USER_LEVEL, "user")
+                for key in self._watcher.keys():
+                    self._queue.put(key)
+                self._wake_couriers()
+        return ledger
+
+    @contextlib.contextmanager
+    def _guarded(self, what: str) -> Iterator[None]:
+        """Whatever goes wrong with one piece of work, the rest goes on and `status` says so."""
+        try:
+            yield
+            self._problems.pop(what, None)
+        except Exception as error:
+            if self._stopping.is_set():
+                return
+            problem = Problem(what, cause(error), "it will be tried again")
+            if self._problems.get(what) != [problem]:
+                log.warning("failed", what=what, cause=cause(error), exc_info=not isinstance(error, Failure | OSError))
+            self._problems[what] = [problem]
+            if isinstance(error, Damaged):
+                self._queue.put(_DISCOVER)
+        self._publish()
+
+    def _work(self) -> None:
+        while task := self._queue.take():
+            self._retry.add(task.root)
+            with self._guarded(task.root):
+                if task.root == _DISCOVER:
+                    finished = self._discover()
+                elif task.root == _SPOOL:
+                    finished = self._drain_spool()
+                else:
+                    finished = self._check(task)
+                if finished:
+                    self._retry.discard(task.root)
+            self._queue.done(task)
+            if not self._queue:
+                self._wake_couriers()
+
+    def _discover(self) -> bool:
+        loaded = config.load()
+        if loaded != self._settings:
+            # A file that is half edited must not switch the user's exclusions or notifier off.
+            self._settings = self._settings._replace(problems=loaded.problems) if loaded.problems else loaded
+            self._schedule = Schedule(self._settings)
+            log.info("settings reloaded", problems=list(map(str, loaded.problems)))
+            for courier in self._couriers:
+                courier.forgive()
+        ledger, settings = self._ledger(), self._settings
+        self._watcher.follow(_SPOOL, Interests([interests.of_folder(spool.folder())], [spool.folder()]))
+        result = discovery.scan(ledger, settings)
+        self._problems["registries"] = result.problems
+        self._follow_containers(result.containers)
+        roots = {USER_LEVEL, *(row.path for row in ledger.workspaces.all() if not settings.excludes(row.path))}
+        followed = set(self._watcher.keys()) - {_DISCOVER, _SPOOL}
+        for root in followed - roots:
+            self._watcher.forget(root)
+            self._problems.pop(root, None)
+        new = (roots - followed).union(result.new)
+        # Where watches are scarce, those that were used lately get them.
+        for root in (USER_LEVEL, *(row.path for row in ledger.workspaces.recently_active(-1))):
+            if root in new:
+                self._queue.put(root)
+        for root in result.new:
+            self._on_new(root)
+        if not self._introduced:
+            self._introduce(sorted(root for root in roots if os.path.isdir(root)), result.problems)
+        return True
+
+    def _follow_containers(self, containers: list[str]) -> None:
+        settings_file = places.settings_file()
+        wanted = [interests.of_file(path) for path in (settings_file, os.path.realpath(settings_file))]
+        roots = self._settings.roots() if self._settings.discovery_roots else map(places.home, config.USUAL_ROOTS)
+        wanted += (interests.of_file(root) for root in roots)
+        folders = sorted(containers, key=lambda folder: folder.count("/"))[:_WATCHED_CONTAINERS]
+        wanted += (interests.Interest(folder, folders_only=True) for folder in folders)
+        self._watcher.follow(_DISCOVER, Interests(wanted, [settings_file], folders))
+
+    def _introduce(self, roots: list[str], problems: list[Problem]) -> None:
+        writer.recover()
+        self._say(
+            f"Watching {count(len(roots), 'workspace')}"
+            + "".join(f"\n  {places.short(root)}" for root in roots[:10])
+            + "\n  …" * (len(roots) > 10)
+        )
+        for problem in (*self._settings.problems, *self._schedule.problems, *problems):
+            self._say(str(problem))
+        self._queue.put(_SPOOL)
+        self._introduced = True
+
+    def _drain_spool(self) -> bool:
+        self._watcher.follow(_SPOOL, Interests([interests.of_folder(spool.folder())], [spool.folder()]))
+        for root in spool.drain():
+            if not self._settings.excludes(root):
+                workspaces.register(self._ledger(), root, "hook")
+                self._queue.put(root, thorough=False, urgent=True)
+        return True
+
+    def _check(self, task: Task) -> bool:
+        """False if it has to be tried again later."""
+        root, ledger = task.root, self._ledger()
+        if root != USER_LEVEL and not os.path.isdir(root):
+            self._watcher.follow(root, Interests((), [root]))
+            if root in self._checked:  # it may have been moved
+                self._checked.discard(root)
+                self._queue.put(_DISCOVER, delay=0.3)
+            return True
+        repository = layout.of(root) if root != USER_LEVEL else None
+        before = ledger.workspaces.get(root)
+        if root not in self._checked or (repository and repository.operation()):
+            self._follow(ledger, root, before)
+        if repository and repository.operation():
+            return False
+        if repository and os.path.exists(f"{repository.git_dir}/index.lock") and task.postponed < 40:
+            self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.05, postponed=task.postponed + 1)
+            return True
+        started = time.time()
+        workspace = run.check(
+            ledger, root, self._settings, now=self._now(), after_commit=not task.thorough, found_by="root"
+        )
+        files = self._follow(ledger, root, workspace)
+        if repository and repository.operation():
+            return False
+        self._tell(ledger, workspace, first=root not in self._checked)
+        if (repository and repository.head() != workspace.head) or any(_changed_since(path, started) for path in files):
+            self._queue.put(root, urgent=True, delay=_SETTLE)  # it changed before the watches were in place
+        return True
+
+    def _follow(self, ledger: Ledger, root: str, workspace: Workspace | None) -> list[str]:
+        files = [file.path for file in ledger.checks.files(workspace)] if workspace else []
+        self._watcher.follow(root, interests.of_workspace(root, files, self._settings))
+        return files
+
+    def _tell(self, ledger: Ledger, workspace: Workspace, first: bool) -> None:
+        self._checked.add(workspace.path)
+        if first and workspace.memories and len(self._checked) <= 11:
+            stale = len(ledger.memories.stale(workspace))
+            self._say(
+                f"{places.short(workspace.path) or 'User level'}: {count(workspace.memories, 'memory')}, {stale} stale"
+            )
+        for problem in workspace.problems if first else ():
+            self._say(f"{places.short(workspace.path)}: {problem}")
+        for text in announce(ledger, workspace, self._now()):
+            log.info("notice", workspace=workspace.path, text=text)
+            self._say(text)
+            self._wake_couriers()
+        log.info("checked", workspace=workspace.path, head=workspace.head, memories=workspace.memories)
+
+    def _deliver(self, courier: Courier) -> None:
+        wait: float | None = 0
+        while not self._stopping.is_set():
+            courier.wake.wait(wait)
+            courier.wake.clear()
+            wait = SWEEP_SECONDS
+            with self._guarded(f"the {courier.channel} notifier"):
+                wait = None if self._stopping.is_set() else courier.deliver(self._ledger(), self._settings)
+
+    def _wake_couriers(self) -> None:
+        for courier in self._couriers:
+            courier.wake.set()
+
+    def _publish(self) -> None:
+        with self._publishing:
+            problems = [problem for found in list(self._problems.values()) for problem in found]
+            problems += (*self._watcher.problems(), *filter(None, (courier.problem for courier in self._couriers)))
+            pending, (last, at) = len(self._queue), self._published
+            state = (bool(pending), problems)
+            if not self._stopping.is_set() and (state != last or (pending and time.monotonic() > at + 0.25)):
+                presence.publish(pending=pending, problems=problems, watches=self._watcher.counts())
+                self._published = (state, time.monotonic())
+
+
+def _changed_since(path: str, moment: float) -> bool:
+    try:
+        return moment <= os.stat(path).st_ctime <= time.time()
+    except OSError:
+        return False

@@ -1,0 +1,104 @@
+"""Finds workspaces, with no list for the user to keep."""
+
+import os
+import re
+from collections import deque
+from dataclasses import dataclass, field
+
+from stilltrue import config, places, textfile
+from stilltrue.check import workspace as workspaces
+from stilltrue.check.scan import PRUNED
+from stilltrue.errors import Failure, cause
+from stilltrue.formats import locations
+from stilltrue.git import layout
+from stilltrue.ledger import Damaged, Ledger
+from stilltrue.model import Problem
+from stilltrue.service import registries
+
+MAX_FOLDERS = 50_000
+_SKIPPED = PRUNED | {"vendor", "third_party", "Library"}
+
+
+@dataclass
+class Discovery:
+    found: dict[str, str] = field(default_factory=dict)  # each root, and what found it
+    new: list[str] = field(default_factory=list)
+    containers: list[str] = field(default_factory=list)  # the folders in which a new clone may appear
+    problems: list[Problem] = field(default_factory=list)
+
+
+def scan(ledger: Ledger, settings: config.Settings) -> Discovery:
+    result = search(settings)
+    known = {row.path: row for row in ledger.workspaces.all()}
+    for root in list(known):
+        _add_relatives(result, root)
+    for root, found_by in result.found.items():
+        try:
+            if root not in known and not settings.excludes(root):
+                workspaces.register(ledger, root, found_by)
+                result.new.append(root)
+        except Damaged:
+            raise
+        except (Failure, OSError) as error:
+            result.problems.append(Problem(root, cause(error)))
+    return result
+
+
+def search(settings: config.Settings) -> Discovery:
+    result = Discovery({root: "settings" for root in settings.listed() if os.path.isdir(root)})
+    for root in settings.roots():
+        if os.path.isdir(root):
+            _walk(result, root, settings)
+        else:
+            result.problems.append(
+                Problem(root, "this discovery root is not a folder", "mount it, or take it out of the settings")
+            )
+    home = os.path.realpath(places.home())
+    for folder, agent in registries.folders(result.problems):
+        root = workspaces.around(folder) or os.path.realpath(folder)
+        if not places.inside(home, root):  # an agent that was once started in the home folder
+            result.found.setdefault(root, agent)
+    for root in list(result.found):
+        _add_relatives(result, root)
+    return result
+
+
+def _walk(result: Discovery, top: str, settings: config.Settings) -> None:
+    """Links are not followed, so there are no loops."""
+    queue = deque([(top, 0, False)])
+    while queue and len(result.containers) < MAX_FOLDERS:
+        folder, depth, in_plain = queue.popleft()
+        if settings.excludes(folder):
+            continue
+        if layout.is_root(folder):
+            result.found.setdefault(folder, "root")
+            if depth:
+                continue
+        elif not in_plain and folder != places.home() and locations.has_memory(folder):
+            result.found.setdefault(folder, "root")
+        if depth < settings.discovery_depth:
+            try:
+                with os.scandir(folder) as entries:
+                    names = sorted(entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+            except OSError:
+                continue
+            result.containers.append(folder)
+            in_plain = in_plain or folder in result.found
+            queue += (
+                (f"{folder}/{name}", depth + 1, in_plain) for name in names if name not in _SKIPPED and name[0] != "."
+            )
+
+
+def _add_relatives(result: Discovery, root: str) -> None:
+    """Its linked worktrees, and those of its submodules that have memory of their own."""
+    try:
+        repository = layout.of(root)
+    except Failure:
+        return  # its check says why
+    for path in repository.worktrees() if repository else ():
+        if layout.is_root(path):
+            result.found.setdefault(path, "worktree")
+    for name in re.findall(r"(?m)^[ \t]*path[ \t]*=[ \t]*(.+)", textfile.read_or_empty(f"{root}/.gitmodules")):
+        path = os.path.realpath(os.path.join(root, name.strip()))
+        if places.inside(path, root) and layout.is_root(path) and locations.has_memory(path):
+            result.found.setdefault(path, "submodule")

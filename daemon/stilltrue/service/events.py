@@ -1,0 +1,116 @@
+"""File system events from watchdog, as calls of `hint(folder, name)`. Reads raise none, or we would wake ourselves."""
+
+import contextlib
+import errno
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from watchdog.events import FileSystemEvent, FileSystemEventHandler
+
+Hint = Callable[[str, str], None]
+
+
+class Source(Protocol):
+    def watch(self, folder: str) -> None:
+        """Raises OSError when it cannot."""
+
+    def unwatch(self, folder: str) -> None: ...
+
+    def is_watching(self, folder: str) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+def source(hint: Hint, lost: Callable[[], None]) -> Source:
+    return Inotify(hint, lost) if sys.platform == "linux" else Observed(hint)
+
+
+class Inotify:
+    """Sits on watchdog's shared inotify layer, because its observer starts a thread for every folder."""
+
+    def __init__(self, hint: Hint, lost: Callable[[], None]) -> None:
+        from watchdog.observers import inotify_c
+
+        flags = inotify_c.InotifyConstants
+        self._mask: Any = flags.IN_CREATE | flags.IN_DELETE | flags.IN_MOVED_FROM | flags.IN_MOVED_TO | flags.IN_MODIFY
+        self._mask |= flags.IN_MOVE_SELF | flags.IN_ONLYDIR
+        self._hint, self._lost = hint, lost
+        self._descriptors: dict[str, Any] = {}
+        self._folders: dict[Any, str] = {}
+        self._id: Any = id(self)
+        self._inotify = inotify_c.InotifyFD()
+        self._inotify.start()
+
+    def watch(self, folder: str) -> None:
+        with warnings.catch_warnings(action="ignore"):  # a renamed folder keeps its descriptor
+            descriptor = self._inotify.add_callback(os.fsencode(folder), self._mask, self, self._id)
+        self._descriptors.pop(self._folders.get(descriptor, ""), None)
+        self._descriptors[folder], self._folders[descriptor] = descriptor, folder
+
+    def unwatch(self, folder: str) -> None:
+        if (descriptor := self._descriptors.pop(folder, None)) is not None:
+            self._folders.pop(descriptor, None)
+            self._inotify.remove_callbacks([(descriptor, self._id)])
+
+    def is_watching(self, folder: str) -> bool:
+        return folder in self._descriptors
+
+    def close(self) -> None:
+        self._folders.clear()
+        self._inotify.stop()
+
+    def on_event(self, event: Any) -> None:
+        if (folder := self._folders.get(event.wd)) is not None:
+            if event.is_move_self:
+                self.unwatch(folder)
+            self._hint(folder, os.fsdecode(event.name))
+
+    def on_watch_deleted(self, wd: Any) -> None:
+        if (folder := self._folders.pop(wd, None)) is not None:
+            self._descriptors.pop(folder, None)
+            self._hint(folder, "")
+
+    def on_queue_overflow(self) -> None:
+        """No watch is recursive, so none needs repair."""
+
+    def on_events_lost(self) -> None:
+        self._lost()
+
+
+class Observed(FileSystemEventHandler):
+    """watchdog's own observer, as on macOS. Each folder costs a thread, so only so many are taken."""
+
+    LIMIT = 44
+
+    def __init__(self, hint: Hint) -> None:
+        from watchdog.observers import Observer
+
+        self._hint = hint
+        self._watches: dict[str, Any] = {}
+        self._observer = Observer()
+        self._observer.start()
+
+    def watch(self, folder: str) -> None:
+        if len(self._watches) >= self.LIMIT:
+            raise OSError(errno.EBUSY, "no more folders are watched")
+        self._watches[folder] = self._observer.schedule(self, folder)
+
+    def unwatch(self, folder: str) -> None:
+        with contextlib.suppress(KeyError):
+            self._observer.unschedule(self._watches.pop(folder))
+
+    def is_watching(self, folder: str) -> bool:
+        return folder in self._watches
+
+    def close(self) -> None:
+        self._observer.stop()
+
+    def on_any_event(self, event: FileSystemEvent) -> None:
+        if event.event_type in ("created", "deleted", "moved") or (
+            event.event_type == "modified" and not event.is_directory
+        ):
+            for path in filter(None, (event.src_path, event.dest_path)):
+                self._hint(*os.path.split(os.fsdecode(path)))

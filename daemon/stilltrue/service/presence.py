@@ -1,0 +1,63 @@
+"""One daemon a user, and what it tells other processes about itself."""
+
+import contextlib
+import fcntl
+import json
+import os
+import socket
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from stilltrue import places, textfile
+from stilltrue.errors import Failure
+
+
+@contextlib.contextmanager
+def sole_instance() -> Iterator[None]:
+    """The kernel drops the lock when the process ends, however it ends."""
+    places.private(places.state())
+    with open(os.open(places.state("daemon.lock"), os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
+        deadline = time.monotonic() + 0.3  # `status` holds the lock for an instant when it looks
+        while not _take(lock.fileno(), fcntl.LOCK_EX):
+            if time.monotonic() > deadline:
+                raise Failure(f"the daemon is already running (pid {(report() or {}).get('pid', 'unknown')})")
+            time.sleep(0.02)
+        publish(pending=1)
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                os.unlink(places.state("daemon.json"))
+
+
+def publish(**facts: object) -> None:
+    with contextlib.suppress(OSError):
+        places.save(places.state("daemon.json"), json.dumps({"pid": os.getpid(), **facts}))
+
+
+def report() -> dict[str, Any] | None:
+    """What the running daemon last published. None if there is none."""
+    try:
+        with open(places.state("daemon.lock"), "rb") as lock:
+            if _take(lock.fileno(), fcntl.LOCK_SH):
+                return None
+        return dict(json.loads(textfile.read_or_empty(places.state("daemon.json"))))
+    except OSError:
+        return None
+    except ValueError:
+        return {"pending": 1}
+
+
+def tell_service_manager(state: str) -> None:
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+            channel.sendto(state.encode(), "\0" + address[1:] if address[0] == "@" else address)
+
+
+def _take(descriptor: int, mode: int) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,61 @@
+"""The agents' own lists of workspaces. Some hold credentials too, so only paths are taken and nothing is quoted."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from stilltrue import config, places, textfile
+from stilltrue.errors import Failure
+from stilltrue.ledger import foreign
+from stilltrue.model import Problem
+
+_MAX_BYTES = 200 * 1024 * 1024
+
+
+def _projects(document: Any) -> list[str]:
+    projects = document.get("projects", {}) if isinstance(document, dict) else None
+    if not isinstance(projects, dict):
+        raise Failure("it has no table of projects")
+    return list(projects)
+
+
+def _from_json(path: str) -> list[str]:
+    try:
+        return _projects(json.loads(textfile.read(path, _MAX_BYTES)))
+    except (ValueError, RecursionError):
+        raise Failure("it is not valid JSON") from None
+
+
+def _from_toml(path: str) -> list[str]:
+    document, problems = config.read_toml(path)
+    if problems:
+        raise Failure("it is unreadable or not valid TOML")
+    return _projects(document)
+
+
+def _registries() -> list[tuple[str, str, Callable[[str], list[str]]]]:
+    claude = places.claude(".claude.json") if os.environ.get("CLAUDE_CONFIG_DIR") else places.home(".claude.json")
+    return [
+        ("workbuddy", places.workbuddy("workbuddy.db"), foreign.workbuddy_workspaces),
+        ("claude", claude, _from_json),
+        ("codex", places.codex("config.toml"), _from_toml),
+        ("gemini", places.home(".gemini", "projects.json"), _from_json),
+    ]
+
+
+def folders(problems: list[Problem]) -> Iterator[tuple[str, str]]:
+    """Each listed folder that is still there, with the agent that lists it."""
+    for agent, path, read in _registries():
+        try:
+            listed = read(path) if os.path.lexists(path) else []
+        except Failure as error:
+            problems.append(
+                Problem(
+                    path,
+                    f"this registry was skipped, because {error}",
+                    "add its workspaces with `stilltrue workspaces add`",
+                )
+            )
+            continue
+        yield from ((folder, agent) for folder in listed if os.path.isabs(folder) and os.path.isdir(folder))

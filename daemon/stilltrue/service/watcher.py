@@ -1,0 +1,123 @@
+"""Turns events into hints about workspaces, and backs them up with a sweep of `stat` calls."""
+
+import errno
+import os
+import threading
+from collections.abc import Callable, Sequence
+
+from stilltrue.model import Problem
+from stilltrue.service import events
+from stilltrue.service.interests import Interest, Interests
+
+_LIMIT_REMEDY = "raise fs.inotify.max_user_watches and max_user_instances with sysctl"
+
+
+class Watcher:
+    """A key is a workspace's root, or any other name that the caller wants hints under."""
+
+    def __init__(self, hint: Callable[[str, bool], None], use_events: bool = True) -> None:
+        """`hint` gets the key, and whether anything but git's own files changed."""
+        self._hint = hint
+        self._interests: dict[str, Interests] = {}
+        self._by_folder: dict[str, dict[str, list[Interest]]] = {}
+        self._pulses: dict[str, int] = {}
+        self._edits: dict[str, int] = {}
+        self._unwatched: set[str] = set()
+        self._lock = threading.RLock()
+        self._limited = False
+        self._source: events.Source | None = None
+        try:
+            self._source = events.source(self._on_event, self._on_loss) if use_events else None
+        except OSError:
+            self._limited = True
+
+    def follow(self, key: str, interests: Interests) -> None:
+        with self._lock:
+            old = self._interests.get(key, Interests(()))
+            self._interests[key] = interests
+            self._pulses[key], self._edits[key] = _signature(interests.pulse), _signature(interests.files)
+            wanted: dict[str, list[Interest]] = {}
+            for interest in interests.folders:
+                wanted.setdefault(interest.folder, []).append(interest)
+            self._release(key, {interest.folder for interest in old.folders} - wanted.keys())
+            for folder, own in wanted.items():
+                self._by_folder.setdefault(folder, {})[key] = own
+            watched = [self._watch(folder) for folder in wanted]
+            self._unwatched.discard(key) if all(watched) else self._unwatched.add(key)
+
+    def forget(self, key: str) -> None:
+        with self._lock:
+            self._release(key, {interest.folder for interest in self._interests.pop(key, Interests(())).folders})
+            self._unwatched.discard(key)
+            self._pulses.pop(key, None)
+            self._edits.pop(key, None)
+
+    def keys(self) -> list[str]:
+        return list(self._interests)
+
+    def sweep(self, edits_too: bool) -> None:
+        """One `stat` for each repository. Memory files are looked at on request, and wherever a watch is missing."""
+        for key, interests in list(self._interests.items()):
+            if _signature(interests.pulse) != self._pulses.get(key):
+                self._hint(key, False)
+            if (edits_too or key in self._unwatched) and _signature(interests.files) != self._edits.get(key):
+                self._hint(key, True)
+
+    def counts(self) -> dict[str, int]:
+        roots = {key for key in self.keys() if key.startswith("/")}
+        return {"watched": len(roots - self._unwatched), "swept": len(roots & self._unwatched)}
+
+    def problems(self) -> list[Problem]:
+        if not (self._limited and self._unwatched):
+            return []
+        return [
+            Problem(
+                "",
+                "the system's file watches ran out, so some workspaces are only swept every few seconds",
+                _LIMIT_REMEDY,
+            )
+        ]
+
+    def close(self) -> None:
+        if self._source:
+            self._source.close()
+
+    def _watch(self, folder: str) -> bool:
+        if self._source is None:
+            return False
+        try:
+            if not self._source.is_watching(folder):
+                self._source.watch(folder)
+        except OSError as error:
+            self._limited |= error.errno in (errno.ENOSPC, errno.EMFILE)
+            return False
+        return self._source.is_watching(folder)
+
+    def _release(self, key: str, folders: set[str]) -> None:
+        for folder in folders:
+            self._by_folder[folder].pop(key, None)
+            if not self._by_folder[folder]:
+                del self._by_folder[folder]
+                if self._source:
+                    self._source.unwatch(folder)
+
+    def _on_event(self, folder: str, name: str) -> None:
+        # Without the lock: an observer holds its own while it calls this, and `follow` needs both.
+        for key, interests in list(self._by_folder.get(folder, {}).items()):
+            if wanted := [interest for interest in interests if interest.wants(name)]:
+                self._hint(key, not all(interest.is_git for interest in wanted))
+
+    def _on_loss(self) -> None:
+        for key in self.keys():
+            self._hint(key, True)
+
+
+def _signature(paths: Sequence[str]) -> int:
+    total = 0
+    for path in paths:
+        try:
+            about = os.stat(path)
+        except OSError:
+            continue
+        total = hash((total, about.st_mtime_ns, about.st_size, about.st_ino))
+    return total

@@ -1,0 +1,54 @@
+"""Edits to a text by line and column, leaving every other byte as it was."""
+
+from stilltrue.errors import Failure
+from stilltrue.model import Edit
+from stilltrue.textfile import Text
+
+
+class Splice:
+    """Positions always refer to the text as it was read, whatever has been asked for since."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self._lines, self._newline = text.lines(), text.newline
+        self._edits: dict[int, set[Edit]] = {}
+        self._inserted: dict[int, list[str]] = {}
+        self._deleted: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def line(self, number: int) -> str:
+        return self._lines[number - 1].rstrip("\r\n") if 0 < number <= len(self._lines) else ""
+
+    def replace(self, edit: Edit) -> None:
+        if not self.line(edit.line).replace("\xa0", " ").startswith(edit.old.replace("\xa0", " "), edit.column - 1):
+            raise Failure(f"line {edit.line} no longer has `{edit.old}` where it was")
+        self._edits.setdefault(edit.line, set()).add(edit)
+
+    def set_line(self, number: int, text: str) -> None:
+        self.replace(Edit(number, 1, self.line(number), text))
+
+    def insert_after(self, number: int, text: str) -> None:
+        """Whole lines. After line 0 is the top of the file."""
+        self._inserted.setdefault(number, []).extend(text.removesuffix("\n").split("\n"))
+
+    def append(self, text: str, gap: bool = True) -> None:
+        last = self._inserted.get(len(self), [self.line(len(self))])[-1]
+        self.insert_after(len(self), "\n" + text if gap and last.strip() else text)
+
+    def delete(self, first: int, last: int) -> None:
+        self._deleted.update(range(first, last + 1))
+
+    def result(self) -> bytes:
+        out = [line + self._newline for line in self._inserted.get(0, ())]
+        for number, line in enumerate(self._lines, 1):
+            limit = len(line)
+            for edit in sorted(self._edits.get(number, ()), reverse=True):
+                if (end := edit.column - 1 + len(edit.old)) <= limit:
+                    line, limit = line[: edit.column - 1] + edit.new + line[end:], edit.column - 1
+            added = self._inserted.get(number, ())
+            if number not in self._deleted:
+                out.append(line + self._newline if added and not line.endswith(("\n", "\r")) else line)
+            out += (text + self._newline for text in added)
+        return self.text.encode("".join(out))
