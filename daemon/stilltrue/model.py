@@ -129,6 +129,16 @@ class Finding:
     source: Commit | None = None
     verified_at: float | None = None
 
+    def as_json(self) -> dict[str, object]:
+        same = ("file", "line", "column", "text", "kind", "status", "severity", "moved_to", "memory", "message")
+        return {
+            "id": self.id,
+            "workspace": self.workspace or None,
+            **{name: getattr(self, name) for name in same},
+            "broken_by": self.broken_by and self.broken_by.id,
+            "fixable": bool(self.edits),
+        }
+
 
 class Anchor(NamedTuple):
     """Where a reference was last seen to hold: a path, and for a command or symbol a word in that file."""
@@ -182,6 +192,9 @@ class Workspace(NamedTuple):
     problems: tuple[Problem, ...]
     memories: int
     references: int
+
+    def as_json(self) -> dict[str, object]:
+        return {"path": self.path, "head": self.head, "memories": self.memories, "references": self.references}
 
 
 class Notice(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 
+LOG_BYTES = 2 * 1024 * 1024
 # A service gets no shell profile, so its definition carries whichever of these are set.
 VARIABLES = (
     "XDG_CONFIG_HOME",
@@ -115,3 +116,21 @@ def inside(path: str, folder: str) -> bool:
 
 def short(path: str) -> str:
     return "~" + path[len(home()) :] if inside(path, home()) and home() != "/" else path
+
+
+def log_line(event: str, **facts: str) -> None:
+    """For processes that cannot afford structlog. The daemon rotates the file; without one, this does."""
+    import json
+    import time
+
+    private(state())
+    if os.path.exists(log_file()) and os.path.getsize(log_file()) > 2 * LOG_BYTES:
+        os.replace(log_file(), f"{log_file()}.1")
+    record = {
+        "event": event,
+        **facts,
+        "level": "warning",
+        "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+    }
+    with open(os.open(log_file(), os.O_CREAT | os.O_APPEND | os.O_WRONLY, 0o600), "w", encoding="ascii") as log:
+        log.write(json.dumps(record) + "\n")

@@ -47,7 +47,7 @@ class Basis:
 
     @classmethod
     def load(cls, text: str) -> "Basis":
-        values = json.loads(text) if text else {"engine": ""}
+        values: dict[str, Any] = json.loads(text) if text else {"engine": ""}
         if values["engine"] != ENGINE:
             return cls(engine="", seen=values.get("seen", []))
         basis = cls(**values)

@@ -52,6 +52,7 @@ class Versions:
         """The commit since which one of these files, the names of one memory file, has held this text."""
         word = text.encode(errors="replace")
         own = (change for change in self._changes if change.path in paths)
+        commit: Commit
         for commit, group in groupby(own, key=lambda change: change.commit):
             pairs = [
                 (word in self._blobs.get(c.old_blob, b""), word in self._blobs.get(c.new_blob, b"")) for c in group

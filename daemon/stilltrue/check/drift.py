@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 
-
 from stilltrue.check.identity import digest
 from stilltrue.git import content
 from stilltrue.model import Finding, Memory, Workspace

@@ -105,7 +105,7 @@ class Outcome:
                 reference.column,
                 reference.text,
                 reference.kind,
-                verdict.status,  # type: ignore[arg-type]
+                verdict.status,
                 severity,
                 verdict.message + " (not committed yet)" * verdict.uncommitted,
                 _excerpt(lines, reference, draft.claim.line),

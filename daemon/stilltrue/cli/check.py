@@ -70,14 +70,8 @@ def _print(
     style: str, workspaces: Sequence[Workspace], findings: Sequence[Finding], problems: Sequence[Problem]
 ) -> None:
     if style == "json":
-        rows = [
-            {"path": w.path, "head": w.head, "memories": w.memories, "references": w.references}
-            for w in workspaces
-            if w.path
-        ]
-        common.emit(
-            workspaces=rows, findings=list(map(ci_formats.as_json, findings)), problems=list(map(str, problems))
-        )
+        rows = [workspace.as_json() for workspace in workspaces if workspace.path]
+        common.emit(workspaces=rows, findings=list(map(Finding.as_json, findings)), problems=list(map(str, problems)))
     elif style == "sarif":
         click.echo(json.dumps(ci_formats.sarif(findings), indent=2))
     elif style == "github":
@@ -91,7 +85,8 @@ def _print(
         where = f" in {count(sum(bool(w.path) for w in workspaces), 'workspace')}" if len(workspaces) > 1 else ""
         if memories:
             common.say(
-                f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: {diagnostics.tally(findings)}."
+                f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: "
+                f"{diagnostics.tally(findings)}."
             )
         else:
             common.say(f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like.")

@@ -16,27 +16,16 @@ _RULES = {
 }
 
 
-def as_json(finding: Finding) -> dict[str, Any]:
-    same = ("file", "line", "column", "text", "kind", "status", "severity")
-    return {
-        "id": finding.id,
-        "workspace": finding.workspace or None,
-        **{name: getattr(finding, name) for name in same},
-        "broken_by": finding.broken_by and finding.broken_by.id,
-        "moved_to": finding.moved_to,
-        "memory": finding.memory,
-        "message": finding.message,
-        "fixable": bool(finding.edits),
-    }
-
-
 def github(finding: Finding) -> str:
     def escaped(text: str, more: str = "") -> str:
         return safe("".join(f"%{ord(char):02X}" if char in "%\r\n" + more else char for char in text))
 
     level = "notice" if finding.severity == "note" else finding.severity
     place = f"line={finding.line},col={finding.column},endColumn={finding.column + len(finding.text)}"
-    return f"::{level} file={escaped(finding.file, ':,')},{place},title=stilltrue {finding.status}::{escaped(_sentence(finding))}"
+    return (
+        f"::{level} file={escaped(finding.file, ':,')},{place},title=stilltrue "
+        f"{finding.status}::{escaped(_sentence(finding))}"
+    )
 
 
 def sarif(findings: Sequence[Finding]) -> dict[str, Any]:

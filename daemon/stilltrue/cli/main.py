@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import os
 import sys
 from typing import NoReturn
 
@@ -69,21 +68,10 @@ def run(arguments: list[str]) -> NoReturn:
 
 
 def _log_traceback() -> str:
-    import json
     import traceback
 
-    from stilltrue import clock
-
-    record = {
-        "event": "command failed",
-        "level": "error",
-        "timestamp": clock.iso(clock.now()),
-        "exception": traceback.format_exc(),
-    }
     try:
-        places.private(places.state())
-        with open(os.open(places.log_file(), os.O_CREAT | os.O_APPEND | os.O_WRONLY, 0o600), "w") as log:
-            log.write(json.dumps(record) + "\n")
+        places.log_line("command failed", exception=traceback.format_exc())
     except OSError:
         return ""
     return f"; the details are in {places.log_file()}"

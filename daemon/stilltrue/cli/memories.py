@@ -8,9 +8,9 @@ import click
 from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.check import drift, marks, run
-from stilltrue.cli import ci_formats, common, diagnostics
+from stilltrue.cli import common, diagnostics
 from stilltrue.errors import Failure
-from stilltrue.model import STATES, Memory
+from stilltrue.model import STATES, Finding, Memory
 from stilltrue.terminal import count, gist
 
 
@@ -58,7 +58,7 @@ def show_command(name: str, style: str) -> None:
         events = ledger.memories.history(memory)
     if style == "json":
         history = [{"at": clock.iso(e.at), "event": e.what, "detail": e.detail, "commit": e.commit} for e in events]
-        common.emit(memory=as_json(memory), findings=list(map(ci_formats.as_json, findings)), history=history)
+        common.emit(memory=as_json(memory), findings=list(map(Finding.as_json, findings)), history=history)
         return
     source = memory.source
     facts = {
@@ -67,7 +67,10 @@ def show_command(name: str, style: str) -> None:
         + f" in {places.short(memory.workspace)}" * bool(memory.workspace),
         "state": memory.state + " (no longer in its file)" * (memory.gone_at is not None),
         "source": source
-        and f"{source.id} {clock.day(source.time) if source.time else ''} {gist(source.subject, 50)} ({memory.source_kind})",
+        and (
+            f"{source.id} {clock.day(source.time) if source.time else ''} {gist(source.subject, 50)} "
+            f"({memory.source_kind})"
+        ),
         "verified": f"{clock.iso(memory.verified_at)} {(memory.verified_commit or '')[:7]}"
         if memory.verified_at
         else "never",

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import click
 
@@ -101,7 +102,7 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
 def undo_command(number: str | None, listing: bool, style: str) -> None:
     """Take back the last change that stilltrue made to your files."""
     writer.recover()
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "number": int(r.id.partition("-")[0]),
             "at": clock.iso(r.at),
@@ -114,7 +115,7 @@ def undo_command(number: str | None, listing: bool, style: str) -> None:
         common.emit(**{"changes" if listing else "undone": rows})
         return
     for row in rows:
-        files = ", ".join(places.short(str(path)) for path in row["files"])  # type: ignore[attr-defined]
+        files = ", ".join(places.short(str(path)) for path in row["files"])
         common.say(
             f"{row['number']:>4}  {row['at']}  {row['command']}: {files}"
             if listing

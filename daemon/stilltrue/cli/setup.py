@@ -34,7 +34,8 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
     with_service = not no_service and manager.is_available()
     plan = [f"write {places.short(manager.path)}, and start the daemon now and at every login"] * with_service
     plan += [
-        f"add four git hooks to {count(len(repositories), 'repository')} and to those found later; existing hooks keep running"
+        f"add four git hooks to {count(len(repositories), 'repository')} and to those found later; existing "
+        "hooks keep running"
     ] * (not no_hooks)
     if plan:
         common.say(
@@ -56,7 +57,8 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
         common.say("The daemon is running. `stilltrue status` shows how it is doing.")
     elif not no_service:
         common.say(
-            f"No service manager answers here ({manager.name} is missing, as in a container or WSL).\nRun `stilltrue daemon` in the foreground instead."
+            f"No service manager answers here ({manager.name} is missing, as in a container or WSL).\nRun "
+            "`stilltrue daemon` in the foreground instead."
         )
     if names := agents.present():
         common.say(f"To let {', '.join(names)} recall and capture memory too, run `stilltrue agents install`.")
@@ -115,12 +117,14 @@ def _survey(ledger: Ledger, settings: config.Settings) -> list[str]:
     stale = sorted(((states["stale"], root) for root, states in counts.items() if "stale" in states), reverse=True)
     memories = sum(number for states in counts.values() for state, number in states.items() if state != "archived")
     common.say(
-        f"Found {count(len(roots) - 1, 'workspace')} with {count(memories, 'memory')}; {sum(n for n, _ in stale)} stale already."
+        f"Found {count(len(roots) - 1, 'workspace')} with {count(memories, 'memory')}; "
+        f"{sum(n for n, _ in stale)} stale already."
     )
     common.table([("", f"{number} stale", places.short(root) or "user level") for number, root in stale[:10]])
     if len(roots) == 1:
         common.say(
-            f"If your code is not in a folder such as ~/code, set [discovery] roots in {places.short(places.settings_file())}."
+            "If your code is not in a folder such as ~/code, set [discovery] roots in "
+            f"{places.short(places.settings_file())}."
         )
     return [root for root in roots if root]
 

@@ -33,15 +33,26 @@ NAMES = {
 }
 _STATUSES = {
     **{name.replace("_", ""): name for name in ("pending", "in_progress", *CLOSED)},
-    **{"open": "pending", "待处理": "pending", "待解决": "pending", "进行中": "in_progress", "处理中": "in_progress"},
-    **{"done": "resolved", "fixed": "resolved", "已解决": "resolved", "已修复": "resolved", "不修复": "wont_fix"},
-    **{"promotedtoskill": "promoted", "已晋升": "promoted", "已提升": "promoted"},
+    "open": "pending",
+    "待处理": "pending",
+    "待解决": "pending",
+    "进行中": "in_progress",
+    "处理中": "in_progress",
+    "done": "resolved",
+    "fixed": "resolved",
+    "已解决": "resolved",
+    "已修复": "resolved",
+    "不修复": "wont_fix",
+    "promotedtoskill": "promoted",
+    "已晋升": "promoted",
+    "已提升": "promoted",
 }
 _PRIORITIES = {"low": "low", "medium": "medium", "high": "high", "critical": "critical"}
 _PRIORITIES |= {"低": "low", "中": "medium", "高": "high", "紧急": "critical", "严重": "critical"}
 _FIELD = re.compile(
     r"(?P<indent>\s*+)(?P<bullet>(?:[-*+•]|\d+[.)])\s++)?"
-    r"(?:(?P<bold>\*\*|__)(?P<name>[^*:：]{1,40}?) ?(?:(?P=bold)\s?[:：]|[:：] ?(?P=bold))|(?P<bare>[\w -]{1,20}?) ?[:：])[ \t\xa0]*"
+    r"(?:(?P<bold>\*\*|__)(?P<name>[^*:：]{1,40}?) ?(?:(?P=bold)\s?[:：]|[:：] ?(?P=bold))|"
+    r"(?P<bare>[\w -]{1,20}?) ?[:：])[ \t\xa0]*"
 )
 _ENTRY_HEADING = re.compile(r"\s*#{2,3}\s*[\[【]?((?:LRN|ERR|FEAT|FRQ)-\w+-\w+)[\]】]?\s*(.*)", re.IGNORECASE)
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")

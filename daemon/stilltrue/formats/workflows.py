@@ -1,7 +1,7 @@
 """Workflow memories: cues in front matter, then steps, checks and pitfalls."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.errors import Unreadable
@@ -55,11 +55,21 @@ def checks(body: str) -> list[str]:
     return commands
 
 
-def render(title: str, cues: Sequence[str], sources: Sequence[str], sections: dict[str, Iterable[str]]) -> str:
+def render(
+    title: str,
+    conditions: Mapping[str, Sequence[str]],
+    head: str,
+    sources: Sequence[str],
+    sections: Mapping[str, Iterable[str]],
+) -> str:
     import tomlkit
 
     front = tomlkit.dumps(
-        {"cues": list(cues), "exclude": [], "source_commit": sources[0], "learned_from": list(sources)}
+        {
+            **{key: list(values) for key, values in conditions.items()},
+            "source_commit": head,
+            "learned_from": list(sources),
+        }
     )
     parts = [f"+++\n{front}+++\n# {title}\n"]
     for heading, items in sections.items():

@@ -98,7 +98,7 @@ def _blob_size(row: bytes) -> int:
 
 def _any_of(words: list[str]) -> str:
     """A pattern for sorted words that shares their beginnings, so that its cost hardly grows with their number."""
-    shared = os.path.commonprefix(words)
+    shared = os.path.commonprefix(words)  # noqa: RUF071 (these are words, not paths)
     rests = [word[len(shared) :] for word in words if word != shared]
     branches = "|".join(_any_of(list(group)) for _, group in groupby(rests, key=lambda rest: rest[0]))
     literal = re.sub(r"([^\w/-])", r"\\\1", shared)

@@ -54,6 +54,13 @@ class Layout(NamedTuple):
         found = re.search(r"^[ \t]*url[ \t]*=(.+)", section, re.MULTILINE)
         return found[1].strip().strip('"') if found else None
 
+    def identity(self) -> str:
+        """The same for a repository's worktrees, and for its clones as long as they name the same origin."""
+        origin = self.origin() or self.main_root
+        if os.path.isdir(local := os.path.join(self.main_root, origin.removeprefix("file://"))):
+            return os.path.realpath(local)
+        return re.sub(r"^\w+://|^[^/]*@|(?:\.git)?/*$", "", re.sub(r"//[^/]*@", "//", origin)).replace(":", "/").lower()
+
     def worktrees(self) -> list[str]:
         folder = os.path.join(self.common_dir, "worktrees")
         try:

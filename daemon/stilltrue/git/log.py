@@ -114,6 +114,10 @@ def merge_base(root: str, one: str, other: str) -> str | None:
     return run(root, "merge-base", one, other, ok=(0, 1)).decode().strip() or None
 
 
+def first_commit(root: str, head: str) -> str:
+    return run(root, "rev-list", "--max-parents=0", "--first-parent", head, "--").decode().strip()
+
+
 def _log(root: str, revisions: Iterable[str], paths: Iterable[str], *options: str) -> list[Change]:
     # Standard input has no length limit, but is read by lines: a newline in a name is matched by a wildcard.
     specs = [f":(glob){path}".replace("\n", "?") if "\n" in path else f":(literal){path}" for path in paths]

@@ -59,7 +59,8 @@ class Manager(ABC):
     def require(self) -> None:
         if not self.is_available():
             raise Failure(
-                f"no service manager answers here ({self.name} is missing, as in a container or WSL); run `stilltrue daemon` in the foreground instead"
+                f"no service manager answers here ({self.name} is missing, as in a container or WSL); run "
+                "`stilltrue daemon` in the foreground instead"
             )
 
     def install(self) -> None:

@@ -14,7 +14,8 @@ from stilltrue.references.runners import Word
 _WIDE = f"{HAN}\u3040-\u30ff\uac00-\ud7af"  # scripts that put no space around a path
 _LINK = re.compile(
     r"\]\(\s{0,9}(?:<(?P<a>[^<>\n]{1,400})>|(?P<b>(?:[^\s()]|\([^\s()]{0,99}\)){1,400}+))[^()\n]{0,200}\)"
-    r"|^ {0,3}\[[^\]\n^]{1,99}\]: +(?P<c>\S*[./]\S+)|\b(?:src|href)=\"(?P<d>[^\"\n]{1,400})\"|#\[\[file:(?P<e>[^\]\n]{1,400})\]\]",
+    r"|^ {0,3}\[[^\]\n^]{1,99}\]: +(?P<c>\S*[./]\S+)|\b(?:src|href)=\"(?P<d>[^\"\n]{1,400})\"|"
+    r"#\[\[file:(?P<e>[^\]\n]{1,400})\]\]",
     re.MULTILINE,
 )
 _URL = re.compile(r"\b[a-z]{2,12}://[^\s<>)\]\x01]*|</?[a-zA-Z][\w-]{0,40}/?>")

@@ -28,7 +28,8 @@ class Runner(NamedTuple):
 
 
 _BUILTINS = words(
-    "add install i ci remove rm uninstall update up upgrade link unlink init create dlx exec x why list ls outdated audit "
+    "add install i ci remove rm uninstall update up upgrade link unlink init create dlx exec x why list ls "
+    "outdated audit "
     "publish pack version info config cache store prune dedupe patch global set import rebuild login help env setup pm"
 )
 _RUNNERS = {

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from stilltrue.model import Form, Reference, Tone
 from stilltrue.references import names, runners
@@ -112,7 +113,7 @@ class Session:
             yield from self._arguments(rest[:-1], "plain")
             self._made.update(posixpath.normpath(word.text) for word in rest[-1:])
         elif program in ("docker", "docker-compose", "pip"):
-            files = [after for flag, after in zip(rest, rest[1:], strict=False) if flag.text in ("-f", "--file", "-r")]
+            files = [after for flag, after in pairwise(rest) if flag.text in ("-f", "--file", "-r")]
             yield from self._arguments(files, "plain")
         elif program in _INTERPRETERS or re.fullmatch(r"python3\.\d+", program):
             yield from self._interpreted(rest)

@@ -119,6 +119,9 @@ class Daemon:
             if self._stopping.is_set():
                 raise Failure("the daemon stopped during the review")
             log.info("reviewed", job=name)
+            for root, states in self._ledger().memories.counts().items():
+                if "stale" in states and not self._settings.excludes(root):  # it may have found what no event showed
+                    self._queue.put(root)
             self._wake_couriers()
 
         with self._guarded("review"):
@@ -138,7 +141,7 @@ class Daemon:
             ledger = self._local.ledger = ledgers.connect()
             if self._introduced and not ledger.workspaces.get(USER_LEVEL):
                 workspaces.register(ledger, USER_LEVEL, "user")
-                for key in self._watcher.keys():
+                for key in self._watcher.followed():
                     self._queue.put(key)
                 self._wake_couriers()
         return ledger
@@ -191,7 +194,7 @@ class Daemon:
         self._problems["registries"] = result.problems
         self._follow_containers(result.containers)
         roots = {USER_LEVEL, *(row.path for row in ledger.workspaces.all() if not settings.excludes(row.path))}
-        followed = set(self._watcher.keys()) - {_DISCOVER, _SPOOL}
+        followed = set(self._watcher.followed()) - {_DISCOVER, _SPOOL}
         for root in followed - roots:
             self._watcher.forget(root)
             self._problems.pop(root, None)

@@ -9,7 +9,6 @@ import structlog
 
 from stilltrue import places
 
-MAX_BYTES = 2 * 1024 * 1024
 KEPT_FILES = 3
 
 
@@ -27,7 +26,7 @@ def start() -> None:
         structlog.processors.format_exc_info,
     ]
     renderers = [structlog.stdlib.ProcessorFormatter.remove_processors_meta, structlog.processors.JSONRenderer()]
-    handler = _PrivateFile(places.log_file(), maxBytes=MAX_BYTES, backupCount=KEPT_FILES)
+    handler = _PrivateFile(places.log_file(), maxBytes=places.LOG_BYTES, backupCount=KEPT_FILES)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processors=renderers, foreign_pre_chain=shared))  # type: ignore[arg-type]
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("stilltrue").setLevel(logging.INFO)

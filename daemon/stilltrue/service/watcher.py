@@ -52,7 +52,7 @@ class Watcher:
             self._pulses.pop(key, None)
             self._edits.pop(key, None)
 
-    def keys(self) -> list[str]:
+    def followed(self) -> list[str]:
         return list(self._interests)
 
     def sweep(self, edits_too: bool) -> None:
@@ -64,7 +64,7 @@ class Watcher:
                 self._hint(key, True)
 
     def counts(self) -> dict[str, int]:
-        roots = {key for key in self.keys() if key.startswith("/")}
+        roots = {key for key in self.followed() if key.startswith("/")}
         return {"watched": len(roots - self._unwatched), "swept": len(roots & self._unwatched)}
 
     def problems(self) -> list[Problem]:
@@ -108,7 +108,7 @@ class Watcher:
                 self._hint(key, not all(interest.is_git for interest in wanted))
 
     def _on_loss(self) -> None:
-        for key in self.keys():
+        for key in self.followed():
             self._hint(key, True)
 
 

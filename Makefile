@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: help run demo test lint wheel-check soak bench
+
+help: ## List what can be done
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/  make \1|\2/p' Makefile | awk -F'|' '{ printf "%-20s %s\n", $$1, $$2 }'
+
+.venv/runtime: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/tools: .venv/runtime
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@
+
+run: .venv/runtime ## Run the daemon in the foreground, on this checkout and your code folders
+	@exec $(BIN)/stilltrue daemon .
+
+demo: .venv/runtime ## Take a short tour in a scratch home folder
+	@$(BIN)/python -m benchmarks.demo
+
+test: .venv/tools ## Run the tests
+	$(BIN)/pytest --numprocesses 3 --quiet -rs
+
+lint: .venv/tools ## Run ruff, mypy, the import layers, and stilltrue on its own notes
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/stilltrue check --strict --no-ledger
+
+wheel-check: .venv/tools ## Install the built wheel outside the checkout and run it
+	PATH="$(CURDIR)/$(BIN):$$PATH" sh .ci/wheel-check
+
+soak: .venv/tools ## Run the long fault, model and fuzz suites
+	STILLTRUE_SOAK=1 $(BIN)/pytest --numprocesses 2 --quiet tests/faults
+
+bench: .venv/runtime ## Run every benchmark; REPOS=folder adds those on real clones
+	$(BIN)/python -m benchmarks $(if $(REPOS),--repos "$(REPOS)")

@@ -1,0 +1,1 @@
+"""The agents' front doors: their hooks, and the MCP server."""

@@ -1,0 +1,218 @@
+"""What stilltrue says and does at each event of an agent's session."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from stilltrue import clock, config, places
+from stilltrue import ledger as ledgers
+from stilltrue.check import workspace
+from stilltrue.errors import Failure
+from stilltrue.formats import user_memory
+from stilltrue.ledger import Ledger
+from stilltrue.model import USER_LEVEL, Memory
+from stilltrue.recall import blocks, freshness, lookup
+from stilltrue.terminal import count
+
+Answer = dict[str, Any]
+_STALE_LINES = 20
+_EXIT_CODE = re.compile(r"(?im)^(?:process |command )?exit(?:ed with)? code:? (-?\d+)")
+
+
+class Event(NamedTuple):
+    name: str
+    message: dict[str, Any]
+    agent: str
+    root: str | None
+    session: str
+    settings: config.Settings
+    ledger: Ledger
+    now: float
+
+    def context(self, *parts: str) -> Answer:
+        text = "\n\n".join(filter(None, parts))
+        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}} if text else {}
+
+    def text(self, key: str) -> str:
+        return value if isinstance(value := self.message.get(key), str) else ""
+
+    @property
+    def command(self) -> str:
+        given = self.message.get("tool_input")
+        command = given.get("command") or given.get("cmd") if isinstance(given, dict) else None
+        if isinstance(command, list):
+            command = command[-1] if command[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, command))
+        return command if isinstance(command, str) and self.text("tool_name") != "apply_patch" else ""
+
+    @property
+    def source(self) -> str:
+        return f"{self.agent or 'agent'} session {self.session[:36]}"
+
+
+def answer(message: Any, agent: str) -> Answer:
+    if not isinstance(message, dict):
+        raise Failure("its input is not a JSON object")
+    # WorkBuddy has one event, and may not name it.
+    name = str(message.get("hook_event_name") or ("SessionEnd" if "transcript_path" in message else ""))
+    if name not in _HANDLERS:
+        raise Failure(f"the event `{name[:60]}` is not one that it knows")
+    cwd, settings = message.get("cwd") or ".", config.load()
+    root = workspace.around(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else None
+    if root is None and agent in ("workbuddy", "") and os.path.isdir(places.workbuddy()) and os.path.isdir(str(cwd)):
+        root = None if places.inside(os.path.realpath(places.home()), real := os.path.realpath(cwd)) else real
+    if root and settings.excludes(root):
+        return {}
+    session = str(message.get("session_id") or message.get("transcript_path") or os.urandom(4).hex())
+    with ledgers.opened(optional=True, patience=2) as ledger:
+        return _HANDLERS[name](Event(name, message, agent, root, session, settings, ledger, clock.now()))
+
+
+def _start(event: Event) -> Answer:
+    rows = filter(
+        None,
+        (freshness.checked(event.ledger, root, event.settings) for root in (USER_LEVEL, *filter(None, [event.root]))),
+    )
+    lines = []
+    for row in rows:
+        loaded = {memory.id for memory in event.ledger.memories.stale(row) if _is_loaded(memory, event.agent)}
+        for finding in event.ledger.checks.findings(row):
+            if finding.memory in loaded and finding.severity == "error":
+                since = f" (since {finding.broken_by.id[:7]})" if finding.broken_by else ""
+                lines.append(f"- {places.short(finding.file)}:{finding.line}: {finding.message}{since}")
+    more = [f"and {len(lines) - _STALE_LINES} more: run `stilltrue check`"] * (len(lines) > _STALE_LINES)
+    lead = (
+        "These lines of your memory files are out of date. Trust the repository over them; `stilltrue fix` mends them."
+    )
+    stale = blocks.block("stilltrue_stale", "\n".join([lead, *lines[:_STALE_LINES], *more])) if lines else ""
+    personal = blocks.of_user_memory(event.settings)
+    _is_news(event, personal)
+    return event.context(stale, personal)
+
+
+def _is_loaded(memory: Memory, agent: str) -> bool:
+    if memory.role not in ("instructions", "notes"):
+        return False
+    return (
+        agent in ("", memory.agent)
+        or memory.agent in ("team", "stilltrue")
+        or (memory.agent == "codex" and memory.workspace != USER_LEVEL)
+    )
+
+
+def _is_news(event: Event, block: str) -> bool:
+    """User memory is read at every prompt, and handed over again only when it has changed."""
+    mark = "user memory " + hashlib.sha256(block.encode(errors="replace")).hexdigest()[:16]
+    return bool(block) and event.ledger.usage.mark(event.session, mark, event.now)
+
+
+def _prompt(event: Event) -> Answer:
+    prompt = event.text("prompt")
+    if (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
+        from stilltrue.recall import remembering
+
+        path = remembering.remember(note, event.settings, event.now)
+        return {"decision": "block", "reason": f"Remembered in {path}"}
+    personal = blocks.of_user_memory(event.settings)
+    own_file = user_memory.locate(event.settings).path
+
+    def is_wanted(memory: Memory) -> bool:
+        """The agent loads its instructions and skills itself, and user memory has its own block and switch."""
+        return (
+            memory.role not in ("instructions", "procedure") and memory.agent != "codewhale" and memory.file != own_file
+        )
+
+    result = lookup.for_task(event.ledger, event.root, prompt, event.settings, is_wanted)
+    return event.context(personal if _is_news(event, personal) else "", blocks.of_recall(result))
+
+
+def _before_tool(event: Event) -> Answer:
+    from stilltrue.recall import commands
+
+    if not commands.is_risky(event.command):
+        return {}
+    text = blocks.of_recall(
+        commands.past_errors(event.ledger, event.root, event.command, event.settings), "This has gone wrong before."
+    )
+    # Gemini CLI cannot add context here, so the person is told instead.
+    return {"systemMessage": text} if text and event.name == "BeforeTool" else event.context(text)
+
+
+def _after_tool(event: Event) -> Answer:
+    from stilltrue.language import secrets
+    from stilltrue.recall import commands
+
+    if (
+        not event.command
+        or commands.is_probe(event.command)
+        or not event.settings.capture_enabled
+        or event.message.get("is_interrupt")
+    ):
+        return {}
+    failed, output = _result(event)
+    command = secrets.mask(event.command[:20_000])
+    if failed:
+        content = commands.failure_text(command, secrets.mask(output[-20_000:]))
+        commands.note_failure(event.ledger, event.session, command, content, event.now)
+        found = [(content, "")]
+    else:
+        found = commands.fixes(event.ledger, event.session, command, event.now) if failed is False else []
+    for content, fix in found:
+        from stilltrue.recall import recording
+
+        origin = recording.Origin(event.root, event.session, event.source, users_own=False)
+        recording.record(event.ledger, recording.Lesson("error", content, fix), origin, event.settings, event.now)
+    return {}
+
+
+def _result(event: Event) -> tuple[bool | None, str]:
+    """Whether the command failed, or None if the agent does not say; and what it printed."""
+    if event.name == "PostToolUseFailure":
+        return True, event.text("error")
+    response = event.message.get("tool_response")
+    fields = response if isinstance(response, dict) else {"output": response}
+    error = given.get("message") if isinstance(given := fields.get("error"), dict) else given
+    parts = (*(fields.get(key) for key in ("llmContent", "output", "aggregated_output", "stdout", "stderr")), error)
+    output = "\n".join(part for part in parts if isinstance(part, str))
+    codes = [fields[key] for key in ("exit_code", "exitCode", "returncode") if isinstance(fields.get(key), int)]
+    codes += map(int, _EXIT_CODE.findall(output) if "stdout" not in fields else ())
+    if fields.get("interrupted") or not (codes or isinstance(response, dict)):
+        return None, output
+    return any(codes[:1]) or bool(error) or fields.get("success") is False, output
+
+
+def _end(event: Event) -> Answer:
+    from stilltrue.agents import transcripts
+    from stilltrue.recall import capture, recording
+
+    if not event.settings.capture_enabled:
+        return {}
+    started, statuses = time.monotonic(), []
+    messages = dict.fromkeys(transcripts.user_messages(os.path.expanduser(event.text("transcript_path"))))
+    lessons = [lesson for message in list(messages)[-2000:] for lesson in capture.lessons_in(message)]
+    for lesson in lessons[-30:]:
+        origin = recording.Origin(
+            event.root, event.session, event.source, users_own=lesson.kind not in ("error", "request")
+        )
+        statuses.append(recording.record(event.ledger, lesson, origin, event.settings, event.now).status)
+    event.ledger.usage.add(learning_seconds=time.monotonic() - started)
+    wording = {
+        "recorded": "recorded {}",
+        "repeated": "counted {} again",
+        "waiting": "left {} in `stilltrue inbox` for you to confirm",
+    }
+    said = [
+        text.format(count(statuses.count(status), "lesson")) for status, text in wording.items() if status in statuses
+    ]
+    return {"systemMessage": f"stilltrue {', and '.join(said)}."} if said else {}
+
+
+_HANDLERS: dict[str, Callable[[Event], Answer]] = {
+    "SessionStart": _start,
+    **dict.fromkeys(("UserPromptSubmit", "BeforeAgent"), _prompt),
+    **dict.fromkeys(("PreToolUse", "BeforeTool"), _before_tool),
+    **dict.fromkeys(("PostToolUse", "PostToolUseFailure", "AfterTool"), _after_tool),
+    **dict.fromkeys(("SessionEnd", "Stop"), _end),
+}

@@ -1,0 +1,108 @@
+"""The MCP server. Each call opens the ledger afresh, since the SDK may run it on any thread."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+from stilltrue import __version__, clock, config
+from stilltrue import ledger as ledgers
+from stilltrue.check import marks, run, workspace
+from stilltrue.errors import Failure, cause
+from stilltrue.ledger import Ledger
+from stilltrue.recall import freshness, lookup, recording, remembering
+
+_SESSION = os.urandom(4).hex()
+
+
+@contextlib.contextmanager
+def _ledger() -> Iterator[Ledger]:
+    try:
+        with ledgers.opened() as ledger:
+            yield ledger
+    except (Failure, OSError) as error:
+        raise ToolError(cause(error)) from error
+
+
+def _root(path: str) -> str | None:
+    return workspace.around(path) if path == "." else workspace.require(os.path.expanduser(path))
+
+
+def recall(task: str, path: str = ".") -> dict[str, Any]:
+    """Get the workflows, past lessons and notes that bear on a task, each checked against the repository just now.
+
+    Call it before starting a change. `path` is any folder of the workspace. A hit is a hint to confirm, not proof.
+    Memories that are no longer true are listed under `withheld`, with the reason.
+    """
+    with _ledger() as ledger:
+        settings = config.load()
+        if root := _root(path):
+            freshness.checked(ledger, root, settings)
+        return {"version": 1, **lookup.for_task(ledger, root, task, settings).as_json()}
+
+
+def remember(note: str) -> dict[str, Any]:
+    """Save one durable, one-sentence note about the user's preferences or conventions, for every future session.
+
+    Never save the state of the task at hand, or a secret.
+    """
+    with _ledger():
+        return {"version": 1, "path": remembering.remember(note, config.load(), clock.now(), automatic=True)}
+
+
+def record(
+    content: str, type: recording.Kind = "insight", fix: str = "", source: str = "", path: str = "."
+) -> dict[str, Any]:
+    """Record a lesson in this workspace's learnings logs. Reflect after a long task, a correction or a fixed error:
+
+    1. Was the result what the user wanted?
+    2. What would you do differently next time?
+    3. Has this happened before?
+
+    If it is new, record it. If it has been seen before, record it all the same: it is counted, not duplicated. When it
+    has occurred three times, propose `stilltrue promote` to the user. If it would help nobody later, drop it.
+    For an error, give the command, the message and the cause in `content`, and what worked in `fix`. `source` names
+    the task.
+    """
+    with _ledger() as ledger:
+        if not content.strip():
+            raise Failure("the lesson is empty")
+        origin = recording.Origin(
+            _root(path),
+            f"{_SESSION} {source}",
+            source or f"mcp session {_SESSION}",
+            type in ("correction", "knowledge_gap"),
+        )
+        result = recording.record(ledger, recording.Lesson(type, content, fix), origin, config.load(), clock.now())
+        return {"version": 1, **result._asdict()}
+
+
+def check(path: str = ".") -> dict[str, Any]:
+    """List the memories of a workspace that no longer hold, each with the commit that broke it and where its file went."""
+    with _ledger() as ledger:
+        row = run.check(ledger, workspace.require(os.path.expanduser(path)), config.load(), found_by="agent")
+        findings = [finding.as_json() for finding in ledger.checks.findings(row)]
+        return {
+            "version": 1,
+            "workspaces": [row.as_json()],
+            "findings": findings,
+            "problems": list(map(str, row.problems)),
+        }
+
+
+def feedback(id: str, verdict: Literal["helped", "wrong"]) -> dict[str, Any]:
+    """Say whether a recalled memory helped or was wrong. Three corrections in a row disable it."""
+    with _ledger() as ledger:
+        memory = marks.find(ledger, id)
+        disabled = marks.feedback(ledger, memory, verdict == "helped", clock.now())
+        return {"version": 1, "id": memory.id, "state": "disabled" if disabled else memory.state}
+
+
+def build() -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer("stilltrue", version=__version__, log_level="WARNING")
+    for tool in (recall, remember, record, check, feedback):
+        server.add_tool(tool)
+    return server

@@ -1,0 +1,70 @@
+"""`agents`, `agent-hook` and `mcp`."""
+
+import sys
+from collections.abc import Callable, Sequence
+
+import click
+
+from stilltrue import places
+from stilltrue.cli import common
+from stilltrue.errors import Failure
+from stilltrue.install import agents
+
+_name_argument = click.argument("name", required=False, type=click.Choice(list(agents.AGENTS), case_sensitive=False))
+
+
+@click.group("agents", epilog=common.example("stilltrue agents install"))
+def agents_command() -> None:
+    """Connect Claude Code, Codex, Gemini CLI and WorkBuddy."""
+
+
+@agents_command.command("install", epilog=common.example("stilltrue agents install claude"))
+@_name_argument
+@common.format_option
+def install(name: str | None, style: str) -> None:
+    """Add the hooks to this agent's settings, or to every agent's that is here."""
+    if not (names := [name] if name else agents.present()):
+        raise Failure(f"no agent's folder was found; name one of {', '.join(agents.AGENTS)}")
+    _each(names, agents.install, ("already installed", "installed"), style)
+
+
+@agents_command.command("uninstall", epilog=common.example("stilltrue agents uninstall"))
+@_name_argument
+@common.format_option
+def uninstall(name: str | None, style: str) -> None:
+    """Take the hooks out again."""
+    _each([name] if name else list(agents.AGENTS), agents.uninstall, ("not installed", "removed"), style)
+
+
+@click.command(
+    "agent-hook",
+    epilog=common.example("""echo '{"hook_event_name": "SessionStart", "cwd": "."}' | stilltrue agent-hook"""),
+)
+@click.option("--agent", metavar="NAME", help="The agent that is calling.")
+def agent_hook_command(agent: str | None) -> None:
+    """Answer one hook event, given as JSON on standard input."""
+    from stilltrue.agents.hook import serve
+
+    serve(["--agent", agent] if agent else [])
+
+
+@click.command("mcp", epilog=common.example("claude mcp add stilltrue -- stilltrue mcp"))
+def mcp_command() -> None:
+    """Serve recall, remember, record, check and feedback over MCP."""
+    from stilltrue.agents import mcp_server
+
+    mcp_server.build().run("stdio")
+
+
+def _each(names: Sequence[str], act: Callable[[str], bool], outcomes: tuple[str, str], style: str) -> None:
+    rows, failures = [], []
+    for name in names:
+        try:
+            rows.append({"name": name, "result": outcomes[act(name)], "settings": agents.AGENTS[name].settings()})
+        except Failure as error:
+            failures.append(str(error))
+    common.warn(failures)
+    common.emit(agents=rows) if style == "json" else common.table(
+        [(r["name"], r["result"], places.short(r["settings"])) for r in rows]
+    )
+    sys.exit(2 if failures else 0)

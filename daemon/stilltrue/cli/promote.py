@@ -1,0 +1,103 @@
+"""`promote`."""
+
+import sys
+
+import click
+
+from stilltrue import clock, places
+from stilltrue import ledger as ledgers
+from stilltrue.cli import common
+from stilltrue.cli.review import as_json
+from stilltrue.edits import writer
+from stilltrue.errors import Failure
+from stilltrue.review import jobs, promotion
+from stilltrue.review.candidates import Candidate
+from stilltrue.terminal import count, gist, safe_lines
+
+
+@click.command("promote", epilog=common.example("stilltrue promote", "stilltrue promote --all --yes"))
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every candidate. With --yes, this or an ID is needed.")
+@click.option("--refuse", is_flag=True, help="Never offer these candidates again.")
+@common.yes_option
+@common.format_option
+def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes: bool, style: str) -> None:
+    """Move lessons that keep recurring to where every agent reads them."""
+    if (yes or refuse) and not (names or everything):
+        raise Failure("name the candidates, or pass --all")
+    settings, now = common.settings(), clock.now()
+    promoted: list[Candidate] = []
+    with ledgers.opened() as ledger:
+        common.everywhere(ledger, settings)
+        workspaces, problems = jobs.verify_all(ledger, settings, now)
+        common.warn(
+            [
+                *problems,
+                *(f"{row.path}/{problem}" if row.path else problem for row in workspaces for problem in row.problems),
+            ]
+        )
+        found = promotion.find(ledger, workspaces)
+        chosen = [_named(found, name) for name in dict.fromkeys(names)] or [
+            candidate for candidate in found if not candidate.lacks
+        ]
+        failures = []
+        for candidate in chosen:
+            try:
+                changes = [] if refuse else promotion.plan(ledger, candidate, settings, now)
+                _present(candidate, writer.diff(changes), aside=style == "json")
+                answer = (
+                    "n"
+                    if refuse
+                    else "y"
+                    if yes
+                    else common.ask("Promote it? Yes, no (never ask again), skip or quit", "ynsq", "s")
+                )
+                if answer == "y":
+                    promotion.apply(ledger, candidate, changes, settings, now)
+                    promoted.append(candidate)
+                elif answer == "n":
+                    ledger.reviews.refuse(candidate.level, candidate.text)
+                elif answer != "s":
+                    break
+            except Failure as error:
+                failures.append(str(error))
+    common.warn(failures)
+    near = [] if names else [candidate for candidate in found if candidate.lacks]
+    if style == "json":
+        waiting = (candidate for candidate in chosen if candidate not in promoted and not refuse)
+        common.emit(
+            promoted=list(map(as_json, promoted)),
+            candidates=list(map(as_json, waiting)),
+            near_misses=list(map(as_json, near)),
+        )
+    else:
+        for candidate in near[:20]:
+            common.say(f"Nearly: {gist(candidate.text)}\n  {'; '.join(candidate.lacks)}")
+        common.say(
+            f"Promoted {count(len(promoted), 'lesson')}. Each `stilltrue undo` takes one back."
+            if promoted
+            else "Nothing was promoted."
+            if chosen
+            else "Nothing is ready to promote."
+        )
+    sys.exit(2 if failures else 0)
+
+
+def _named(found: list[Candidate], name: str) -> Candidate:
+    matching = [
+        c for c in found if c.id.startswith(name) or any(name in (s.entry.id, s.memory.id) for s in c.sightings)
+    ]
+    if len(matching) != 1:
+        raise Failure(f"{name} is not the id of one candidate; `stilltrue promote` shows them")
+    if matching[0].lacks:
+        raise Failure(f"{name} cannot be promoted yet: {'; '.join(matching[0].lacks)}")
+    return matching[0]
+
+
+def _present(candidate: Candidate, diff: str, aside: bool) -> None:
+    lines = [
+        f"{candidate.id}  {candidate.text}",
+        f"Seen {candidate.occurrences} times; goes to {places.short(candidate.target)}",
+    ]
+    click.echo(safe_lines("\n".join([*lines, *(f"  {row}" for row in candidate.evidence[:20]), ""])), err=aside)
+    common.show_diff(diff, err=aside)

@@ -1,0 +1,82 @@
+"""`stats`."""
+
+from collections import Counter
+
+import click
+
+from stilltrue import clock, places
+from stilltrue import ledger as ledgers
+from stilltrue.cli import common
+from stilltrue.formats.locations import LOG_NAMES
+from stilltrue.model import STATES
+from stilltrue.review import jobs, lessons, upkeep
+from stilltrue.terminal import gist
+
+_FROM_THE_USER = ("correction", "knowledge_gap", "best_practice")
+_LOG_KEYS = dict(zip(LOG_NAMES, ("learnings", "errors", "feature_requests"), strict=True))
+_COUNTERS = {
+    "recalls": "memories handed over",
+    "useful_recalls": "useful recalls",
+    "false_recalls": "false recalls",
+    "withheld": "stale memories withheld",
+    "handed_over_bytes": "bytes handed over",
+    "learning_seconds": "seconds spent learning",
+}
+
+
+@click.command("stats", epilog=common.example("stilltrue stats"))
+@common.format_option
+def stats_command(style: str) -> None:
+    """Say what has been learned from you, and whether memory pays."""
+    settings, now = common.settings(), clock.now()
+    with ledgers.opened() as ledger:
+        common.everywhere(ledger, settings)
+        workspaces, problems = jobs.verify_all(ledger, settings, now)
+        sightings = list(lessons.sightings(ledger, workspaces))
+        states, counters = ledger.memories.counts(), ledger.usage.counters()
+        notes = {row.path: len(list(upkeep.recent_notes(ledger, row, now))) for row in workspaces}
+    common.warn([*problems, *(problem for row in workspaces for problem in row.problems)])
+    entries = Counter((sighting.workspace.path, sighting.log) for sighting in sightings)
+    counts = {
+        row.path: {
+            **{key: entries[row.path, name] for name, key in _LOG_KEYS.items()},
+            "recent_notes": notes[row.path],
+            **{state: states.get(row.path, {}).get(state, 0) for state in STATES},
+        }
+        for row in workspaces
+    }
+    taught = lessons.grouped(
+        s for s in sightings if s.log == "LEARNINGS.md" and s.entry.get("type").lower() in _FROM_THE_USER
+    )
+    times = [
+        max(sum(s.entry.occurrences for s in group if s.is_user_level == side) for side in (True, False))
+        for group in taught
+    ]
+    learned = sorted(
+        ((number, group[0].entry.get("type"), group[0].text) for number, group in zip(times, taught, strict=True)),
+        reverse=True,
+    )
+    usage = {
+        name: round(counters.get(name, 0), 2) if "seconds" in name else int(counters.get(name, 0)) for name in _COUNTERS
+    }
+    if style == "json":
+        common.emit(
+            learned=[{"type": kind, "text": text, "occurrences": number} for number, kind, text in learned],
+            user_level=counts.pop("", {}),
+            workspaces=[{"path": root, **numbers} for root, numbers in counts.items()],
+            recall=usage,
+        )
+        return
+    common.say("Learned from you", bold=True)
+    common.table(
+        [("", f"{number}×", kind, gist(text, 90)) for number, kind, text in learned[:20]] or [("", "Nothing yet.")]
+    )
+    common.say("\nCounts", bold=True)
+    columns = (*_LOG_KEYS.values(), "recent_notes", "fresh", "stale", "unanchored")
+    rows = (
+        ("", places.short(root) or "user level", *(str(numbers[key]) for key in columns))
+        for root, numbers in sorted(counts.items())
+    )
+    common.table([("", "", *(key.replace("_", " ") for key in columns)), *rows])
+    common.say("\nRecall", bold=True)
+    common.table([("", label, f"{usage[name]:,}") for name, label in _COUNTERS.items()])

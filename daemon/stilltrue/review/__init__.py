@@ -1,0 +1,1 @@
+"""Reviews, promotion, the archive and reports."""

@@ -1,0 +1,187 @@
+"""The conditions for promoting a lesson: from a project to user level, and from there to a global file."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stilltrue import clock, places, textfile
+from stilltrue.check.identity import digest
+from stilltrue.language import words
+from stilltrue.model import Anchor, Memory, Workspace
+from stilltrue.references import names
+from stilltrue.review.lessons import Sighting, repository_of
+
+TO_USER_OCCURRENCES, TO_USER_TASKS = 3, 2
+TO_GLOBAL_OCCURRENCES, TO_GLOBAL_DAYS = 5, 7
+# In order of precedence where two have as many keywords. Anything else goes to memory.md.
+CLASSES = {
+    "SOUL.md": (
+        "性格 信念 边界 态度 风格 语气 character personality belief boundary boundaries attitude style tone honest"
+    ),
+    "IDENTITY.md": "身份 角色 使命 名称 定位 identity role mission persona",
+    "USER.md": "主人 称呼 偏好 互动 沟通 user prefer preference interact interaction communicate communication",
+    "AGENTS.md": (
+        "流程 步骤 规范 操作 权限 安全 workflow process procedure step convention permission security safety approval"
+    ),
+    "memory.md": "工具 环境 配置 项目 技术 经验 tool environment configuration config project technical experience",
+}
+_THIS_PROJECT = re.compile(
+    r"\b(?:this|our) (?:project|repo|repository|codebase)\b|本项目|这个项目|该项目|此项目|本仓库|这个仓库"
+)
+_HAS_FIX = re.compile(
+    r"\bfix|solution|solved|resolved by|workaround|instead|\buse\b|\brun\b.*\bfirst|→|->|解决|修复|改用|改为|"
+    r"换成|加上|需要|应该|先"
+)
+
+
+class Candidate(NamedTuple):
+    id: str
+    level: str  # user or global
+    text: str
+    target: str
+    occurrences: int
+    evidence: list[str]
+    lacks: list[str]  # empty unless it is a near miss
+    sightings: Sequence[
+        Sighting
+    ] = ()  # the first is the one whose words are used; none for a rule of instruction files
+
+
+def of_group(group: Sequence[Sighting], everywhere: Sequence[Workspace]) -> Iterator[Candidate]:
+    personal = [sighting for sighting in group if sighting.is_user_level]
+    if not personal:
+        if waiting := [sighting for sighting in group if sighting.entry.status != "promoted"]:
+            yield from _to_user(waiting, everywhere)
+    elif personal[0].log == "LEARNINGS.md" and not any(sighting.entry.status == "promoted" for sighting in personal):
+        yield from _to_global(personal, [sighting for sighting in group if not sighting.is_user_level])
+
+
+def classify(text: str) -> str:
+    folded, stems = words.fold(text), set(map(words.stem, words.tokens(text)))
+    scores = {
+        name: sum(words.stem(k) in stems if k.isascii() else k in folded for k in keys.split())
+        for name, keys in CLASSES.items()
+    }
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else "memory.md"
+
+
+def _to_user(group: list[Sighting], everywhere: Sequence[Workspace]) -> Iterator[Candidate]:
+    occurrences = sum(sighting.entry.occurrences for sighting in group)
+    if occurrences < TO_USER_OCCURRENCES - 1:
+        return
+    usable = [sighting for sighting in group if sighting.entry.status == "resolved" and _has_fix(sighting)]
+    specifics = {sighting.memory.id: _specific(sighting, group, everywhere) for sighting in (usable or group)[:5]}
+    best = min((usable or group)[:5], key=lambda sighting: bool(specifics[sighting.memory.id]))
+    tasks = len({task for sighting in group for task in sighting.tasks()})
+    resolved = any(sighting.entry.status == "resolved" for sighting in group)
+    conditions = {
+        f"it has occurred {occurrences} times, not {TO_USER_OCCURRENCES}": occurrences < TO_USER_OCCURRENCES,
+        f"it comes from one task, not {TO_USER_TASKS}": tasks < TO_USER_TASKS,
+        "it has no usable fix" if resolved else "it is not resolved": not usable,
+        f"it is specific to one project ({specifics[best.memory.id]})": bool(specifics[best.memory.id]),
+    }
+    yield from _candidate("user", best, group, os.path.join(places.user_logs(), best.log), occurrences, conditions)
+
+
+def _to_global(personal: list[Sighting], projects: list[Sighting]) -> Iterator[Candidate]:
+    best = min(personal, key=lambda sighting: sighting.entry.status != "resolved")
+    # The user-level entry began with the count of the entries that were promoted into it. Later ones add to that.
+    folded_in = sum(s.entry.occurrences for s in projects if s.entry.status == "promoted")
+    occurrences = max(sum(s.entry.occurrences for s in personal), folded_in)
+    occurrences += sum(s.entry.occurrences for s in projects if s.entry.status != "promoted")
+    if occurrences < TO_GLOBAL_OCCURRENCES - 1:
+        return
+    days = [day for sighting in (*personal, *projects) for day in sighting.days()]
+    for sighting in personal:
+        if (
+            sighting.entry.occurrences > 1
+            and "last_seen" not in sighting.entry.fields
+            and len(set(sighting.days())) == 1
+        ):
+            days.append(clock.day(os.stat(sighting.path).st_mtime))  # its count was raised, at the latest then
+    span = (max(days) - min(days)).days if days else 0
+    conditions = {
+        f"it has occurred {occurrences} times, not {TO_GLOBAL_OCCURRENCES}": occurrences < TO_GLOBAL_OCCURRENCES,
+        f"it has recurred over {span} days, not more than {TO_GLOBAL_DAYS}": span <= TO_GLOBAL_DAYS,
+        "it is not resolved": best.entry.status != "resolved",
+        "it is not general: it names a project or one of its files": not is_general(best.text),
+    }
+    target = places.global_file(classify(f"{best.text} {best.entry.get('tags')}"))
+    yield from _candidate("global", best, [*personal, *projects], target, occurrences, conditions)
+
+
+def _candidate(
+    level: str, best: Sighting, group: Sequence[Sighting], target: str, occurrences: int, failed: dict[str, bool]
+) -> Iterator[Candidate]:
+    failed["it is stale"] = any(sighting.memory.state == "stale" for sighting in group)
+    lacks = [reason for reason, has_failed in failed.items() if has_failed]
+    if len(lacks) <= 2:
+        ordered = [best, *(sighting for sighting in group if sighting is not best)]
+        evidence = [
+            f"{places.short(s.path)}:{s.memory.line} {s.entry.id}, {s.entry.status}, {s.entry.occurrences}×"
+            for s in ordered
+        ]
+        yield Candidate(
+            digest(level, best.log, best.text, length=8),
+            level,
+            best.text,
+            target,
+            occurrences,
+            evidence,
+            lacks,
+            ordered,
+        )
+
+
+def is_general(text: str) -> bool:
+    paths = re.findall(r"(?<![\w/~.-])(?:[\w.-]+/)+[\w-]+\.\w{1,5}\b|`[\w.-]+/[\w./-]*`", text, re.ASCII)
+    return not paths and not _THIS_PROJECT.search(words.fold(text))
+
+
+def _has_fix(sighting: Sighting) -> bool:
+    if sighting.log == "ERRORS.md":
+        return bool(sighting.entry.get("fix") or _HAS_FIX.search(words.fold(sighting.text)))
+    return bool(words.terms(sighting.text))
+
+
+def _specific(sighting: Sighting, group: Sequence[Sighting], everywhere: Sequence[Workspace]) -> str:
+    """What it names that only its own project has."""
+    if len({other.repository for other in group}) == 1:
+        name = os.path.basename(sighting.workspace.path).lower()
+        is_name = len(name) > 3 and not names.is_generic(name) and name not in ("project", "repo", "work", "code")
+        if _THIS_PROJECT.search(words.fold(sighting.text)) or (
+            is_name and re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", sighting.text.lower())
+        ):
+            return "it says so"
+    for anchor in _anchors(sighting.memory, sighting.text):
+        shared = any(other.repository != sighting.repository and _holds(anchor, other.memory) for other in group)
+        if not shared and not any(
+            _has(row.path, anchor) and repository_of(row.path) != sighting.repository for row in everywhere[:100]
+        ):
+            return anchor.text
+    return ""
+
+
+def _anchors(memory: Memory, lesson: str) -> Iterator[Anchor]:
+    """Those in the lesson itself, apart from files that any project may have."""
+    for anchor in memory.anchors:
+        is_common = (
+            not anchor.word
+            and "/" not in anchor.path
+            and (names.is_generic(anchor.path) or anchor.path.startswith("."))
+        )
+        if anchor.text in lesson and not is_common:
+            yield anchor
+
+
+def _holds(anchor: Anchor, memory: Memory) -> bool:
+    return any((other.word or other.text) == (anchor.word or anchor.text) for other in memory.anchors)
+
+
+def _has(root: str, anchor: Anchor) -> bool:
+    path = os.path.join(root, anchor.path)
+    return os.path.lexists(path) and (
+        not anchor.word or (not os.path.islink(path) and anchor.word in textfile.read_or_empty(path))
+    )

@@ -1,0 +1,103 @@
+"""Log entries that have expired, and their move to the archive. Also prunes what stilltrue itself keeps."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stilltrue import clock, config, places
+from stilltrue.check import marks, run
+from stilltrue.edits import archive, checked, journal, writer
+from stilltrue.errors import Failure
+from stilltrue.formats.logs import CLOSED
+from stilltrue.git import content, layout
+from stilltrue.ledger import Damaged, Ledger
+from stilltrue.model import Problem, Workspace
+from stilltrue.review import lessons
+from stilltrue.review.lessons import Sighting
+
+KEEP_DAYS = {"backups": 90, "reports": 90, "history": 365, "sessions": 30}
+
+
+class Expired(NamedTuple):
+    archived: list[Sighting]
+    proposed: list[Sighting]
+    problems: list[Problem]
+
+
+def has_expired(sighting: Sighting, days: int, now: float) -> bool:
+    entry, memory = sighting.entry, sighting.memory
+    if entry.status not in CLOSED and entry.priority in ("high", "critical"):
+        return False
+    last_seen = max(sighting.days(), default=clock.day(memory.edited_at))
+    unseen = entry.status in CLOSED and (clock.day(now) - last_seen).days >= days
+    return unseen or (memory.stale_since is not None and now - memory.stale_since >= days * clock.DAY)
+
+
+def archive_expired(
+    ledger: Ledger, workspaces: Sequence[Workspace], settings: config.Settings, now: float, everything: bool
+) -> Expired:
+    """Without `everything`, a log that git tracks is only proposed."""
+    by_log: dict[str, list[Sighting]] = {}
+    for sighting in lessons.sightings(ledger, workspaces):
+        if has_expired(sighting, settings.archive_days, now):
+            by_log.setdefault(sighting.path, []).append(sighting)
+    result = Expired([], [], [])
+    for path, group in by_log.items():
+        try:
+            if everything or (
+                settings.archive_auto and not any(map(_is_tracked, (path, archive.destination(group[0].memory, now))))
+            ):
+                _move(ledger, group, settings, now)
+                result.archived.extend(group)
+            else:
+                result.proposed.extend(group)
+        except Damaged:
+            raise
+        except Failure as error:
+            result.problems.append(Problem(path, str(error)))
+    return result
+
+
+def prune(ledger: Ledger, now: float) -> None:
+    before = {name: now - days * clock.DAY for name, days in KEEP_DAYS.items()}
+    with writer.locked():
+        for record in list(journal.records()):
+            # `agents uninstall` restores a settings file from its backup.
+            if (
+                record.at < before["sessions" if record.label == "capture" else "backups"]
+                and record.label != "agents install"
+            ):
+                journal.discard(record)
+    with contextlib.suppress(FileNotFoundError):
+        for name in os.listdir(places.data("reports")):
+            if name[:10] < clock.day(before["reports"]).isoformat():
+                os.unlink(places.data("reports", name))
+    with ledger.transaction():
+        ledger.memories.prune(before["history"])
+        ledger.notices.prune(before["reports"])
+        ledger.reviews.prune(clock.day(before["history"]).isoformat())
+        ledger.usage.prune(before["sessions"])
+
+
+def _move(ledger: Ledger, group: list[Sighting], settings: config.Settings, now: float) -> None:
+    workspace, memories = group[0].workspace, [sighting.memory for sighting in group]
+    with writer.locked():
+        draft = checked.draft(ledger, workspace, memories[0].file)
+        if not {(m.id, m.line, m.words) for m in ledger.memories.of(workspace, role="log")}.issuperset(
+            (m.id, m.line, m.words) for m in memories
+        ):
+            raise Failure("it changed during the review, so nothing in it was archived")
+        changes = archive.move(draft, memories, now)
+        writer.apply("archive", changes, now=now)
+    with ledger.transaction():
+        for memory in memories:
+            marks.archived(ledger, memory, now, changes[0].path)
+    run.check(ledger, workspace.path, settings, now=now)
+
+
+def _is_tracked(path: str) -> bool:
+    """By any repository: a user-level log may live in one that holds dotfiles."""
+    real = os.path.realpath(path)
+    root = layout.find_root(os.path.dirname(real))
+    return root is not None and real[len(root) + 1 :] in content.index(root)

@@ -1,0 +1,90 @@
+"""The log entries of every workspace, grouped by the lesson that they teach."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from stilltrue.errors import Failure
+from stilltrue.formats import dates, logs
+from stilltrue.git import layout
+from stilltrue.language import likeness
+from stilltrue.ledger import Ledger
+from stilltrue.model import USER_LEVEL, Memory, Workspace
+
+
+class Sighting(NamedTuple):
+    """One readable log entry."""
+
+    workspace: Workspace
+    memory: Memory
+    entry: logs.Entry
+    repository: str  # the same for clones and worktrees
+
+    @property
+    def log(self) -> str:
+        return os.path.basename(self.memory.file)
+
+    @property
+    def path(self) -> str:
+        return os.path.join(self.workspace.path, self.memory.file)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.entry.get("content").split())
+
+    @property
+    def is_user_level(self) -> bool:
+        return self.workspace.path == USER_LEVEL
+
+    def tasks(self) -> set[tuple[str, str]]:
+        """Its Source, and each later task that a repeat added under See Also."""
+        later = (item for item in self.entry.listed("see_also") if item.startswith("task:"))
+        return {(self.repository, " ".join(name.lower().split())) for name in (self.entry.get("source"), *later)}
+
+    def days(self) -> list[date]:
+        linked = (
+            dates.iso_or_none(item) for item in self.entry.listed("see_also") if re.match(r"[A-Za-z]+-\d{8}-", item)
+        )
+        return [day for day in (self.entry.first_seen, self.entry.last_seen) if day] + [
+            date.fromisoformat(day) for day in linked if day
+        ]
+
+
+def repository_of(root: str) -> str:
+    try:
+        repository = layout.of(root) if root != USER_LEVEL else None
+    except Failure:
+        return root
+    return repository.identity() if repository else root
+
+
+def sightings(ledger: Ledger, workspaces: Iterable[Workspace]) -> Iterator[Sighting]:
+    """A log that several worktrees share outside their trees is read once."""
+    seen: set[tuple[str, int]] = set()
+    for workspace in workspaces:
+        memories = ledger.memories.of(workspace, role="log")
+        repository = repository_of(workspace.path) if memories else ""
+        for memory in memories:
+            place = (os.path.join(workspace.path, memory.file), memory.line)
+            for entry in logs.entries(memory.text)[:1] if place not in seen else ():
+                seen.add(place)
+                if not entry.complaints:
+                    yield Sighting(workspace, memory, entry, repository)
+
+
+def grouped(found: Iterable[Sighting]) -> list[list[Sighting]]:
+    by_log: dict[str, dict[object, Sighting]] = {}
+    for sighting in sorted(found, key=lambda s: (not s.is_user_level, s.entry.status != "promoted")):
+        if sighting.memory.state != "disabled" and sighting.entry.status != "wont_fix":
+            # The same tracked entry in a second clone is not a second occurrence.
+            copy = (sighting.repository, sighting.entry.id, sighting.text, sighting.entry.get("source"))
+            by_log.setdefault(sighting.log, {}).setdefault(copy, sighting)
+    return [group for own in by_log.values() for group in _groups(list(own.values()))]
+
+
+def _groups(own: Sequence[Sighting]) -> list[list[Sighting]]:
+    gists = [likeness.gist(sighting.text) for sighting in own]
+    keys = [sighting.entry.get("pattern_key").strip("` ").lower() for sighting in own]
+    return [[own[at] for at in group] for group in likeness.groups(gists, keys)]

@@ -1,0 +1,83 @@
+"""General rules that stand in the instruction files of several repositories."""
+
+import contextlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from stilltrue import places, textfile
+from stilltrue.check.identity import digest
+from stilltrue.errors import GitFailure
+from stilltrue.git import log
+from stilltrue.language import likeness, words
+from stilltrue.ledger import Ledger
+from stilltrue.model import Memory, Workspace
+from stilltrue.review.candidates import Candidate, is_general
+from stilltrue.review.lessons import repository_of
+
+REPOSITORIES = 3
+_INSISTS = re.compile(
+    r"\b(?:always|never|must|do not|don't|avoid|prefer|should|before|instead)\b|总是|始终|永远|必须|务必|不要|"
+    r"禁止|避免|优先|一律|应该|前先"
+)
+_IMPERATIVE = re.compile(
+    r"\W*(?:use|keep|write|run|add|follow|make|ask|be|reply|respond|answer|explain|commit|pin|squash|sign|使用|"
+    r"保持|用|请)(?![a-z])"
+)
+
+
+def user_file(agent: str) -> str | None:
+    return {
+        "claude": places.claude("CLAUDE.md"),
+        "codex": places.codex("AGENTS.md"),
+        "gemini": places.home(".gemini", "GEMINI.md"),
+    }.get(agent)
+
+
+def rule_of(memory: Memory) -> str:
+    return re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(memory.text.split()))
+
+
+def stands_in(text: str, content: str) -> bool:
+    gist = likeness.gist(text)
+    return any(
+        likeness.same(gist, likeness.gist(part.partition("<!--")[0]))
+        for part in (*content.split("\n"), *re.split(r"\n\s*(?:\n|[-*+] )", content))
+    )
+
+
+def candidates(ledger: Ledger, workspaces: Sequence[Workspace]) -> Iterator[Candidate]:
+    rows = {row.path: row for row in workspaces if row.path}
+    rules = [
+        memory for row in rows.values() for memory in ledger.memories.of(row, role="instructions") if _is_rule(memory)
+    ]
+    first_commits: dict[str, str] = {}
+    for indexes in likeness.groups([likeness.gist(rule_of(memory)) for memory in rules]):
+        group = [rules[at] for at in indexes]
+        agents = Counter(memory.agent for memory in group if user_file(memory.agent))
+        if len(group) < REPOSITORIES or not agents:
+            continue
+        text, target = rule_of(group[0]), user_file(agents.most_common(1)[0][0]) or ""
+        by_origin = {repository_of(memory.workspace): memory for memory in group}
+        if len(by_origin) < REPOSITORIES or stands_in(text, textfile.read_or_empty(target)):
+            continue
+        # A fork has another origin and the same first commit. Among many repositories, a few forks decide nothing.
+        for root in (
+            {memory.workspace for memory in by_origin.values()} - first_commits.keys() if len(by_origin) < 20 else ()
+        ):
+            with contextlib.suppress(GitFailure):
+                first_commits[root] = log.first_commit(root, head) if (head := rows[root].head) else root
+        distinct = {first_commits.get(memory.workspace, memory.workspace): memory for memory in by_origin.values()}
+        if len(distinct) >= REPOSITORIES:
+            evidence = [f"{places.short(os.path.join(m.workspace, m.file))}:{m.line}" for m in distinct.values()]
+            yield Candidate(digest("rule", text, length=8), "user", text, target, len(distinct), evidence, [])
+
+
+def _is_rule(memory: Memory) -> bool:
+    if memory.kind not in ("bullet", "paragraph") or memory.state not in ("fresh", "unanchored") or memory.conditions:
+        return False
+    text = words.fold(rule_of(memory))
+    if not 6 <= len(text) <= 300 or text.rstrip("*").endswith(":") or any(not anchor.word for anchor in memory.anchors):
+        return False
+    return bool(_INSISTS.search(text) or (_IMPERATIVE.match(text) and not memory.anchors)) and is_general(text)

@@ -1,0 +1,65 @@
+import hashlib
+import json
+import re
+
+from tests.support import AUTH, Repo, ask, cli, entry, put
+
+IN_WORKSPACE = """AGENTS.md deep/er/AGENTS.md AGENTS.override.md CLAUDE.md web/CLAUDE.local.md .claude/CLAUDE.md .claude/rules/a/b.md
+.claude/agent-memory/x/MEMORY.md .claude/skills/s/SKILL.md .claude/commands/a/b.md .agents/skills/s/SKILL.md web/GEMINI.md
+.codewhale/instructions.md .workbuddy/memory/MEMORY.md .stilltrue/workflows/a.md .cursorrules .cursor/rules/a/b.mdc
+.github/copilot-instructions.md .github/instructions/a.instructions.md .windsurfrules .windsurf/rules/a.md .windsurf/workflows/a.md
+.clinerules/a.md web/.clinerules .roo/rules/a.md memory-bank/a.md .serena/memories/a/b.md .kiro/steering/a.md .junie/guidelines.md
+.continue/rules/a.md .amazonq/rules/a.md .goosehints build/CLAUDE.md""".split()
+
+
+def files(repo, *options):
+    return sorted({memory["file"] for memory in repo.memories(*options)})
+
+
+def test_every_location_in_a_workspace_is_read():
+    logs = [".workbuddy/self-improve/ERRORS.md", ".learnings/LEARNINGS.md"]
+    others = ["README.md", "tests/fixtures/CLAUDE.md", "vendor/x/AGENTS.md", "examples/a/AGENTS.md", "node_modules/a/CLAUDE.md"]
+    repo = Repo(files={**dict.fromkeys(IN_WORKSPACE + others, AUTH), **dict.fromkeys(logs, entry(1, "Be brief")), ".gitignore": "CLAUDE.local.md\n"})
+    Repo("code/app/nested", {"AGENTS.md": AUTH})
+    assert files(repo) == sorted(IN_WORKSPACE + logs)
+
+
+def test_memory_outside_the_workspace_is_read_and_judged_in_it(app, home):
+    app.git("remote", "add", "origin", "git@example.com:a/b.git")
+    put(".gemini/projects.json", json.dumps({"projects": {str(app.path): "app-id"}}))
+    outside = [
+        put(f".claude/projects/{re.sub('[^A-Za-z0-9]', '-', str(app.path))}/memory/MEMORY.md", AUTH),
+        put(f".codewhale/memory/workspace/{hashlib.sha256(b'git@example.com:a/b.git').hexdigest()}/MEMORY.md", AUTH),
+        put(".gemini/tmp/app-id/memory/a.md", AUTH),
+    ]
+    app.commit({"src/auth.py": None})
+    assert [finding["file"] for finding in app.findings()] == [*map(str, outside), "CLAUDE.md"]
+    app.git("worktree", "add", "-q", home / "linked")
+    assert str(outside[0]) in files(Repo("linked", init=False))
+
+
+def test_a_link_counts_once_and_an_import_is_a_memory_file(app):
+    app.write({"CLAUDE.md": None, "AGENTS.md": "@docs/style.md and @package.json, not `@docs/other.md`\n"})
+    app.write({"docs/style.md": AUTH + "@../AGENTS.md\n", "docs/other.md": AUTH, "package.json": "{}"})
+    (app.path / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert files(app) == ["AGENTS.md", "docs/style.md"]
+    assert len(app.memories()) == 2
+
+
+def test_the_users_own_link_to_dotfiles_is_followed(app):
+    (app.path / "CLAUDE.local.md").symlink_to(put("dotfiles/notes.md", "Be brief.\n"))
+    (app.path / ".claude").symlink_to(put("dotfiles/claude/rules/a.md", "Be kind.\n").parent.parent)
+    assert files(app) == [".claude/rules/a.md", "CLAUDE.local.md", "CLAUDE.md"]
+
+
+def test_user_level_files_judge_only_absolute_paths(app, home, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(home / "cx"))
+    names = [".claude/CLAUDE.md", ".claude/rules/a.md", "cx/AGENTS.md", ".gemini/GEMINI.md", ".codewhale/memory.md", ".workbuddy/SOUL.md"]
+    for name in names:
+        put(name, "See `src/nowhere.py`, `/review` and `~/code/app/src/auth.py`.\n")
+    assert {m["file"] for m in ask("list", "--all")["memories"] if m["workspace"] is None} == {str(home / name) for name in names}
+    commit = app.move("src/auth.py", "src/tokens.py")
+    [finding] = ask("check", home / names[0])["findings"]
+    assert (finding["text"], finding["broken_by"]) == ("~/code/app/src/auth.py", commit)
+    assert cli("fix", "--yes", home / names[0]).status == 0
+    assert "`~/code/app/src/tokens.py`" in (home / names[0]).read_text()

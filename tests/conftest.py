@@ -1,0 +1,51 @@
+import json
+import os
+import time
+
+import pytest
+
+from tests.support import AUTH, Daemon, Repo, configure, put
+
+_FOREIGN = ("XDG_", "GIT_", "CLAUDE", "CODEX", "DEEPSEEK_", "DBUS_", "SOUL_FILE", "AGENTS_FILE", "SELF_IMPROVE", "NOTIFY_SOCKET", "VISUAL", "EDITOR")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = (tmp_path / "home").resolve()
+    folder.mkdir()
+    for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    put(".gitconfig", "[user]\nname = test\nemail = test@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n")
+    yield folder
+    monkeypatch.undo()
+    time.tzset()
+
+
+@pytest.fixture
+def app():
+    return Repo(files={"src/auth.py": ..., "src/main.py": ..., "CLAUDE.md": AUTH})
+
+
+@pytest.fixture
+def start():
+    """Starts real daemons, and stops them afterwards."""
+    daemons = []
+
+    def start(*arguments, **options):
+        daemons.append(Daemon(*arguments, **options))
+        return daemons[-1]
+
+    yield start
+    for daemon in daemons:
+        daemon.stop()
+
+
+@pytest.fixture
+def notified(home):
+    """Sets a real `[notify] command`, which fails while ~/broken exists. Gives a function that lists what it got."""
+    script = 'test ! -e "$HOME/broken" && cat >> "$HOME/notified"'
+    configure(f"[notify]\ndesktop = false\ncommand = {json.dumps(['sh', '-c', script])}\n")
+    path = home / "notified"
+    return lambda: [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
