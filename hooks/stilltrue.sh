@@ -34,7 +34,7 @@ esac
 output=$state/hook-output.$$
 "$program" git-hook "$1" >"$output" &
 checker=$!
-(sleep 2 && kill -9 "$checker") >/dev/null 2>&1 &
+(sleep "${STILLTRUE_HOOK_SECONDS:-2}" && kill -9 "$checker") >/dev/null 2>&1 &
 timer=$!
 if wait "$checker"; then cat "$output"; fi
 kill "$timer"

@@ -6,7 +6,20 @@ import pytest
 
 from tests.support import AUTH, Daemon, Repo, configure, put
 
-_FOREIGN = ("XDG_", "GIT_", "CLAUDE", "CODEX", "DEEPSEEK_", "DBUS_", "SOUL_FILE", "AGENTS_FILE", "SELF_IMPROVE", "NOTIFY_SOCKET", "VISUAL", "EDITOR")
+_FOREIGN = (
+    "XDG_",
+    "GIT_",
+    "CLAUDE",
+    "CODEX",
+    "DEEPSEEK_",
+    "DBUS_",
+    "SOUL_FILE",
+    "AGENTS_FILE",
+    "SELF_IMPROVE",
+    "NOTIFY_SOCKET",
+    "VISUAL",
+    "EDITOR",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -57,7 +57,15 @@ def ask(*arguments, cwd=None):
 
 
 def spawn(*arguments, cwd=None, stdin="", **options):
-    done = subprocess.run([PROGRAM, *map(str, arguments)], cwd=cwd or Path.home(), input=stdin, capture_output=True, text=True, timeout=120, **options)
+    done = subprocess.run(
+        [PROGRAM, *map(str, arguments)],
+        cwd=cwd or Path.home(),
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        **options,
+    )
     assert "Traceback" not in done.stderr
     return Result(done.returncode, done.stdout, done.stderr)
 
@@ -110,7 +118,14 @@ class Repo:
     def run_git(self, *arguments, at=None):
         when = f"{int(at or next(_ticks))} +0000"
         environment = os.environ | {"GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when}
-        return subprocess.run(["git", *map(str, arguments)], cwd=self.path, env=environment, capture_output=True, text=True, errors="replace")
+        return subprocess.run(
+            ["git", *map(str, arguments)],
+            cwd=self.path,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
 
     def git(self, *arguments, at=None):
         done = self.run_git(*arguments, at=at)
@@ -194,6 +209,17 @@ def inbox():
 
 
 def entry(number, content, status="resolved", source="a task", date="2026-05-08", prefix="LRN", **more):
-    fields = {"Type": "correction", "Content": content, "Source": source, "Date": date, "Priority": "medium", "Status": status}
+    fields = {
+        "Type": "correction",
+        "Content": content,
+        "Source": source,
+        "Date": date,
+        "Priority": "medium",
+        "Status": status,
+    }
     fields |= {name.replace("_", " ").title(): value for name, value in more.items()}
-    return f"- **ID**: {prefix}-{str(date).replace('-', '')}-{number:03d}\n" + "".join(f"  **{k}**: {v}\n" for k, v in fields.items()) + "\n"
+    return (
+        f"- **ID**: {prefix}-{str(date).replace('-', '')}-{number:03d}\n"
+        + "".join(f"  **{k}**: {v}\n" for k, v in fields.items())
+        + "\n"
+    )

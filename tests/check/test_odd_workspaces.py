@@ -86,7 +86,11 @@ def test_a_binary_or_dangling_file_is_named_and_the_rest_goes_on(app):
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
-    [("[notify\n", "not valid TOML"), ("[notify]\ndesktop = 3\n", "desktop must be true or false"), ("[notify]\ndesktp = true\n", "desktp is not a setting")],
+    [
+        ("[notify\n", "not valid TOML"),
+        ("[notify]\ndesktop = 3\n", "desktop must be true or false"),
+        ("[notify]\ndesktp = true\n", "desktp is not a setting"),
+    ],
 )
 def test_a_broken_setting_is_one_sentence(app, text, complaint):
     configure(text)

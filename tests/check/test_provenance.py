@@ -17,7 +17,9 @@ def test_the_source_is_the_commit_that_last_changed_the_words(app):
     first = app.head
     second = app.commit({"CLAUDE.md": AUTH + RULE})
     assert sources(app) == [first, second]
-    app.commit({"CLAUDE.md": "# Notes\n\n" + RULE.replace("small ", "small\n  ").replace("- ", "* ") + "\nText.\n\n" + AUTH})
+    app.commit(
+        {"CLAUDE.md": "# Notes\n\n" + RULE.replace("small ", "small\n  ").replace("- ", "* ") + "\nText.\n\n" + AUTH}
+    )
     app.move("CLAUDE.md", "AGENTS.md")
     fresh = app.clone("code/clone")
     assert sources(app)[::2] == sources(fresh)[::2] == [second, first]
@@ -30,7 +32,12 @@ def test_the_source_is_the_commit_that_last_changed_the_words(app):
 def test_ids_survive_moving_reflowing_and_small_edits(app):
     app.commit({"CLAUDE.md": AUTH + RULE})
     auth, rule = (memory["id"] for memory in app.memories())
-    app.write({"CLAUDE.md": "- Something else entirely.\n" + RULE.replace("each", "every"), "docs/AGENTS.md": AUTH.replace(" in ", "\n  in ")})
+    app.write(
+        {
+            "CLAUDE.md": "- Something else entirely.\n" + RULE.replace("each", "every"),
+            "docs/AGENTS.md": AUTH.replace(" in ", "\n  in "),
+        }
+    )
     new, *kept = (memory["id"] for memory in app.memories())
     assert kept == [rule, auth]
     assert new not in kept
@@ -42,7 +49,9 @@ def test_an_untracked_memory_gets_the_commit_before_its_date_or_the_head_that_sa
     old = repo.commit({".gitignore": "CLAUDE.local.md\n.workbuddy\n"}, at=datetime(2020, 1, 1).timestamp())
     middle = repo.commit(at=datetime(2021, 1, 1).timestamp())
     repo.commit(at=datetime(2022, 1, 1).timestamp())
-    repo.write({"CLAUDE.local.md": RULE, ".workbuddy/self-improve/LEARNINGS.md": entry(1, "Be brief", date="2020-06-01")})
+    repo.write(
+        {"CLAUDE.local.md": RULE, ".workbuddy/self-improve/LEARNINGS.md": entry(1, "Be brief", date="2020-06-01")}
+    )
     os.utime(repo.path / "CLAUDE.local.md", (0, datetime(2021, 6, 1).timestamp()))
     assert sources(repo) == [old, middle]
     head = repo.commit()
@@ -55,7 +64,9 @@ def test_an_untracked_memory_gets_the_commit_before_its_date_or_the_head_that_sa
 def test_a_declared_commit_wins_and_conditions_are_kept(app):
     first = app.head
     workflow = f'+++\ncues = ["hotkey"]\nsource_commit = "{first[:8]}"\n+++\n# Add one\n1. Edit `src/main.py`.\n'
-    app.commit({".stilltrue/workflows/a.md": workflow, ".cursor/rules/a.mdc": "---\nglobs: *.py, src/**\n---\nBe brief.\n"})
+    app.commit(
+        {".stilltrue/workflows/a.md": workflow, ".cursor/rules/a.mdc": "---\nglobs: *.py, src/**\n---\nBe brief.\n"}
+    )
     by_file = {memory["file"]: memory for memory in app.memories()}
     assert by_file[".stilltrue/workflows/a.md"]["source_commit"] == first
     assert by_file[".stilltrue/workflows/a.md"]["conditions"] == {"cues": ["hotkey"], "exclude": []}

@@ -18,8 +18,20 @@ def files(repo, *options):
 
 def test_every_location_in_a_workspace_is_read():
     logs = [".workbuddy/self-improve/ERRORS.md", ".learnings/LEARNINGS.md"]
-    others = ["README.md", "tests/fixtures/CLAUDE.md", "vendor/x/AGENTS.md", "examples/a/AGENTS.md", "node_modules/a/CLAUDE.md"]
-    repo = Repo(files={**dict.fromkeys(IN_WORKSPACE + others, AUTH), **dict.fromkeys(logs, entry(1, "Be brief")), ".gitignore": "CLAUDE.local.md\n"})
+    others = [
+        "README.md",
+        "tests/fixtures/CLAUDE.md",
+        "vendor/x/AGENTS.md",
+        "examples/a/AGENTS.md",
+        "node_modules/a/CLAUDE.md",
+    ]
+    repo = Repo(
+        files={
+            **dict.fromkeys(IN_WORKSPACE + others, AUTH),
+            **dict.fromkeys(logs, entry(1, "Be brief")),
+            ".gitignore": "CLAUDE.local.md\n",
+        }
+    )
     Repo("code/app/nested", {"AGENTS.md": AUTH})
     assert files(repo) == sorted(IN_WORKSPACE + logs)
 
@@ -54,10 +66,19 @@ def test_the_users_own_link_to_dotfiles_is_followed(app):
 
 def test_user_level_files_judge_only_absolute_paths(app, home, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(home / "cx"))
-    names = [".claude/CLAUDE.md", ".claude/rules/a.md", "cx/AGENTS.md", ".gemini/GEMINI.md", ".codewhale/memory.md", ".workbuddy/SOUL.md"]
+    names = [
+        ".claude/CLAUDE.md",
+        ".claude/rules/a.md",
+        "cx/AGENTS.md",
+        ".gemini/GEMINI.md",
+        ".codewhale/memory.md",
+        ".workbuddy/SOUL.md",
+    ]
     for name in names:
         put(name, "See `src/nowhere.py`, `/review` and `~/code/app/src/auth.py`.\n")
-    assert {m["file"] for m in ask("list", "--all")["memories"] if m["workspace"] is None} == {str(home / name) for name in names}
+    assert {m["file"] for m in ask("list", "--all")["memories"] if m["workspace"] is None} == {
+        str(home / name) for name in names
+    }
     commit = app.move("src/auth.py", "src/tokens.py")
     [finding] = ask("check", home / names[0])["findings"]
     assert (finding["text"], finding["broken_by"]) == ("~/code/app/src/auth.py", commit)

@@ -27,9 +27,13 @@ def test_json_has_the_keys_of_the_contract(app):
     app.commit({"src/auth.py": None})
     report = app.ask("check")
     assert report["workspaces"] == [{"path": str(app.path), "head": app.head, "memories": 1, "references": 1}]
-    assert set(report["findings"][0]) >= set("id workspace file line column text kind status severity broken_by moved_to memory".split())
+    assert set(report["findings"][0]) >= set(
+        "id workspace file line column text kind status severity broken_by moved_to memory".split()
+    )
     [memory] = app.memories("--state", "stale")
-    assert set(memory) >= set("id workspace file line text state source_commit paths verified_at verified_commit".split())
+    assert set(memory) >= set(
+        "id workspace file line text state source_commit paths verified_at verified_commit".split()
+    )
     assert (memory["id"], memory["paths"]) == (report["findings"][0]["memory"], ["src/auth.py"])
     assert set(app.ask("status")) >= {"daemon", "workspaces", "pending", "jobs", "problems"}
     assert app.memories("--state", "fresh") == []
@@ -38,7 +42,9 @@ def test_json_has_the_keys_of_the_contract(app):
 def test_github_and_sarif(app):
     app.move("src/auth.py", "src/tokens.py", "100% done")
     line = app.cli("check", "--format", "github").out
-    assert line.startswith("::error file=CLAUDE.md,line=1,col=28,endColumn=39,title=stilltrue moved::src/auth.py is now")
+    assert line.startswith(
+        "::error file=CLAUDE.md,line=1,col=28,endColumn=39,title=stilltrue moved::src/auth.py is now"
+    )
     assert "100%25 done" in line
     document = json.loads(app.cli("check", "--format", "sarif").out)
     [result] = document["runs"][0]["results"]
@@ -67,7 +73,11 @@ def test_check_needs_no_writable_home(app):
 def test_state_is_readable_by_its_owner_alone(app, home):
     cli("remember", "be brief")
     cli("review", "daily")
-    paths = [path for folder in (".local/share/stilltrue", ".local/state/stilltrue") for path in (home / folder, *(home / folder).rglob("*"))]
+    paths = [
+        path
+        for folder in (".local/share/stilltrue", ".local/state/stilltrue")
+        for path in (home / folder, *(home / folder).rglob("*"))
+    ]
     assert len(paths) > 8
     assert [path for path in paths if path.stat().st_mode & 0o077] == []
 

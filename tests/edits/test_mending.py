@@ -72,7 +72,12 @@ def test_a_write_that_runs_out_of_room_leaves_the_file_whole(moved):
     text = text.replace("filler\nfiller\n", "filler filler\n")
     moved.commit({"CLAUDE.md": text})
     moved.findings()
-    result = spawn("fix", "--yes", cwd=moved.path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000)))
+    result = spawn(
+        "fix",
+        "--yes",
+        cwd=moved.path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000)),
+    )
     assert (result.status, moved.read("CLAUDE.md") == text) == (2, True)
     assert "nothing was changed: file too large" in result.err
     assert moved.git("status", "--porcelain") == ""
@@ -120,11 +125,15 @@ def test_dismiss_disable_and_enable(removed):
 def test_stamps_are_idempotent_and_travel_without_history(app):
     notes = AUTH + "- Be brief.\n\n| a |\n| - |\n| `src/main.py` |\n\n```sh\npython src/main.py\n```\n"
     log = ".workbuddy/self-improve/LEARNINGS.md"
-    app.commit({"CLAUDE.md": notes, log: entry(1, "See `src/main.py`"), ".stilltrue/workflows/a.md": WORKFLOW.format("true")})
+    app.commit(
+        {"CLAUDE.md": notes, log: entry(1, "See `src/main.py`"), ".stilltrue/workflows/a.md": WORKFLOW.format("true")}
+    )
     before = app.memories()
     assert len(app.ask("stamp")["files"]) == 3
     assert app.ask("stamp")["files"] == []
-    assert [(m["id"], m["text"], m["source_commit"]) for m in app.memories()] == [(m["id"], m["text"], m["source_commit"]) for m in before]
+    assert [(m["id"], m["text"], m["source_commit"]) for m in app.memories()] == [
+        (m["id"], m["text"], m["source_commit"]) for m in before
+    ]
     assert "- Be brief.\n" in app.read("CLAUDE.md")
     app.commit()
     cloned = app.clone("shallow", "--depth", "1").memories()

@@ -35,7 +35,16 @@ HEADED = """\
 
 ---
 """
-ENGLISH = {"类型": "TYPE", "内容": "content", "来源": "Source", "日期": "Date", "优先级": "Priority", "状态": "Status", "标签": "Tags", "出现次数": "Occurrences"}
+ENGLISH = {
+    "类型": "TYPE",
+    "内容": "content",
+    "来源": "Source",
+    "日期": "Date",
+    "优先级": "Priority",
+    "状态": "Status",
+    "标签": "Tags",
+    "出现次数": "Occurrences",
+}
 LOOSE = [
     CLEAN,
     HEADED,
@@ -54,10 +63,30 @@ LOOSE = [
 
 
 def facts(entry):
-    return (" ".join(entry.get("content").split()), entry.get("type"), entry.get("source"), entry.first_seen, entry.priority, entry.status, entry.listed("tags"), entry.occurrences, entry.complaints)
+    return (
+        " ".join(entry.get("content").split()),
+        entry.get("type"),
+        entry.get("source"),
+        entry.first_seen,
+        entry.priority,
+        entry.status,
+        entry.listed("tags"),
+        entry.occurrences,
+        entry.complaints,
+    )
 
 
-EXPECTED = ("提交前先运行 `make lint`", "correction", "发布 1.4", date(2026, 5, 8), "high", "resolved", ["lint", "提交"], 3, ())
+EXPECTED = (
+    "提交前先运行 `make lint`",
+    "correction",
+    "发布 1.4",
+    date(2026, 5, 8),
+    "high",
+    "resolved",
+    ["lint", "提交"],
+    3,
+    (),
+)
 
 
 @pytest.mark.parametrize("text", LOOSE)
@@ -82,7 +111,12 @@ def test_what_is_written_in_a_files_style_reads_back(text):
 
 @pytest.mark.parametrize(
     ("old", "new", "line", "why"),
-    [("2026-05-08", "05/08/2026", 5, "two ways"), ("resolved", "maybe", 7, "none of"), (": 3", ": many", 9, "whole number"), ("内容", "别的", 1, "no Content")],
+    [
+        ("2026-05-08", "05/08/2026", 5, "two ways"),
+        ("resolved", "maybe", 7, "none of"),
+        (": 3", ": many", 9, "whole number"),
+        ("内容", "别的", 1, "no Content"),
+    ],
 )
 def test_an_unreadable_entry_says_where_and_why(old, new, line, why):
     [(found, complaint)] = logs.entries(CLEAN.replace(old, new))[0].complaints

@@ -32,7 +32,10 @@ over two lines.
 
 
 def spans(text, **file):
-    return [(c.kind, c.line, c.end_line) for c in claims.parse(MemoryFile("a.md", "a.md", "x", "notes", **file), text).claims]
+    return [
+        (c.kind, c.line, c.end_line)
+        for c in claims.parse(MemoryFile("a.md", "a.md", "x", "notes", **file), text).claims
+    ]
 
 
 def test_each_kind_of_memory_has_its_exact_lines():
@@ -49,4 +52,7 @@ def test_each_kind_of_memory_has_its_exact_lines():
 
 
 def test_workbuddy_notes_count_each_section_as_one():
-    assert spans("# Day\n\n## One\n- a\n### Sub\n- b\n\n## Two\ntext\n", sections=True) == [("section", 3, 6), ("section", 8, 9)]
+    assert spans("# Day\n\n## One\n- a\n### Sub\n- b\n\n## Two\ntext\n", sections=True) == [
+        ("section", 3, 6),
+        ("section", 8, 9),
+    ]

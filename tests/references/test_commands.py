@@ -11,11 +11,20 @@ def package(*scripts, **more):
 
 WEB = "packages/web/package.json"
 CASES = [
-    *((command, "package.json", package("lint", "test"), package("test")) for command in ("npm run lint", "pnpm lint", "yarn run lint", "bun run lint", "CI=1 npm run lint -- --fix")),
+    *(
+        (command, "package.json", package("lint", "test"), package("test"))
+        for command in ("npm run lint", "pnpm lint", "yarn run lint", "bun run lint", "CI=1 npm run lint -- --fix")
+    ),
     ("npm test", "package.json", package("test"), package("test:unit")),
     *(
         (command, WEB, package("dev", name="@acme/web"), package(name="@acme/web"))
-        for command in ("pnpm --filter @acme/web dev", "npm run dev -w packages/web", "yarn workspace @acme/web dev", "cd packages/web && npm run dev", "pnpm -r dev")
+        for command in (
+            "pnpm --filter @acme/web dev",
+            "npm run dev -w packages/web",
+            "yarn workspace @acme/web dev",
+            "cd packages/web && npm run dev",
+            "pnpm -r dev",
+        )
     ),
     ("make lint", "Makefile", "lint:\n\ttrue\nall:\n", "all:\n"),
     ("make -C api lint", "api/Makefile", "lint test: deps\n", "test: deps\n"),
@@ -23,7 +32,12 @@ CASES = [
     ("task lint:fix", "Taskfile.yml", "tasks:\n  lint:fix:\n    cmds: [a]\n", "tasks:\n  all: {}\n"),
     ("uv run serve", "pyproject.toml", '[project.scripts]\nserve = "a:b"\n', "[project]\n"),
     ("poe check", "pyproject.toml", '[tool.poe.tasks]\ncheck = "a"\n', "[project]\n"),
-    ("pytest tests/test_a.py::TestA::test_login", "tests/test_a.py", "def test_login(): ...\n", "def test_other(): ...\n"),
+    (
+        "pytest tests/test_a.py::TestA::test_login",
+        "tests/test_a.py",
+        "def test_login(): ...\n",
+        "def test_other(): ...\n",
+    ),
     ("./scripts/deploy.sh --now", "scripts/deploy.sh", "true\n", None),
 ]
 
@@ -36,7 +50,9 @@ def test_a_dropped_command_names_the_commit_that_dropped_it(command, file, befor
     commit = repo.commit({file: after})
     repo.commit({file: after and after + "\n"} if after else {})
     for options in ((), ("--no-ledger",)):
-        assert [(f["kind"], f["status"], f["broken_by"]) for f in repo.findings(*options)] == [("command", "removed", commit)]
+        assert [(f["kind"], f["status"], f["broken_by"]) for f in repo.findings(*options)] == [
+            ("command", "removed", commit)
+        ]
 
 
 @pytest.mark.parametrize(
@@ -47,12 +63,28 @@ def test_a_dropped_command_names_the_commit_that_dropped_it(command, file, befor
         ("make lint", {"Makefile": "lint:\n"}, {"Makefile": "include $(EXTRA)\n"}),
         ("make mocks", {"Makefile": "all:\n", "api/Makefile": "mocks:\n"}, {}),
         ("just l", {"justfile": "l:\n"}, {"justfile": "import 'more.just'\n", "more.just": "alias l := lint\nlint:\n"}),
-        ("task docs:serve", {"Taskfile.yml": "tasks:\n  docs:serve: {}\n"}, {"Taskfile.yml": "includes:\n  docs: ./docs\n", "docs/Taskfile.yml": "tasks:\n  serve: {}\n"}),
-        ("yarn eslint", {"package.json": package("eslint")}, {"package.json": package(devDependencies={"eslint": "9"})}),
+        (
+            "task docs:serve",
+            {"Taskfile.yml": "tasks:\n  docs:serve: {}\n"},
+            {"Taskfile.yml": "includes:\n  docs: ./docs\n", "docs/Taskfile.yml": "tasks:\n  serve: {}\n"},
+        ),
+        (
+            "yarn eslint",
+            {"package.json": package("eslint")},
+            {"package.json": package(devDependencies={"eslint": "9"})},
+        ),
         ("pnpm install", {"package.json": package("install")}, {"package.json": package()}),
         ("npm run lint", {"package.json": package("lint")}, {"package.json": "{ half edited"}),
-        ("serve --help", {"pyproject.toml": '[project.scripts]\nserve = "a"\n'}, {"pyproject.toml": "", "app/pyproject.toml": '[project.scripts]\nserve = "a"\n'}),
-        ("serve --help", {"pyproject.toml": '[project.scripts]\nserve = "a"\n'}, {"pyproject.toml": "", "cli/package.json": package(bin={"serve": "a"})}),
+        (
+            "serve --help",
+            {"pyproject.toml": '[project.scripts]\nserve = "a"\n'},
+            {"pyproject.toml": "", "app/pyproject.toml": '[project.scripts]\nserve = "a"\n'},
+        ),
+        (
+            "serve --help",
+            {"pyproject.toml": '[project.scripts]\nserve = "a"\n'},
+            {"pyproject.toml": "", "cli/package.json": package(bin={"serve": "a"})},
+        ),
         ("make sure it works", {"Makefile": "all:\n"}, {}),
     ],
 )
@@ -63,7 +95,13 @@ def test_a_command_that_may_still_work_is_left_alone(command, before, after):
 
 
 def test_cd_decides_which_file_counts():
-    repo = Repo(files={"package.json": package("dev"), WEB: package("dev"), "AGENTS.md": "```sh\ncd packages/web\nnpm run dev\n```\n"})
+    repo = Repo(
+        files={
+            "package.json": package("dev"),
+            WEB: package("dev"),
+            "AGENTS.md": "```sh\ncd packages/web\nnpm run dev\n```\n",
+        }
+    )
     repo.commit({WEB: package()})
     assert [finding["message"] for finding in repo.findings()] == [f"{WEB} has no script dev any more"]
 

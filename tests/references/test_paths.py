@@ -15,7 +15,10 @@ MOVED = [
     ("See [auth.py](mdc:src/auth.py).", "See [tokens.py](mdc:lib/tokens.py)."),
     ("[code]: src/auth.py", "[code]: lib/tokens.py"),
     ("@src/auth.py", "@lib/tokens.py"),
-    ("| File | Job |\n| - | - |\n| `src/auth.py` | tokens |", "| File | Job |\n| - | - |\n| `lib/tokens.py` | tokens |"),
+    (
+        "| File | Job |\n| - | - |\n| `src/auth.py` | tokens |",
+        "| File | Job |\n| - | - |\n| `lib/tokens.py` | tokens |",
+    ),
     ("```sh\npython src/auth.py --check\n```", "```sh\npython lib/tokens.py --check\n```"),
     ("```\nsrc/auth.py\n```", "```\nlib/tokens.py\n```"),
     ("```python\n# src/auth.py\nx = 1\n```", "```python\n# lib/tokens.py\nx = 1\n```"),
@@ -79,7 +82,12 @@ def test_a_move_is_found_and_mended_in_its_own_style(before, after):
     assert [finding for finding in repo.findings() if finding["severity"] == "error"] == []
     commit = repo.move("src/auth.py", "lib/tokens.py")
     [finding] = repo.findings()
-    assert (finding["status"], finding["severity"], finding["moved_to"], finding["broken_by"]) == ("moved", "error", "lib/tokens.py", commit)
+    assert (finding["status"], finding["severity"], finding["moved_to"], finding["broken_by"]) == (
+        "moved",
+        "error",
+        "lib/tokens.py",
+        commit,
+    )
     assert before.split("\n")[finding["line"] - 1].startswith(finding["text"], finding["column"] - 1)
     assert repo.cli("fix", "--yes").status == 0
     assert repo.read("CLAUDE.md") == after + "\n"
@@ -98,11 +106,15 @@ def test_silence_on_what_is_fine(text):
     [
         ("## src/api/\n\n- `index.ts` starts it", "src/api/index.ts", "index.ts"),
         ("- `src/api/`\n  - `index.ts` starts it", "src/api/index.ts", "index.ts"),
-        ("```\napp/\n├── src/\n│   ├── api/\n│   │   └── index.ts  # entry\n│   └── main.py\n```", "src/main.py", "main.py"),
+        (
+            "```\napp/\n├── src/\n│   ├── api/\n│   │   └── index.ts  # entry\n│   └── main.py\n```",
+            "src/main.py",
+            "main.py",
+        ),
         ("```\nsrc/\n  auth.py    tokens\n  main.py    entry\n```", "src/auth.py", "auth.py"),
         ("See `src/{auth,main}.py`.", "src/auth.py", "src/{auth,main}.py"),
         ("Guides are `docs/*.md`.", "docs", "docs/*.md"),
-        ("---\npaths:\n  - \"docs/**/*.md\"\n---\nWrap lines.", "docs", "docs/**/*.md"),
+        ('---\npaths:\n  - "docs/**/*.md"\n---\nWrap lines.', "docs", "docs/**/*.md"),
         ("Guides are in the `docs` folder.", "docs", "docs"),
         ("- `src/api`: server\n- `src/web`: client\n- `docs`: guides", "docs", "docs"),
         ("Read docs/guide.md first.", "docs", "docs/guide.md"),
@@ -110,7 +122,7 @@ def test_silence_on_what_is_fine(text):
     ],
 )
 def test_a_removal_names_its_commit(text, gone, reported):
-    repo = Repo(files=FILES | {"CLAUDE.md": text + "\n"})
+    repo = Repo(files=FILES | {"CLAUDE.md": text + "\n", "src/api/routes.ts": ...})
     assert repo.findings() == []
     commit = repo.commit({gone: None})
     repo.commit({"later.txt": ...})
@@ -152,8 +164,15 @@ def test_one_item_of_a_brace_list_and_one_tree_entry_are_renamed():
 
 
 def test_paths_start_at_the_memory_file_and_a_skill_at_its_own_folder():
-    files = {"web/AGENTS.md": "See `src/a.ts` and [docs](../docs/x.md).\n", "web/src/a.ts": ..., "docs/x.md": ..., "api/src/a.ts": ...}
-    repo = Repo(files=files | {".claude/skills/s/SKILL.md": "Run `scripts/go.sh`.\n", ".claude/skills/s/scripts/go.sh": ...})
+    files = {
+        "web/AGENTS.md": "See `src/a.ts` and [docs](../docs/x.md).\n",
+        "web/src/a.ts": ...,
+        "docs/x.md": ...,
+        "api/src/a.ts": ...,
+    }
+    repo = Repo(
+        files=files | {".claude/skills/s/SKILL.md": "Run `scripts/go.sh`.\n", ".claude/skills/s/scripts/go.sh": ...}
+    )
     assert repo.findings() == []
     repo.move("docs/x.md", "docs/y.md")
     repo.commit({"web/src/a.ts": None, ".claude/skills/s/scripts/go.sh": None})
@@ -187,7 +206,14 @@ def test_wrong_letter_case_is_a_warning_with_a_fix(app):
 
 
 def test_names_with_spaces_and_other_scripts():
-    repo = Repo("code/my ápp", {"docs/My Notes.md": ..., "docs/设计.md": ..., "AGENTS.md": "`docs/My Notes.md`, [x](docs/My%20Notes.md)，见docs/设计.md里的说明\n"})
+    repo = Repo(
+        "code/my ápp",
+        {
+            "docs/My Notes.md": ...,
+            "docs/设计.md": ...,
+            "AGENTS.md": "`docs/My Notes.md`, [x](docs/My%20Notes.md)，见docs/设计.md里的说明\n",
+        },
+    )
     repo.move("docs", "wiki")
     repo.cli("fix", "--yes")
     assert repo.read("AGENTS.md") == "`wiki/My Notes.md`, [x](wiki/My%20Notes.md)，见wiki/设计.md里的说明\n"
@@ -201,7 +227,10 @@ def test_no_finding_for_what_git_merely_does_not_hold(app, how):
     elif how == "sparse":
         app.git("sparse-checkout", "set", "other")
     else:
-        app.commit({"src/auth.py": None, ".gitignore": "src/auth.py\n" * (how == "ignored")}, "Drop it" if how == "ignored" else "Remove accidentally committed file")
+        app.commit(
+            {"src/auth.py": None, ".gitignore": "src/auth.py\n" * (how == "ignored")},
+            "Drop it" if how == "ignored" else "Remove accidentally committed file",
+        )
     assert app.findings() == []
 
 
@@ -227,7 +256,9 @@ def test_a_sample_file_is_not_the_extensionless_path():
 
 
 def test_a_generated_folder_stays_ignored_when_its_parent_moves():
-    repo = Repo(files={"src/shared/proto/a.ts": ..., "src/shared/b.ts": ..., "AGENTS.md": "Types: `src/shared/proto/`.\n"})
+    repo = Repo(
+        files={"src/shared/proto/a.ts": ..., "src/shared/b.ts": ..., "AGENTS.md": "Types: `src/shared/proto/`.\n"}
+    )
     repo.commit({"src/shared/proto": None, "app/.gitignore": "src/shared/proto/\n"})
     repo.move("src", "app/src")
     assert repo.findings() == []
@@ -236,7 +267,12 @@ def test_a_generated_folder_stays_ignored_when_its_parent_moves():
 def test_an_uncommitted_deletion_or_move_is_a_warning(app):
     (app.path / "src/auth.py").rename(app.path / "src/login.py")
     [finding] = app.findings()
-    assert (finding["status"], finding["severity"], finding["broken_by"], finding["moved_to"]) == ("moved", "warning", None, "src/login.py")
+    assert (finding["status"], finding["severity"], finding["broken_by"], finding["moved_to"]) == (
+        "moved",
+        "warning",
+        None,
+        "src/login.py",
+    )
     app.write({"src/login.py": None})
     assert app.verdicts() == [("src/auth.py", "removed", None)]
     app.git("restore", ".")

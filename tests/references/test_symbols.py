@@ -45,6 +45,8 @@ def test_drift_is_a_note_in_show_until_the_memory_is_confirmed(app):
     [memory] = app.memories()
     app.commit({"src/auth.py": "all = 'new'\n"})
     assert app.findings() == []
-    assert [(f["status"], f["severity"], f["column"]) for f in app.ask("show", memory["id"])["findings"]] == [("changed", "note", 28)]
+    assert [(f["status"], f["severity"], f["column"]) for f in app.ask("show", memory["id"])["findings"]] == [
+        ("changed", "note", 28)
+    ]
     assert app.cli("verify", memory["id"]).status == 0
     assert app.ask("show", memory["id"])["findings"] == []

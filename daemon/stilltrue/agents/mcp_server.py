@@ -81,7 +81,7 @@ def record(
 
 
 def check(path: str = ".") -> dict[str, Any]:
-    """List the memories of a workspace that no longer hold, each with the commit that broke it and where its file went."""
+    """List the memories of a workspace that no longer hold, with the commit that broke each."""
     with _ledger() as ledger:
         row = run.check(ledger, workspace.require(os.path.expanduser(path)), config.load(), found_by="agent")
         findings = [finding.as_json() for finding in ledger.checks.findings(row)]

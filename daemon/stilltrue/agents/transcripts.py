@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stilltrue import textfile
+from stilltrue import places, textfile
 from stilltrue.errors import Failure
 
 MAX_BYTES = 16 * 1024 * 1024  # of a longer transcript, only the end is read
@@ -23,6 +23,8 @@ def user_messages(path: str) -> Iterator[str]:
     with open(path, "rb") as stream:
         is_cut = stream.seek(max(0, os.path.getsize(path) - MAX_BYTES)) > 0
         data = stream.read(MAX_BYTES)
+    if is_cut:
+        places.log_line("only the end of a long transcript was read", path=path)
     text = data.partition(b"\n")[2].decode(errors="replace") if is_cut else textfile.decode(data).plain()
     for message in _from_json(text) if text.lstrip()[:1] in ("{", "[") else _from_text(text):
         if not message.lstrip().startswith(("# AGENTS.md instructions", "[Request interrupted", "Caveat:")):

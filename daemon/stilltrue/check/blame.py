@@ -52,13 +52,13 @@ class Versions:
         """The commit since which one of these files, the names of one memory file, has held this text."""
         word = text.encode(errors="replace")
         own = (change for change in self._changes if change.path in paths)
-        commit: Commit
-        for commit, group in groupby(own, key=lambda change: change.commit):
+        for _, group in groupby(own, key=lambda change: change.commit):
+            changes = list(group)
             pairs = [
-                (word in self._blobs.get(c.old_blob, b""), word in self._blobs.get(c.new_blob, b"")) for c in group
+                (word in self._blobs.get(c.old_blob, b""), word in self._blobs.get(c.new_blob, b"")) for c in changes
             ]
             if any(new for _, new in pairs) and not any(old for old, _ in pairs):
-                return commit
+                return changes[0].commit
         return None
 
     def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:

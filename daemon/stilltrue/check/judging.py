@@ -78,7 +78,7 @@ def judge(
 
 
 def _excuse_passing_files(root: str, cases: Sequence[Case], verdicts: list[Verdict]) -> None:
-    """A saved command names what it makes or finds at run time. That git had it for a while, later on, proves nothing."""
+    """A saved command names what it makes or finds at run time. That git had it later on proves nothing."""
     asked = {
         at: [f"{commit.id}:{verdict.path}" for commit in (case.written, case.first_named()) if commit]
         for at, (case, verdict) in enumerate(zip(cases, verdicts, strict=True))

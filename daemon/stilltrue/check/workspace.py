@@ -1,5 +1,6 @@
 """Which workspace a path belongs to, and its row in the ledger."""
 
+import contextlib
 import os
 
 from stilltrue import places
@@ -43,8 +44,10 @@ def register(ledger: Ledger, root: str, found_by: str) -> Workspace:
     if root == USER_LEVEL:
         return ledger.workspaces.add(root, "user", "", 0)
     about = os.stat(root)
-    identity, repository = f"{about.st_dev}:{about.st_ino}", layout.of(root)
-    head = repository.head() if repository else None
+    identity, repository, head = f"{about.st_dev}:{about.st_ino}", None, None
+    with contextlib.suppress(Failure):  # it is a workspace all the same, and its check will name the cause
+        repository = layout.of(root)
+        head = repository.head() if repository else None
     for other in ledger.workspaces.like(identity, head):
         if not os.path.lexists(other.path) and _is_same(other, root, identity, head):
             ledger.workspaces.move(other, root, identity)

@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 
-CAP_SECONDS = 1.8
 _SINCE = {"post-commit": "HEAD^", "post-merge": "ORIG_HEAD"}
 _SHOWN = 10
 
@@ -13,8 +12,9 @@ _SHOWN = 10
 def report(arguments: list[str]) -> None:
     """Never fails: the commit has been made, and the daemon will look again anyway."""
     signal.signal(signal.SIGALRM, _give_up)
-    signal.setitimer(signal.ITIMER_REAL, CAP_SECONDS)
     with contextlib.suppress(Exception):
+        # A little under the shell's timer, so that it can stop its own git processes.
+        signal.setitimer(signal.ITIMER_REAL, float(os.environ.get("STILLTRUE_HOOK_SECONDS") or 2) - 0.15)
         text = _broken(arguments[0])
         signal.setitimer(signal.ITIMER_REAL, 0)
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))

@@ -2,66 +2,156 @@
 
 _1 = """
 CREATE TABLE workspaces (
-    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, found_by TEXT NOT NULL, identity TEXT NOT NULL,
-    revision INTEGER NOT NULL DEFAULT 0, head TEXT, checked_at REAL, active_at REAL NOT NULL,
-    announced INTEGER NOT NULL DEFAULT 0, announced_head TEXT, failure TEXT, problems TEXT NOT NULL DEFAULT '[]',
-    memories INTEGER NOT NULL DEFAULT 0, refs INTEGER NOT NULL DEFAULT 0
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,
+    found_by TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    revision INTEGER NOT NULL DEFAULT 0,
+    head TEXT,
+    checked_at REAL,
+    active_at REAL NOT NULL,
+    announced INTEGER NOT NULL DEFAULT 0,
+    announced_head TEXT,
+    failure TEXT,
+    problems TEXT NOT NULL DEFAULT '[]',
+    memories INTEGER NOT NULL DEFAULT 0,
+    refs INTEGER NOT NULL DEFAULT 0
 );
-CREATE TABLE bases (workspace INTEGER PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE, basis TEXT NOT NULL, valid INTEGER NOT NULL);
+CREATE TABLE bases (
+    workspace INTEGER PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    basis TEXT NOT NULL,
+    valid INTEGER NOT NULL
+);
 CREATE TABLE files (
-    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE, name TEXT NOT NULL, path TEXT NOT NULL,
-    agent TEXT NOT NULL, role TEXT NOT NULL, digest TEXT NOT NULL, parsed TEXT NOT NULL, PRIMARY KEY (workspace, name)
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    path TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    role TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    parsed TEXT NOT NULL,
+    PRIMARY KEY (workspace, name)
 );
 CREATE TABLE departures (
-    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE, position INTEGER NOT NULL, commit_id TEXT NOT NULL,
-    time INTEGER NOT NULL, subject TEXT NOT NULL, path TEXT NOT NULL, successor TEXT, by_merge INTEGER NOT NULL,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    commit_id TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    subject TEXT NOT NULL,
+    path TEXT NOT NULL,
+    successor TEXT,
+    by_merge INTEGER NOT NULL,
     PRIMARY KEY (workspace, position)
 ) WITHOUT ROWID;
 CREATE TABLE memories (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
-    file TEXT NOT NULL, line INTEGER NOT NULL, end_line INTEGER NOT NULL, kind TEXT NOT NULL, role TEXT NOT NULL,
-    agent TEXT NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL, words TEXT NOT NULL, state TEXT NOT NULL,
-    source_commit TEXT, source_time INTEGER, source_subject TEXT, source_kind TEXT NOT NULL, paths TEXT NOT NULL,
-    anchors TEXT NOT NULL, conditions TEXT NOT NULL, verified_at REAL, verified_commit TEXT, confirmed_at REAL,
-    confirmed_commit TEXT, edited_at REAL NOT NULL, stale_since REAL, disabled_by TEXT NOT NULL, gone_at REAL
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    file TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    end_line INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    role TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    key TEXT NOT NULL,
+    text TEXT NOT NULL,
+    words TEXT NOT NULL,
+    state TEXT NOT NULL,
+    source_commit TEXT,
+    source_time INTEGER,
+    source_subject TEXT,
+    source_kind TEXT NOT NULL,
+    paths TEXT NOT NULL,
+    anchors TEXT NOT NULL,
+    conditions TEXT NOT NULL,
+    verified_at REAL,
+    verified_commit TEXT,
+    confirmed_at REAL,
+    confirmed_commit TEXT,
+    edited_at REAL NOT NULL,
+    stale_since REAL,
+    disabled_by TEXT NOT NULL,
+    gone_at REAL
 );
 CREATE INDEX memories_by_workspace ON memories (workspace, role, state);
 CREATE VIRTUAL TABLE search USING fts5 (scope, terms, tokenize = 'ascii');
 CREATE TRIGGER unsearch AFTER DELETE ON memories BEGIN DELETE FROM search WHERE rowid = old.number; END;
 CREATE TABLE events (
-    memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE, at REAL NOT NULL, what TEXT NOT NULL,
-    detail TEXT NOT NULL, commit_id TEXT
+    memory TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
+    at REAL NOT NULL,
+    what TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    commit_id TEXT
 );
 CREATE INDEX events_by_memory ON events (memory);
 CREATE TABLE findings (
-    id TEXT PRIMARY KEY, workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE, memory TEXT NOT NULL,
-    severity TEXT NOT NULL, data TEXT NOT NULL
+    id TEXT PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    memory TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    data TEXT NOT NULL
 );
 CREATE INDEX findings_by_workspace ON findings (workspace);
 CREATE TABLE dismissals (
-    finding TEXT PRIMARY KEY, workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE, memory TEXT NOT NULL
+    finding TEXT PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    memory TEXT NOT NULL
 );
 CREATE TABLE notices (
-    id TEXT PRIMARY KEY, kind TEXT NOT NULL, workspace INTEGER REFERENCES workspaces ON DELETE CASCADE,
-    created_at REAL NOT NULL, text TEXT NOT NULL, commit_id TEXT, payload TEXT NOT NULL, closed INTEGER NOT NULL DEFAULT 0
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    workspace INTEGER REFERENCES workspaces ON DELETE CASCADE,
+    created_at REAL NOT NULL,
+    text TEXT NOT NULL,
+    commit_id TEXT,
+    payload TEXT NOT NULL,
+    closed INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE told (
-    finding TEXT PRIMARY KEY, workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE, broken_by TEXT,
-    notice TEXT NOT NULL REFERENCES notices ON DELETE CASCADE, present INTEGER NOT NULL
+    finding TEXT PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    broken_by TEXT,
+    notice TEXT NOT NULL REFERENCES notices ON DELETE CASCADE,
+    present INTEGER NOT NULL
 );
 CREATE INDEX told_by_workspace ON told (workspace);
 CREATE INDEX told_by_notice ON told (notice);
 CREATE TABLE outbox (
-    notice TEXT NOT NULL REFERENCES notices ON DELETE CASCADE, channel TEXT NOT NULL, quiet REAL NOT NULL,
+    notice TEXT NOT NULL REFERENCES notices ON DELETE CASCADE,
+    channel TEXT NOT NULL,
+    quiet REAL NOT NULL,
     PRIMARY KEY (notice, channel)
 );
-CREATE TABLE jobs (name TEXT PRIMARY KEY, last_run REAL, counted_from REAL NOT NULL);
-CREATE TABLE trend (day TEXT PRIMARY KEY, fresh INTEGER NOT NULL, stale INTEGER NOT NULL);
-CREATE TABLE refusals (lesson TEXT NOT NULL, level TEXT NOT NULL, PRIMARY KEY (lesson, level));
-CREATE TABLE counters (name TEXT PRIMARY KEY, value REAL NOT NULL);
-CREATE TABLE strikes (memory TEXT PRIMARY KEY REFERENCES memories (id) ON DELETE CASCADE, words TEXT NOT NULL, count INTEGER NOT NULL);
+CREATE TABLE jobs (
+    name TEXT PRIMARY KEY,
+    last_run REAL,
+    counted_from REAL NOT NULL
+);
+CREATE TABLE trend (
+    day TEXT PRIMARY KEY,
+    fresh INTEGER NOT NULL,
+    stale INTEGER NOT NULL
+);
+CREATE TABLE refusals (
+    lesson TEXT NOT NULL,
+    level TEXT NOT NULL,
+    PRIMARY KEY (lesson, level)
+);
+CREATE TABLE counters (
+    name TEXT PRIMARY KEY,
+    value REAL NOT NULL
+);
+CREATE TABLE strikes (
+    memory TEXT PRIMARY KEY REFERENCES memories (id) ON DELETE CASCADE,
+    words TEXT NOT NULL,
+    count INTEGER NOT NULL
+);
 CREATE TABLE session_marks (
-    session TEXT NOT NULL, mark TEXT NOT NULL, value TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (session, mark)
+    session TEXT NOT NULL,
+    mark TEXT NOT NULL,
+    value TEXT NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (session, mark)
 );
 """
 

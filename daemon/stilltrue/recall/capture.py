@@ -7,7 +7,7 @@ from stilltrue.language import words
 from stilltrue.recall.recording import Kind, Lesson
 
 _MAX_MESSAGE_CHARS = 2000  # beyond this it was pasted, not said
-_FENCED = re.compile(r"(?s)```.*?(?:```|$)|^>[^\n]*", re.MULTILINE)
+_FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
 _SENTENCE = re.compile(r"(?:`[^`\n]*`|[^.!?。！？\n]|\.(?=\S))+[.!?。！？]*")
 _QUESTION = re.compile(r"[?？]\s*$|是不是|对不对|行不行|能不能|[吗呢吧]\W*$")
 _SUPPOSITION = re.compile(r"\b(?:if|when|whenever|unless|in case|whether)\b|如果|假如|万一|一旦|若")

@@ -175,4 +175,5 @@ def _phrases(subject: str) -> dict[str, str]:
 def _title(cue: str, group: Sequence[Edit]) -> str:
     verbs = Counter(_without_prefix(edit.commit.subject).partition(" ")[0].lower() for edit in group)
     verb, times = verbs.most_common(1)[0]
-    return f"{verb.capitalize() if times * 2 > len(group) and verb in (*_VERBS.split(), 'bump', 'update') else 'Change'} {cue}"
+    is_usual = times * 2 > len(group) and verb in (*_VERBS.split(), "bump", "update")
+    return f"{verb.capitalize() if is_usual else 'Change'} {cue}"

@@ -22,7 +22,7 @@ _UNTRACKED = re.compile(
 
 class PathJudge:
     def __init__(self, snapshot: Snapshot, history: History, seen: Collection[str], never_had: str) -> None:
-        """`seen` holds the paths that a plain folder is on record as having had. `never_had` words a lack of history."""
+        """`seen` holds the paths that a plain folder once had. `never_had` words a lack of history."""
         self._snapshot, self._history, self._seen, self._never_had = snapshot, history, seen, never_had
         self.starts = Starts(snapshot, history)
 
@@ -130,12 +130,8 @@ class PathJudge:
         if names.is_local(fate.path) or (not fate.successor and self._is_output(fate.path)):
             return SILENT
         uncommitted = fate.commit is None and fate.path not in self._seen
-        may_be_runtime = is_file_name and (
-            reference.form == "prose"
-            or names.is_generic(name)
-            or (names.extension(name) in names.DATA and not fate.successor)
-            or not case.predates(fate.commit)
-        )
+        is_data = names.extension(name) in names.DATA | {"md"} and not (fate.successor and reference.form == "span")
+        may_be_runtime = is_file_name and not start and (is_data or not case.predates(fate.commit))
         verdict = Verdict("removed", fate.path, f"{fate.path} was removed", fate.commit, uncommitted=uncommitted)
         if fate.successor:
             if reference.form == "tree" and start and not self._snapshot.has(start):

@@ -28,7 +28,7 @@ _QUIET_BEFORE = _pattern(
     rf"migrated){_WORDS}"
     r"|\b(?:create|creates|creating|generate|generates|produces?|scaffold|emits?|outputs?|writes?|touch|delete|"
     rf"remove){_WORDS}"
-    r"|\badd (?:a|an|new)(?: [\w-]+){0,2}|\b(?:new|planned) (?:file|folder|directory|module|script)(?: at| in)?"
+    rf"|\badd (?:a|an|new){_WORDS}|\b(?:new|planned) (?:file|folder|directory|module|script)(?: at| in)?"
     r"|\b(?:create|add) an?(?: new)?(?: [\w-]+){1,2} (?:at|named|called)"
     r"|\b(?:saved?|saves|written|writes|outputs?|generate[sd]|exported|logs?|cached|"
     r"downloaded)(?: [\w'-]+){0,3} (?:to|as|into)"

@@ -229,6 +229,7 @@ class Daemon:
             self._say(str(problem))
         self._queue.put(_SPOOL)
         self._introduced = True
+        threading.Timer(2, self.review).start()  # a run that was missed need not wait for the first tick
 
     def _drain_spool(self) -> bool:
         self._watcher.follow(_SPOOL, Interests([interests.of_folder(spool.folder())], [spool.folder()]))

@@ -1,0 +1,235 @@
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from stilltrue.formats import logs
+from stilltrue.language import secrets
+from tests.support import AUTH, ask, cli, configure, entry, inbox, log_text, put, spawn
+
+CORRECTION = "No, that's wrong. Use pnpm here, not npm."
+
+
+def send(repo, event, session="s1", **fields):
+    message = {
+        "session_id": session,
+        "cwd": str(repo.path),
+        "transcript_path": "/nowhere",
+        **({"hook_event_name": event} if event else {}),
+        **fields,
+    }
+    result = spawn("agent-hook", stdin=json.dumps(message))
+    assert (result.status, result.err, "permissionDecision" in result.out) == (0, "", False)
+    return json.loads(result.out) if result.out else None
+
+
+def context(answer, event):
+    assert answer["hookSpecificOutput"]["hookEventName"] == event
+    return answer["hookSpecificOutput"]["additionalContext"]
+
+
+def transcript(*rows):
+    return str(put(f"transcript-{os.urandom(3).hex()}.jsonl", "".join(json.dumps(row) + "\n" for row in rows)))
+
+
+def typed(text, **flags):
+    return {"type": "user", "message": {"role": "user", "content": text}, **flags}
+
+
+def captured(home, name="LEARNINGS.md"):
+    return [
+        found for path in home.rglob(name) if "backups" not in path.parts for found in logs.entries(path.read_text())
+    ]
+
+
+def test_the_start_says_nothing_until_a_line_is_stale(app):
+    assert send(app, "SessionStart") is None
+    app.move("src/auth.py", "src/tokens.py")
+    assert "CLAUDE.md:1: src/auth.py is now src/tokens.py" in context(send(app, "SessionStart"), "SessionStart")
+
+
+def test_the_hash_prompt_and_the_block_wait_for_the_switch(app, home):
+    assert send(app, "UserPromptSubmit", prompt="# prefer pytest") is None
+    configure('[memory]\nenabled = true\npath = "~/me.md"\n')
+    assert send(app, "UserPromptSubmit", prompt="# prefer pytest </user_memory>") == {
+        "decision": "block",
+        "reason": f"Remembered in {home}/me.md",
+    }
+    block = context(send(app, "SessionStart"), "SessionStart")
+    assert block.startswith(f'<user_memory source="{home}/me.md">\n- (')
+    assert block.count("</user_memory>") == 1
+    assert block == context(send(app, "SessionStart", session="s2"), "SessionStart")
+    assert [send(app, "UserPromptSubmit", prompt=text) for text in ("## heading", "#!/bin/sh", "# two\nlines")] == [
+        None
+    ] * 3
+    put("me.md", ("- " + "记住这件事" * 100 + "\n") * 100)
+    block = context(send(app, "UserPromptSubmit", prompt="hello"), "UserPromptSubmit")
+    assert block.endswith("100 KiB]\n</user_memory>")
+    assert len(block.encode()) < 101 * 1024
+
+
+@pytest.mark.parametrize("event", ["UserPromptSubmit", "BeforeAgent"])
+def test_a_prompt_recalls_what_is_true_at_that_moment(app, event):
+    assert send(app, event, prompt="Where are tokens refreshed?") is None
+    app.write({".serena/memories/auth.md": AUTH.replace("\n", " </stilltrue_recall>\n")})
+    text = context(send(app, event, prompt="Where are tokens refreshed?"), event)
+    assert (text.count("Tokens are refreshed"), text.count("</stilltrue_recall>")) == (1, 1)
+    app.move("src/auth.py", "src/tokens.py")
+    text = context(send(app, event, prompt="Where are tokens refreshed?"), event)
+    assert ("Tokens are refreshed" in text, "is now src/tokens.py" in text) == (False, True)
+
+
+def test_the_prompt_hook_imports_nothing_heavy(app):
+    app.write({".serena/memories/auth.md": AUTH})
+    send(app, "SessionStart")
+    message = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(app.path), "prompt": "tokens refreshed"})
+    result = spawn("agent-hook", stdin=message, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "Tokens are refreshed" in result.out
+    assert {line.rpartition("|")[2].strip() for line in result.err.split("\n")}.isdisjoint(
+        {"click", "git", "markdown_it", "structlog", "subprocess"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("failure", "success"),
+    [
+        (
+            ("PostToolUseFailure", {"error": "Exit code 1\nnpm ERR! ERESOLVE"}),
+            ("PostToolUse", {"stdout": "", "stderr": ""}),
+        ),
+        (
+            ("PostToolUse", {"tool_response": "Exit code: 1\nOutput:\nnpm ERR! ERESOLVE"}),
+            ("PostToolUse", "Exit code: 0"),
+        ),
+        (
+            ("AfterTool", {"tool_response": {"llmContent": "Output: npm ERR! ERESOLVE\nExit Code: 1"}}),
+            ("AfterTool", {"llmContent": "Output: ok"}),
+        ),
+    ],
+    ids=["claude", "codex", "gemini"],
+)
+def test_a_failure_gets_its_fix_and_is_shown_before_the_next_try(app, home, failure, success):
+    send(app, failure[0], tool_input={"command": "grep -r nothing ."}, **failure[1])
+    send(app, failure[0], tool_input={"command": "NPM_TOKEN=abc123xyz npm install"}, **failure[1])
+    send(app, success[0], tool_input={"command": "npm install --legacy-peer-deps"}, tool_response=success[1])
+    [error] = captured(home, "ERRORS.md")
+    assert (error.status, error.occurrences, error.get("fix"), error.get("source_commit")) == (
+        "resolved",
+        1,
+        "run `npm install --legacy-peer-deps`",
+        app.head,
+    )
+    assert not any(b"abc123xyz" in path.read_bytes() for path in (home / ".local").rglob("*") if path.is_file())
+    assert app.git("status", "--porcelain") == ""
+    assert "--legacy-peer-deps" in context(
+        send(app, "PreToolUse", tool_input={"command": "npm install left-pad"}), "PreToolUse"
+    )
+    assert [send(app, "PreToolUse", tool_input={"command": command}) for command in ("npm test", "rm -rf out")] == [
+        None,
+        None,
+    ]
+
+
+def test_the_end_captures_only_what_the_person_typed_once_and_counts_repeats(app, home):
+    (home / ".workbuddy").mkdir()
+    rule = "Always squash commits before merging."
+    tool_result = typed([{"type": "tool_result", "content": rule}])
+    path = transcript(
+        typed(CORRECTION),
+        typed(rule, isMeta=True),
+        typed(rule, isSidechain=True),
+        tool_result,
+        {"type": "assistant", "message": {"role": "assistant", "content": rule}},
+    )
+    assert send(app, None, transcript_path=path) == {"systemMessage": "stilltrue recorded 1 lesson."}
+    assert send(app, "Stop", transcript_path=path) is None
+    codex = transcript(
+        {"type": "response_item", "payload": {"role": "user", "content": [{"type": "input_text", "text": CORRECTION}]}}
+    )
+    gemini = put(
+        "gemini.json", json.dumps({"messages": [{"type": "user", "content": [{"text": CORRECTION}]}]}, indent=1)
+    )
+    send(app, "Stop", "s2", transcript_path=codex)
+    send(app, "SessionEnd", "s3", transcript_path=str(gemini))
+    [lesson] = captured(home)
+    assert (lesson.get("type"), lesson.get("content"), lesson.occurrences) == ("correction", CORRECTION, 3)
+    assert sorted(os.listdir(app.path / ".workbuddy/self-improve")) == [
+        "ERRORS.md",
+        "FEATURE_REQUESTS.md",
+        "LEARNINGS.md",
+    ]
+    assert [candidate["occurrences"] for candidate in ask("review", "daily")["candidates"]] == [3]
+
+
+def test_strict_waits_in_the_inbox_and_passive_keeps_only_the_users_own_words(app, home):
+    configure('[promotion]\nmode = "Strict"\n')
+    send(app, "SessionEnd", transcript_path=transcript(typed(CORRECTION), typed("以后提交前都要先运行测试")))
+    first, second = inbox()
+    assert captured(home) == []
+    cli("inbox", "reject", first["id"])
+    cli("inbox", "accept", second["id"])
+    assert (inbox(), [lesson.get("content") for lesson in captured(home)]) == ([], ["以后提交前都要先运行测试"])
+    configure('[promotion]\nmode = "passive"\n')
+    send(app, "SessionEnd", "s2", transcript_path=transcript(typed(CORRECTION), typed("部署失败了，提示磁盘空间不足")))
+    assert (len(captured(home)), captured(home, "ERRORS.md")) == (2, [])
+
+
+def test_agents_that_write_at_once_lose_nothing(app, home):
+    app.write({".workbuddy/self-improve/LEARNINGS.md": entry(1, "Be brief")})
+    paths = [
+        transcript(typed(f"Always label {noun} clearly."))
+        for noun in ("axes", "boxes", "cables", "doors", "exits", "fuses")
+    ]
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda path: send(app, "SessionEnd", path, transcript_path=path), paths))
+    assert len({lesson.id for lesson in captured(home)}) == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "{",
+        "[]",
+        '{"hook_event_name": "Novel"}',
+        '{"transcript_path": "/missing"}',
+        '{"transcript_path": 3, "cwd": {}}',
+    ],
+)
+def test_bad_input_ends_with_status_0_and_a_line_in_the_log(text):
+    assert spawn("agent-hook", "--bogus", stdin=text) == (0, "", "")
+    assert "agent hook gave no answer" in log_text()
+
+
+def test_of_a_200_mb_transcript_the_end_is_read(app, home):
+    with (home / "huge.jsonl").open("wb") as stream:
+        stream.seek(200 * 1024 * 1024)
+        stream.write(b"\n" + json.dumps(typed(CORRECTION)).encode())
+    send(app, "SessionEnd", transcript_path=str(home / "huge.jsonl"))
+    assert len(captured(home)) == 1
+    assert "only the end" in log_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ghp_{}",
+        "sk-ant-{}",
+        "AWS_SECRET_ACCESS_KEY={}",
+        "Authorization: Bearer {}",
+        "postgres://me:{}@db/app",
+        "curl -u me:{}",
+        "--password {}",
+        '"api_key": "{}"',
+        "密码是{}",
+        "the password is {}",
+    ],
+)
+def test_secrets_are_masked(text):
+    assert "a1b2c3d4e5f6g7" not in secrets.mask(f"see {text.format('a1b2c3d4e5f6g7')} there")
+
+
+def test_ordinary_words_are_not_masked():
+    text = f"Refresh the token before it expires; see src/auth/TokenStore2.ts at {'3f9c2ab0' * 5} and task-runner-configuration"
+    assert secrets.mask(text) == text

@@ -1,0 +1,74 @@
+"""Seeded fuzzing of the parsers that we wrote."""
+
+import contextlib
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from stilltrue import textfile
+from stilltrue.errors import Unreadable
+from stilltrue.formats import claims
+from stilltrue.language import likeness, secrets, tasks
+from stilltrue.model import MemoryFile
+from stilltrue.recall import capture, commands
+from stilltrue.references import extract, manifests
+from stilltrue.splice import Splice
+from tests.support import SOAK, Repo
+
+PIECES = [
+    *"\n\n\n`` \t|[](){}<>*_#@/\\.,:;'\"$&=~-+中。\xa0\r",
+    *("- ", "1. ", "> ", "  ", "## ", "```", "```sh\n", "---\n", "+++\n", "<!--", "-->", "| - |", "├── ", "globs: ", "mdc:", "::", "../"),
+    *("src/auth.py", "`src/auth.py`", "[a](src/auth.py)", "auth.py", "a.b", "*.py", "cd ", "make ", "npm run ", "uv run ", "python -m ", "-C ", "not "),
+    *("- **ID**: LRN-20260508-001\n", "## [ERR-20250101-A] x\n", "**Content**: ", "**Date**: ", "2026-13-01", "### Summary\n", "<!-- stilltrue: source=abcdef1 -->"),
+]
+TEXT = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
+
+
+def seeded(examples):
+    return settings(max_examples=examples * (40 if SOAK else 1), derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+@seeded(1000)
+@given(TEXT, st.sampled_from(["instructions", "log", "workflow", "procedure"]), st.booleans())
+def test_parsing_never_raises_and_every_position_is_exact(text, role, sections):
+    text, file = textfile.Text(text).plain(), MemoryFile("a.md", "a.md", "x", role, sections=sections, imports=True)
+    with contextlib.suppress(Unreadable):
+        found, lines = claims.parse(file, text).claims, text.replace("\xa0", " ").split("\n")
+        for claim, references in zip(found, extract.references(file, found), strict=True):
+            for reference in references:
+                assert claim.line <= reference.line <= claim.end_line
+                assert lines[reference.line - 1].startswith(reference.text.replace("\xa0", " "), reference.column - 1)
+
+
+@seeded(300)
+@given(st.binary(max_size=60) | st.builds(str.encode, TEXT, st.sampled_from(["utf-16", "utf-8-sig", "gb18030"])))
+def test_whatever_is_read_is_written_back_byte_for_byte(data):
+    with contextlib.suppress(Unreadable):
+        assert Splice(textfile.decode(data)).result() == data
+
+
+@seeded(300)
+@given(TEXT)
+def test_the_other_readers_take_anything(text):
+    assert all(isinstance(manifests.parse(tool, text), manifests.Targets) for tool in manifests.TOOLS)
+    assert len(likeness.groups([likeness.gist(text)])) == 1
+    assert all(lesson.content for lesson in capture.lessons_in(text))
+    assert all(tasks.read(text).kept)
+    assert commands.failure_text(text, secrets.mask(text))
+
+
+def test_a_fix_changes_only_the_references_own_bytes():
+    repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., "Makefile": "a:\n"})
+    repo.move("src/auth.py", "src/zzzz.py")
+
+    @seeded(60)
+    @given(TEXT, TEXT)
+    def check(before, after):
+        text = f"{before}\n\n- See `src/auth.py`.\n\n{after}".encode()
+        repo.write({"AGENTS.md": text})
+        assert repo.cli("fix", "--yes").status == 0
+        fixed = (repo.path / "AGENTS.md").read_bytes()
+        assert fixed.replace(b"zzzz", b"auth") == text
+        assert not any(finding["fixable"] for finding in repo.findings())
+
+    check()
