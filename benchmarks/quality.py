@@ -26,7 +26,10 @@ class Score(NamedTuple):
         return self.right / self.wanted
 
     def __str__(self) -> str:
-        return f"{self.precision:.0%} precise ({self.right}/{self.given}), {self.recall:.0%} complete ({self.right}/{self.wanted})"
+        return (
+            f"{self.precision:.0%} precise ({self.right}/{self.given}), {self.recall:.0%} complete "
+            f"({self.right}/{self.wanted})"
+        )
 
 
 def _score(cases: dict[str, tuple[set[str], set[str]]]) -> Score:

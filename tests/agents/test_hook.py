@@ -231,5 +231,8 @@ def test_secrets_are_masked(text):
 
 
 def test_ordinary_words_are_not_masked():
-    text = f"Refresh the token before it expires; see src/auth/TokenStore2.ts at {'3f9c2ab0' * 5} and task-runner-configuration"
+    text = (
+        f"Refresh the token before it expires; see src/auth/TokenStore2.ts at {'3f9c2ab0' * 5} and "
+        "task-runner-configuration"
+    )
     assert secrets.mask(text) == text

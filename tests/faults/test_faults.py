@@ -19,7 +19,9 @@ def before_git(home, monkeypatch):
     """Runs a line of shell just before a `git log` of ours, then the real git."""
 
     def install(line):
-        script = f'#!/bin/sh\nPATH="{os.environ["PATH"]}"\ncase "$*" in *--no-pager*" log "*) {line};; esac\nexec git "$@"\n'
+        script = (
+            f'#!/bin/sh\nPATH="{os.environ["PATH"]}"\ncase "$*" in *--no-pager*" log "*) {line};; esac\nexec git "$@"\n'
+        )
         put("bin/git", script).chmod(0o755)
         monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
 
@@ -31,7 +33,9 @@ def test_a_damaged_ledger_is_rebuilt_and_the_user_is_told(app, home, fault):
     app.commit({"src/auth.py": None})
     before, path = app.verdicts(), home / LEDGER
     data = path.read_bytes()
-    path.unlink() if fault == "deleted" else path.write_bytes(b"x" * 9999 if fault == "garbage" else data[:4096] + b"x" * len(data[4096:]))
+    path.unlink() if fault == "deleted" else path.write_bytes(
+        b"x" * 9999 if fault == "garbage" else data[:4096] + b"x" * len(data[4096:])
+    )
     assert app.verdicts() == before
     [notice] = inbox()
     assert "Dismissals" in notice["text"]
@@ -73,10 +77,16 @@ def test_with_no_room_for_the_ledger_nothing_is_lost(app, start):
 def test_twenty_commands_at_once_beside_the_daemon(app, start):
     start().settle()
     commit = app.commit({"src/auth.py": None})
-    commands = [command for n in range(4) for command in (("check",), ("list",), ("remember", f"note {n}"), ("recall", "tokens"), ("stats",))]
+    commands = [
+        command
+        for n in range(4)
+        for command in (("check",), ("list",), ("remember", f"note {n}"), ("recall", "tokens"), ("stats",))
+    ]
     with ThreadPoolExecutor(20) as pool:
         results = list(pool.map(lambda command: spawn(*command, cwd=app.path), commands))
-    assert [(result.status, result.err) for result in results] == [(int(command == ("check",)), "") for command in commands]
+    assert [(result.status, result.err) for result in results] == [
+        (int(command == ("check",)), "") for command in commands
+    ]
     assert ask("memory")["content"].count("note") == 4
     assert [notice["commit"] for notice in wait_for(inbox)] == [commit]
 
@@ -95,7 +105,10 @@ def test_a_history_rewritten_and_pruned_mid_check(app, before_git):
     app.commit({"other": ...})
     app.findings()
     app.commit({"src/auth.py": None})
-    rewrite = "git reset -q --soft HEAD~2 && git commit -qm Squashed && git reflog expire --expire=now --all && git gc -q --prune=now"
+    rewrite = (
+        "git reset -q --soft HEAD~2 && git commit -qm Squashed && git reflog expire --expire=now --all && git "
+        "gc -q --prune=now"
+    )
     before_git(f'mkdir "$HOME/once" 2>/dev/null && (cd "{app.path}" && {rewrite}) </dev/null')
     assert [finding["broken_by"] for finding in app.findings()] == [app.head]
     assert app.git("log", "-1", "--format=%s") == "Squashed"
@@ -114,7 +127,11 @@ def test_a_hung_git_is_stopped_and_the_other_workspaces_go_on(app, before_git, s
 
 
 def test_without_git_there_is_one_sentence(app):
-    assert spawn("check", cwd=app.path, env=os.environ | {"PATH": ""}) == (2, "", "stilltrue: git was not found on PATH; install it\n")
+    assert spawn("check", cwd=app.path, env=os.environ | {"PATH": ""}) == (
+        2,
+        "",
+        "stilltrue: git was not found on PATH; install it\n",
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it fills inotify's queue")

@@ -10,7 +10,17 @@ WORKFLOW = '+++\ncues = ["x"]\n+++\n## Checks\n- `touch ~/ran`\n- `make lint`\n'
 
 
 def everything(repo):
-    commands = [("check",), ("list",), ("fix", "--diff"), ("stamp", "--diff"), ("learn",), ("review", "weekly"), ("review", "monthly"), ("hooks", "status"), ("recall", "tokens")]
+    commands = [
+        ("check",),
+        ("list",),
+        ("fix", "--diff"),
+        ("stamp", "--diff"),
+        ("learn",),
+        ("review", "weekly"),
+        ("review", "monthly"),
+        ("hooks", "status"),
+        ("recall", "tokens"),
+    ]
     results = [repo.cli(*command) for command in commands]
     assert {result.status for result in results} <= {0, 1}, results
     return "".join(result.out + result.err for result in results)
@@ -20,10 +30,27 @@ def test_programs_that_git_settings_and_attributes_name_are_never_run(home):
     trap = put("trap", '#!/bin/sh\ntouch "$HOME/ran"\n')
     trap.chmod(0o755)
     notes = AUTH + "- Call `load_all()`, see `src/main.py`, `src/never.py`.\n"
-    repo = Repo(files={"src/auth.py": "def load_all(): ...\n", "src/main.py": ..., "AGENTS.md": notes, ".stilltrue/workflows/a.md": WORKFLOW})
-    repo.commit({"src/auth.py": None, "Makefile": "$(shell touch ~/ran)\nlint:\n", ".gitattributes": "* filter=x diff=x\n", ".stilltrue.toml": f'command = ["{trap}"]\n'})
+    repo = Repo(
+        files={
+            "src/auth.py": "def load_all(): ...\n",
+            "src/main.py": ...,
+            "AGENTS.md": notes,
+            ".stilltrue/workflows/a.md": WORKFLOW,
+        }
+    )
+    repo.commit(
+        {
+            "src/auth.py": None,
+            "Makefile": "$(shell touch ~/ran)\nlint:\n",
+            ".gitattributes": "* filter=x diff=x\n",
+            ".stilltrue.toml": f'command = ["{trap}"]\n',
+        }
+    )
     repo.write({"src/main.py": None, "AGENTS.md": notes + "- More.\n"})
-    keys = "core.fsmonitor core.pager pager.log core.editor core.sshCommand diff.external diff.x.textconv diff.x.command filter.x.clean filter.x.smudge gpg.program"
+    keys = (
+        "core.fsmonitor core.pager pager.log core.editor core.sshCommand diff.external diff.x.textconv "
+        "diff.x.command filter.x.clean filter.x.smudge gpg.program"
+    )
     for key in keys.split():
         repo.git("config", key, trap)
     repo.git("config", "log.showSignature", "true")
@@ -34,7 +61,9 @@ def test_programs_that_git_settings_and_attributes_name_are_never_run(home):
 
 
 def test_a_partial_clone_fetches_nothing(app, home):
-    app.commit({"src/auth.py": None, "src/tokens.py": app.read("src/auth.py") + "# more\n", "CLAUDE.md": AUTH + "- More.\n"})
+    app.commit(
+        {"src/auth.py": None, "src/tokens.py": app.read("src/auth.py") + "# more\n", "CLAUDE.md": AUTH + "- More.\n"}
+    )
     app.git("config", "uploadpack.allowFilter", "true")
     clone = app.clone("code/partial", "--filter=blob:none")
     clone.git("config", "remote.origin.uploadpack", "touch ~/ran; git-upload-pack")
@@ -43,7 +72,10 @@ def test_a_partial_clone_fetches_nothing(app, home):
     assert not (home / "ran").exists()
 
 
-@pytest.mark.parametrize("name", ["--output=pwned", "-rf", ":(glob)*", "a\x1b[2Jb", "line\nbreak", "\udcff\udcfe", "$(touch pwned)", "\u202eevil"])
+@pytest.mark.parametrize(
+    "name",
+    ["--output=pwned", "-rf", ":(glob)*", "a\x1b[2Jb", "line\nbreak", "\udcff\udcfe", "$(touch pwned)", "\u202eevil"],
+)
 def test_odd_names_stay_text(name, start):
     repo = Repo(files={f"{name}/AGENTS.md": AUTH + "- \x1b]0;title\x07 `src/auth.py`\n", "src/auth.py": ...})
     repo.move("src/auth.py", f"{name}/{name}.py", "\x1b[31m red")
@@ -56,9 +88,18 @@ def test_odd_names_stay_text(name, start):
 
 def test_tracked_links_and_imports_never_lead_outside(app, home):
     secret = put("private/rules/CLAUDE.md", "hunter2 is in `src/auth.py`\n")
-    for name, target in {"AGENTS.md": secret, ".claude": "../../private", ".workbuddy": "../../private", "GEMINI.md": "GEMINI.md", ".cursorrules": ".git/config", "hop": secret}.items():
+    for name, target in {
+        "AGENTS.md": secret,
+        ".claude": "../../private",
+        ".workbuddy": "../../private",
+        "GEMINI.md": "GEMINI.md",
+        ".cursorrules": ".git/config",
+        "hop": secret,
+    }.items():
         (app.path / name).symlink_to(target)
-    app.commit({"CLAUDE.md": "@../../private/rules/CLAUDE.md @~/private/rules/CLAUDE.md @.claude/rules/CLAUDE.md @CLAUDE.md\n"})
+    app.commit(
+        {"CLAUDE.md": "@../../private/rules/CLAUDE.md @~/private/rules/CLAUDE.md @.claude/rules/CLAUDE.md @CLAUDE.md\n"}
+    )
     (app.path / "CLAUDE.local.md").symlink_to("hop")
     app.move("src/auth.py", "src/tokens.py")
     shown = everything(app)
@@ -79,7 +120,13 @@ def test_a_fifo_or_a_device_is_not_opened(app):
 
 @pytest.mark.parametrize(
     ("text", "limit"),
-    [("x\n" * 5_000_000, "KiB"), ("x" * 60_000, "characters"), ("\n" * 250_000, "lines"), ("> " * 500 + "x", "levels"), ("- x\n" * 21_000, "memories")],
+    [
+        ("x\n" * 5_000_000, "KiB"),
+        ("x" * 60_000, "characters"),
+        ("\n" * 250_000, "lines"),
+        ("> " * 500 + "x", "levels"),
+        ("- x\n" * 21_000, "memories"),
+    ],
     ids=["size", "line", "lines", "nesting", "count"],
 )
 def test_past_a_limit_that_file_alone_is_refused(app, text, limit):
@@ -89,8 +136,17 @@ def test_past_a_limit_that_file_alone_is_refused(app, text, limit):
     assert (result.status, "AGENTS.md: it was skipped" in result.err, limit in result.err) == (1, True, True)
 
 
-@pytest.mark.parametrize("piece", ["[", "](", "`", "`` `", "<!--", "*a", "a/", "{a,", "`a/*` ", "| a ", "@a.md ", "不要a/", " ", "`not` ", "../"])
+@pytest.mark.parametrize(
+    "piece",
+    ["[", "](", "`", "`` `", "<!--", "*a", "a/", "{a,", "`a/*` ", "| a ", "@a.md ", "不要a/", " ", "`not` ", "../"],
+)
 def test_markdown_built_to_be_slow_is_read_to_the_end(app, piece):
     line = piece * (20_000 // len(piece))
-    app.commit({"CLAUDE.md": f"x{line}\n\n```\n{line}\n```\n\n{AUTH}", "src/auth.py": None, ".learnings/ERRORS.md": f"- **ID**: a\n  {line}\n"})
+    app.commit(
+        {
+            "CLAUDE.md": f"x{line}\n\n```\n{line}\n```\n\n{AUTH}",
+            "src/auth.py": None,
+            ".learnings/ERRORS.md": f"- **ID**: a\n  {line}\n",
+        }
+    )
     assert "src/auth.py" in [finding["text"] for finding in app.findings()]

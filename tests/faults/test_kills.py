@@ -41,7 +41,12 @@ COMMANDS = [
 
 def users_files(home):
     folders = (home / "code", home / ".workbuddy", home / ".claude")
-    return {path: path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts}
+    return {
+        path: path.read_bytes()
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.is_file() and ".git" not in path.parts
+    }
 
 
 @pytest.mark.parametrize("seed", range(25 if SOAK else 2))
@@ -50,8 +55,16 @@ def test_a_writing_command_is_killed(home, command, seed):
     put(".claude/settings.json", "{}")
     put(".config/stilltrue/config.toml", '[memory]\npath = "~/.workbuddy/me.md"\n')
     put(".workbuddy/me.md", "- mine\n")
-    log = entry(1, "Always lint first", date=date.today(), occurrences=2) + entry(2, "Long forgotten", date="2020-01-01")
-    repo, _ = (Repo(f"code/site{n}", {"src/auth.py": f"{n}\n", "AGENTS.md": AUTH, "CLAUDE.md": AUTH, LOG: log.replace("forgotten", f"gone {n}")}) for n in range(2))
+    log = entry(1, "Always lint first", date=date.today(), occurrences=2) + entry(
+        2, "Long forgotten", date="2020-01-01"
+    )
+    repo, _ = (
+        Repo(
+            f"code/site{n}",
+            {"src/auth.py": f"{n}\n", "AGENTS.md": AUTH, "CLAUDE.md": AUTH, LOG: log.replace("forgotten", f"gone {n}")},
+        )
+        for n in range(2)
+    )
     repo.move("src/auth.py", "src/tokens.py")
     cli("check", "--all")
     if command == ("undo",):
@@ -73,7 +86,12 @@ def test_a_writing_command_is_killed(home, command, seed):
 
 def test_the_daemon_is_killed(start, notified):
     rounds, chance = 200 if SOAK else 5, random.Random(1)
-    repo = Repo(files={"AGENTS.md": "".join(f"- See `src/m{n}.py`.\n" for n in range(rounds)), **{f"src/m{n}.py": ... for n in range(rounds + 1)}})
+    repo = Repo(
+        files={
+            "AGENTS.md": "".join(f"- See `src/m{n}.py`.\n" for n in range(rounds)),
+            **{f"src/m{n}.py": ... for n in range(rounds + 1)},
+        }
+    )
     commits = []
     for number in range(rounds):
         daemon = start()

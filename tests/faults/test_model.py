@@ -9,13 +9,25 @@ from stilltrue.check import run
 from tests.support import SOAK, Repo, wait_for
 
 PATHS = [f"{folder}/{name}.py" for folder in ("src", "src/core", "lib") for name in ("alpha", "beta", "gamma")]
-CLAIMS = [*PATHS, "src/core/", "lib/*.py", "beta.py", "core/gamma.py", "make lint", "make pack", "load_alpha", "load_beta"]
+CLAIMS = [
+    *PATHS,
+    "src/core/",
+    "lib/*.py",
+    "beta.py",
+    "core/gamma.py",
+    "make lint",
+    "make pack",
+    "load_alpha",
+    "load_beta",
+]
 
 
 class World:
     def __init__(self, seed):
         self.chance, self.serial = random.Random(seed), 0
-        self.repo = Repo(files={path: self.code() for path in PATHS[:6]} | {"Makefile": "lint:\n", "AGENTS.md": self.notes()})
+        self.repo = Repo(
+            files={path: self.code() for path in PATHS[:6]} | {"Makefile": "lint:\n", "AGENTS.md": self.notes()}
+        )
         self.repo.git("branch", "side")
 
     def code(self):
@@ -30,7 +42,26 @@ class World:
         repo, chance = self.repo, self.chance
         present = [path for path in PATHS if (repo.path / path).exists()]
         absent = [path for path in PATHS if path not in present]
-        move = chance.choice("add edit delete delete rename rename unrelated target notes revert switch switch merge merge amend reset".split())
+        move = chance.choice(
+            [
+                "add",
+                "edit",
+                "delete",
+                "delete",
+                "rename",
+                "rename",
+                "unrelated",
+                "target",
+                "notes",
+                "revert",
+                "switch",
+                "switch",
+                "merge",
+                "merge",
+                "amend",
+                "reset",
+            ]
+        )
         if move == "add" and absent:
             repo.commit({chance.choice(absent): self.code()})
         elif move in ("edit", "delete") and present:
@@ -63,7 +94,9 @@ class World:
 
     def state(self, opened):
         row = opened.workspaces.get(str(self.repo.path))
-        findings = [(f.line, f.text, f.status, f.severity, f.moved_to, f.broken_by) for f in opened.checks.findings(row)]
+        findings = [
+            (f.line, f.text, f.status, f.severity, f.moved_to, f.broken_by) for f in opened.checks.findings(row)
+        ]
         return row.head, findings, [(m.line, m.state, m.source) for m in opened.memories.of(row)]
 
 

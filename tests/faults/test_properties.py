@@ -17,15 +17,61 @@ from tests.support import SOAK, Repo
 
 PIECES = [
     *"\n\n\n`` \t|[](){}<>*_#@/\\.,:;'\"$&=~-+中。\xa0\r",
-    *("- ", "1. ", "> ", "  ", "## ", "```", "```sh\n", "---\n", "+++\n", "<!--", "-->", "| - |", "├── ", "globs: ", "mdc:", "::", "../"),
-    *("src/auth.py", "`src/auth.py`", "[a](src/auth.py)", "auth.py", "a.b", "*.py", "cd ", "make ", "npm run ", "uv run ", "python -m ", "-C ", "not "),
-    *("- **ID**: LRN-20260508-001\n", "## [ERR-20250101-A] x\n", "**Content**: ", "**Date**: ", "2026-13-01", "### Summary\n", "<!-- stilltrue: source=abcdef1 -->"),
+    *(
+        "- ",
+        "1. ",
+        "> ",
+        "  ",
+        "## ",
+        "```",
+        "```sh\n",
+        "---\n",
+        "+++\n",
+        "<!--",
+        "-->",
+        "| - |",
+        "├── ",
+        "globs: ",
+        "mdc:",
+        "::",
+        "../",
+    ),
+    *(
+        "src/auth.py",
+        "`src/auth.py`",
+        "[a](src/auth.py)",
+        "auth.py",
+        "a.b",
+        "*.py",
+        "cd ",
+        "make ",
+        "npm run ",
+        "uv run ",
+        "python -m ",
+        "-C ",
+        "not ",
+    ),
+    *(
+        "- **ID**: LRN-20260508-001\n",
+        "## [ERR-20250101-A] x\n",
+        "**Content**: ",
+        "**Date**: ",
+        "2026-13-01",
+        "### Summary\n",
+        "<!-- stilltrue: source=abcdef1 -->",
+    ),
 ]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 
 
 def seeded(examples):
-    return settings(max_examples=examples * (40 if SOAK else 1), derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    return settings(
+        max_examples=examples * (40 if SOAK else 1),
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
 
 
 @seeded(1000)

@@ -67,7 +67,10 @@ def test_a_hook_brings_its_repository_to_the_daemon(start, program):
 
 def test_an_existing_hook_keeps_its_name_neighbours_arguments_input_and_status(app, program):
     hooks = app.path / ".git/hooks"
-    script = "import os, sys\nhere, name = os.path.split(sys.argv[0])\nprint(name, open(here + '/helper').read(), sys.argv[1:2], len(sys.stdin.read().split()))\nsys.exit(3)\n"
+    script = (
+        "import os, sys\nhere, name = os.path.split(sys.argv[0])\nprint(name, open(here + '/helper').read(), "
+        "sys.argv[1:2], len(sys.stdin.read().split()))\nsys.exit(3)\n"
+    )
     executable(hooks / "post-rewrite", f"#!{sys.executable}\n{script}")
     put(hooks / "helper", "helped")
     executable(app.path / "tools/hook", "#!/bin/sh\necho linked; exit 1\n")

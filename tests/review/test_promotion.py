@@ -135,7 +135,10 @@ def test_classification(text, file):
 
 def test_a_lesson_goes_all_the_way_and_each_step_can_be_undone(home, monkeypatch):
     monkeypatch.setenv("SELF_IMPROVE_BACKUP_DIR", str(home / "backups"))
-    headed = f"## [LRN-20260509-A7B] correction\n\n**Logged**: 2026-05-09\n**Status**: resolved\n\n### Summary\n{LESSON}\n\n---\n"
+    headed = (
+        "## [LRN-20260509-A7B] correction\n\n**Logged**: 2026-05-09\n**Status**: resolved\n\n### "
+        f"Summary\n{LESSON}\n\n---\n"
+    )
     first, _ = logs(entry(1, LESSON), entry(1, "提交前先运行 lint"))
     third = Repo("code/third", {".learnings/LEARNINGS.md": headed})
     target = put(".workbuddy/memory.md", "# Memory\n")

@@ -40,6 +40,7 @@ class Provenance:
         drafts = self._drafts
         declared = self._declared()
         found = {at: source for at, draft in enumerate(drafts) if (source := declared.get(at) or self._kept(draft))}
+        self._renew(found)
         committed = self._committed(
             [at for at, draft in enumerate(drafts) if at not in found and draft.file.name in self._tracked]
         )
@@ -49,6 +50,15 @@ class Provenance:
                 origins = versions.origins([(drafts[at].file.name, drafts[at].claim.text) for at in wanted])
                 found |= {at: (commit, "history") for at, commit in zip(wanted, origins, strict=True) if commit}
         return [found.get(at) or self._observed(draft) for at, draft in enumerate(drafts)]
+
+    def _renew(self, kept: dict[int, Source]) -> None:
+        """The same words may have been taken out and written again since the last check."""
+        touched = {change.path for change in self._past.walk.recent(self._paths)}
+        again = [at for at, (_, kind) in kept.items() if kind == "history" and self._drafts[at].file.name in touched]
+        wanted = [(self._drafts[at].file.name, self._drafts[at].claim.text) for at in again]
+        for at, commit in zip(again, self._recent.origins(wanted) if again else (), strict=True):
+            if commit and (old := kept[at][0]) and commit.time >= old.time:
+                kept[at] = commit, "history"
 
     def first_named(self, draft: Draft, text: str, known: Mapping[str, Commit | None]) -> Commit | None:
         name = draft.file.name

@@ -7,7 +7,7 @@ from stilltrue import clock, config
 from stilltrue.check import workspace as workspaces
 from stilltrue.check.basis import Basis
 from stilltrue.check.scan import Scan
-from stilltrue.errors import Failure, cause
+from stilltrue.errors import Failure, GitFailure, cause
 from stilltrue.git import layout
 from stilltrue.ledger import Damaged, Ledger
 from stilltrue.model import USER_LEVEL, Workspace
@@ -36,8 +36,16 @@ def check(
             raise Failure(f"{root} is gone or not mounted")
         for _ in range(_ATTEMPTS):
             workspace = workspaces.register(ledger, root, found_by)
-            if _attempt(ledger, workspace, settings, clock.now() if now is None else now, after_commit):
-                return workspaces.register(ledger, root, found_by)
+            repository = layout.of(root) if root != USER_LEVEL else None
+            head = repository.head() if repository else None
+            try:
+                if _attempt(
+                    ledger, workspace, repository, head, settings, clock.now() if now is None else now, after_commit
+                ):
+                    return workspaces.register(ledger, root, found_by)
+            except GitFailure:
+                if repository is None or repository.head() == head:  # otherwise history was rewritten under us
+                    raise
         raise Failure(f"{root} kept changing while it was being checked; try again")
     except Damaged:
         raise
@@ -51,11 +59,17 @@ def present(ledger: Ledger, settings: config.Settings) -> list[str]:
     return [row.path for row in ledger.workspaces.all() if os.path.isdir(row.path) and not settings.excludes(row.path)]
 
 
-def _attempt(ledger: Ledger, workspace: Workspace, settings: config.Settings, now: float, after_commit: bool) -> bool:
+def _attempt(
+    ledger: Ledger,
+    workspace: Workspace,
+    repository: layout.Layout | None,
+    head: str | None,
+    settings: config.Settings,
+    now: float,
+    after_commit: bool,
+) -> bool:
     """False if HEAD moved meanwhile, or another process stored a check first."""
     root = workspace.path
-    repository = layout.of(root) if root != USER_LEVEL else None
-    head = repository.head() if repository else None
     stored, valid = ledger.checks.basis(workspace)
     old = Basis.load(stored)
     valid = valid and bool(old.engine) and old.shallow == (repository.shallow() if repository else "")

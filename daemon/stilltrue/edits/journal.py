@@ -38,12 +38,18 @@ def folder(*parts: str) -> str:
     return places.data("backups", *parts)
 
 
+def pending() -> str:
+    """The file that names the change under way."""
+    return folder("pending")
+
+
 def write(
     label: str, changes: Sequence[Change], folders: list[str], now: float, automatic: bool, undoes: str
 ) -> Record:
     serial = int(max(_ids(), default="0").partition("-")[0]) + 1
     stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(now))
     record = Record(f"{serial:08d}-{stamp}", label, now, [], folders, automatic, undoes)
+    places.save(pending(), record.id)  # first, or a kill could leave the record of a change that was never made
     own = places.private(folder(record.id))
     elsewhere = os.environ.get("SELF_IMPROVE_BACKUP_DIR")
     try:

@@ -56,7 +56,7 @@ def locked() -> Iterator[None]:
 
 
 def recover() -> None:
-    if os.path.exists(_pending()):
+    if os.path.exists(journal.pending()):
         with locked():
             pass
 
@@ -75,7 +75,6 @@ def apply(
         record = None
         try:
             record = journal.write(label, changes, folders, clock.now() if now is None else now, automatic, undoes)
-            places.save(_pending(), record.id)
             for change in changes:
                 _stage(change)
             for change in changes:
@@ -86,7 +85,7 @@ def apply(
             raise Failure(f"nothing was changed: {cause(error)}") from error
         for change in changes:
             _swap(change)
-        os.unlink(_pending())
+        os.unlink(journal.pending())
     return record
 
 
@@ -151,10 +150,6 @@ def _current(path: str) -> bytes | None:
         raise Failure(f"{path} cannot be changed, because {error}") from None
 
 
-def _pending() -> str:
-    return journal.folder("pending")
-
-
 def _staged(change: Change) -> str:
     folder, name = os.path.split(change.path)
     return f"{folder}/.{name[:200]}.stilltrue-tmp"
@@ -201,7 +196,7 @@ def _abandon(record: Record, changes: Sequence[Change]) -> None:
     _remove_folders(record)
     journal.discard(record)
     with contextlib.suppress(FileNotFoundError):
-        os.unlink(_pending())
+        os.unlink(journal.pending())
 
 
 def _remove_folders(record: Record) -> None:
@@ -212,9 +207,9 @@ def _remove_folders(record: Record) -> None:
 
 def _finish_interrupted() -> None:
     """After a kill: a change that had begun to land is completed, and one that had not is forgotten."""
-    if not os.path.exists(_pending()):
+    if not os.path.exists(journal.pending()):
         return
-    if record := journal.read(textfile.read_or_empty(_pending())):
+    if record := journal.read(textfile.read_or_empty(journal.pending())):
         changes = record.changes()
         first = changes[0]
         begun = _current(first.path) == first.after or (
@@ -230,4 +225,4 @@ def _finish_interrupted() -> None:
                 _swap(change)
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(_staged(change))
-    os.unlink(_pending())
+    os.unlink(journal.pending())

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -85,10 +86,12 @@ def _runner() -> Any:
     # A hook inherits GIT_DIR and GIT_INDEX_FILE, which would point every command at the hook's repository.
     for name in [name for name in os.environ if name.startswith("GIT_") and not name.startswith(_KEPT)]:
         del os.environ[name]
+    if shutil.which("git") is None:
+        raise GitUnavailable("git was not found on PATH; install it")
     try:
         from git.cmd import Git  # late: it costs a tenth of a second, and an unchanged workspace needs no git
     except ImportError as error:
-        raise GitUnavailable("git was not found on PATH; install it") from error
+        raise GitUnavailable("git is on PATH but does not run") from error
     return Git("/")
 
 

@@ -51,6 +51,7 @@ _GUARDED_BEFORE = _pattern(
     rf"remove)\w*(?: [\w'-]+){{0,3}}"
     rf"|(?:不要|不得|禁止|请勿|切勿|别)(?:手动|直接)?(?:修改|编辑|改动|改|动|删除){_ZH_WORDS}){_ITEMS}"
 )
+_LIST = _pattern(r"@(?:[\s,/、]*@)+")
 _REMINDER = re.compile(r"forget|without|unless|\bsure\b|不要忘|别忘")
 _QUIET_AFTER = _pattern(
     r"(?:[\s,/、]*(?:(?:and|or|和|与)\s*)?@)*(?: (?:file|folder|directory|module|script|package|target|command|"
@@ -144,10 +145,15 @@ def of_remark(text: str) -> Tone:
 def around(masked: str, start: int, end: int) -> tuple[Tone, bool]:
     """The tone of the reference at this place in masked text, and whether the reader is sent to it."""
     sentence = _tidy(masked[max(0, start - 300) : start].replace("e.g.", "eg").replace("E.g.", "eg"))
-    before = _CLAUSE_END.split(sentence)[-1].replace("\n", " ")[-160:]
-    after = _tidy(masked[end : end + 160]).replace("\n", " ")
-    if _QUIET_AFTER.match(after):
+    if _QUIET_AFTER.match(_tidy(masked[end : end + 160]).replace("\n", " ")):
         return "quiet", False
+    return _after_words(_LIST.sub(MASK, _CLAUSE_END.split(sentence)[-1].replace("\n", " "))[-120:])
+
+
+@lru_cache(maxsize=4096)
+def _after_words(before: str) -> tuple[Tone, bool]:
+    if not any(map(str.isalpha, before)) and "❌" not in before and "~~" not in before:
+        return "plain", False
     if _GUARDED_BEFORE.search(before):
         return "guarded", False
     if (cue := _QUIET_BEFORE.search(before)) and not _REMINDER.search(cue[0]):

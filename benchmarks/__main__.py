@@ -1,0 +1,41 @@
+"""Runs the benchmarks: all of them, or those that are named."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import clones, quality, speed, world
+
+
+def language(home: Path) -> Iterator[str]:
+    """the model-labelled sets"""
+    yield f"recall: {quality.recall_score(home / 'labelled')}"
+    yield f"capture: {quality.capture_score()}"
+
+
+def main() -> None:
+    made_up = (language, speed.usual, speed.tenfold, speed.hook, speed.workspaces, speed.review, speed.endurance)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", help=", ".join(one.__name__ for one in (*made_up, clones.peers, clones.learn))
+    )
+    parser.add_argument("--repos", type=Path, help="a folder of clones, for peers and learn")
+    options = parser.parse_args()
+    roots = sorted(path.parent.resolve() for path in options.repos.glob("*/.git")) if options.repos else []
+    for benchmark in (*made_up, clones.peers, clones.learn):
+        if options.names and benchmark.__name__ not in options.names:
+            continue
+        print(f"{benchmark.__name__}: {benchmark.__doc__}", flush=True)
+        with world.scratch_home() as home:
+            lines = (
+                benchmark(home)
+                if benchmark in made_up
+                else benchmark(home, roots)
+                if roots
+                else ["skipped: it needs --repos"]
+            )
+            for line in lines:
+                print(f"  {line}", flush=True)
+
+
+main()

@@ -1,0 +1,154 @@
+"""Speed and memory on made-up repositories. Each function yields lines of `what: figure`."""
+
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+from benchmarks import world
+from benchmarks.world import PROGRAM, git, median, timed, wait
+from stilltrue import config, ledger, places
+from stilltrue.check import run
+
+
+def _cold(root: Path) -> tuple[float, float]:
+    """Seconds and peak megabytes of a check with no ledger."""
+    shutil.rmtree(Path.home() / ".local", ignore_errors=True)
+    started = time.perf_counter()
+    process = subprocess.Popen([PROGRAM, "check", root], stdout=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        status = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()
+        peak = int(status[0]) if status else peak
+        time.sleep(0.01)
+    return time.perf_counter() - started, peak / 1024
+
+
+def _after_commit(root: Path, *change: str) -> float:
+    git(root, *change)
+    git(root, "commit", "-qm", "One file")
+    with ledger.opened() as opened:
+        started = time.perf_counter()
+        run.check(opened, str(root), config.Settings(), after_commit=True)
+        return time.perf_counter() - started
+
+
+def _size(home: Path, scale: int) -> Iterator[str]:
+    root = world.repository(home / "code/big", 10_000 * scale, 10_000 * scale, 1000 * scale)
+    numbers = iter(range(1000))
+
+    def edit() -> float:
+        world.write(root / (path := world.source(next(numbers))), "edited = True\n")
+        return _after_commit(root, "add", path)
+
+    colds = [_cold(root) for _ in range(3)]
+    yield f"first check: {statistics.median(seconds for seconds, _ in colds):.2f} s, {colds[-1][1]:.0f} MB"
+    yield f"repeat check: {median(lambda: timed(PROGRAM, 'check', root), 7):.2f} s"
+    prompt = json.dumps(
+        {
+            "hook_event_name": "UserPromptSubmit",
+            "cwd": str(root),
+            "prompt": f"Change {world.sentence(random.Random(0))}",
+        }
+    )
+    assert (
+        "stilltrue_recall"
+        in subprocess.run([PROGRAM, "agent-hook"], input=prompt, capture_output=True, text=True, check=True).stdout
+    )
+    yield f"prompt hook: {median(lambda: timed(PROGRAM, 'agent-hook', stdin=prompt), 21) * 1000:.0f} ms"
+    yield f"work after a commit that edits one file: {median(edit, 9) * 1000:.0f} ms"
+    yield (
+        "work after a commit that breaks a memory: "
+        f"{median(lambda: _after_commit(root, 'rm', '-q', world.source(next(numbers))), 3):.2f} s"
+    )
+    with world.daemon() as daemon:
+        wait(lambda: (home / "notified").stat().st_size)
+        yield f"commit to notice: {median(lambda: daemon.commit_to_notice(root, world.source(next(numbers))), 7):.2f} s"
+
+
+def usual(home: Path) -> Iterator[str]:
+    """10,000 files, 10,000 commits, 1,000 memories"""
+    yield from _size(home, 1)
+
+
+def tenfold(home: Path) -> Iterator[str]:
+    """100,000 files, 100,000 commits, 10,000 memories"""
+    yield from _size(home, 10)
+
+
+def _thousand(home: Path) -> list[Path]:
+    first = world.repository(home / "code/w0", files=30, commits=10, memories=10)
+    return [first, *(shutil.copytree(first, home / f"code/w{number}") for number in range(1, 1000))]
+
+
+def workspaces(home: Path) -> Iterator[str]:
+    """1,000 workspaces of 30 files, 10 commits and 10 memories"""
+    roots = _thousand(home)
+    with world.daemon() as daemon:
+        yield f"discovered and first checked: {wait(daemon.is_idle):.1f} s"
+        time.sleep(5)
+        before = daemon.cpu_seconds()
+        time.sleep(120)  # one whole round of sweeps
+        yield f"idle: {(daemon.cpu_seconds() - before) / 1.2:.3f}% of a core"
+        yield (
+            f"resident: {daemon.fact('VmRSS') / 1024:.0f} MB, {daemon.fact('Threads')} threads, "
+            f"{len(daemon.children())} child processes"
+        )
+        times = [daemon.commit_to_notice(root, world.source(0)) for root in roots[::100]]
+        yield f"commit to notice, no hook: median {statistics.median(times):.2f} s, worst {max(times):.2f} s"
+    with open(places.settings_file(), "a") as settings:
+        settings.write("[watch]\nevents = false\n")
+    with world.daemon() as daemon:
+        yield (
+            "commit to notice with no events at all: worst "
+            f"{max(daemon.commit_to_notice(root, world.source(0)) for root in roots[1:4]):.1f} s"
+        )
+
+
+def hook(home: Path) -> Iterator[str]:
+    """an ordinary commit with and without the hooks, in turns"""
+    roots = [world.repository(home / name, 1000, 100, 10) for name in ("plain", "hooked")]
+    timed(PROGRAM, "hooks", "install", roots[1])
+    times: list[list[float]] = [[], []]
+    for number in range(100):
+        for root, own in zip(roots, times, strict=True):
+            world.write(root / world.source(0), str(number))
+            own.append(timed("git", "commit", "-qam", "Edit", cwd=root))
+    yield f"added to a commit: {(statistics.median(times[1]) - statistics.median(times[0])) * 1000:.1f} ms"
+
+
+def review(home: Path) -> Iterator[str]:
+    """the daily review of 1,000 workspaces"""
+    roots, chance = _thousand(home), random.Random(0)
+    timed(PROGRAM, "check", "--all")
+    for each in (10, 100):
+        lessons = [world.sentence(chance) for _ in range(each * 700)]
+        for root in roots:
+            fields = f"  **Source**: a task\n  **Date**: {date.today()}\n  **Status**: resolved\n"
+            entries = (
+                f"- **ID**: LRN-{each}-{n:03d}\n  **Content**: {chance.choice(lessons)}\n{fields}" for n in range(each)
+            )
+            world.write(root / ".workbuddy/self-improve/LEARNINGS.md", "\n".join(entries))
+        yield f"{each * 1000:,} entries, all of them new: {timed(PROGRAM, 'review', 'daily'):.1f} s"
+        yield f"{each * 1000:,} entries, the day after: {timed(PROGRAM, 'review', 'daily'):.1f} s"
+
+
+def endurance(home: Path) -> Iterator[str]:
+    """10,000 commits under one daemon; one in ten breaks or heals a memory"""
+    root = world.repository(home / "code/app", 30, 10, 10)
+    with world.daemon() as daemon:
+        for number in range(10_001):
+            path = root / world.source(0 if number % 10 == 0 else 1)
+            os.unlink(path) if number % 20 == 10 else world.write(path, str(number))
+            git(root, "add", "-A")
+            git(root, "commit", "-qm", "Change")
+            if number in (1000, 5000, 10_000):
+                time.sleep(1)
+                wait(daemon.is_idle)
+                yield f"after {number:,}: {daemon.fact('VmRSS') / 1024:.1f} MB, {daemon.open_files()} open files"
