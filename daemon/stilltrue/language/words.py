@@ -1,4 +1,4 @@
-"""Text as comparable terms: stems, with both languages' common synonyms folded together, and pairs of Han characters."""
+"""Text as comparable terms: stems, with both languages' synonyms folded together, and pairs of Han characters."""
 
 import re
 import unicodedata
