@@ -1,9 +1,12 @@
 """The entry point. Hooks and shell prompts get their own way in, ahead of click, because they run all the time."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Nearly all that a check allocates lives until its end, so frequent collections only cost time.
+    gc.set_threshold(50_000)
     arguments = sys.argv[1:]
     asks_for_help = "--help" in arguments or "-h" in arguments
     if arguments[:1] == ["agent-hook"] and not asks_for_help:

@@ -1,6 +1,8 @@
-"""The project's words. Paths are from the workspace's root unless absolute; lines and columns start at 1."""
+"""The project's words. Paths are from the workspace's root unless absolute; lines and columns start at 1.
 
-from dataclasses import dataclass, field
+They are named tuples, not dataclasses, whose import alone would take a sixth of the prompt hook's time.
+"""
+
 from typing import Literal, NamedTuple
 
 Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
@@ -76,8 +78,7 @@ class Passage(NamedTuple):
     group: int = 0  # the first line of the list or table that it is an item of
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
+class Claim(NamedTuple):
     """A memory as its file has it, before the ledger gives it an id."""
 
     kind: str
@@ -86,7 +87,7 @@ class Claim:
     text: str
     passages: tuple[Passage, ...] = ()
     key: str = ""  # a name of its own, such as a log entry's ID
-    conditions: Conditions = field(default_factory=dict)
+    conditions: Conditions = {}  # noqa: RUF012 (never changed in place)
     declared_commit: str | None = None
     declared_verified: str | None = None
     date: str | None = None
@@ -109,8 +110,7 @@ class Reference(NamedTuple):
     label: tuple[int, int, str] | None = None  # a link's text, where it repeats the path
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     id: str
     workspace: str
     memory: str
@@ -148,8 +148,7 @@ class Anchor(NamedTuple):
     word: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Memory:
+class Memory(NamedTuple):
     id: str
     workspace: str
     file: str
@@ -166,7 +165,7 @@ class Memory:
     source_kind: str = ""  # declared, history, seen or dated
     paths: tuple[str, ...] = ()
     anchors: tuple[Anchor, ...] = ()
-    conditions: Conditions = field(default_factory=dict)
+    conditions: Conditions = {}  # noqa: RUF012 (never changed in place)
     verified_at: float | None = None
     verified_commit: str | None = None
     confirmed_at: float | None = None

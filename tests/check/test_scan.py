@@ -4,41 +4,16 @@ import re
 
 from tests.support import AUTH, Repo, ask, cli, entry, put
 
-IN_WORKSPACE = [
-    "AGENTS.md",
-    "deep/er/AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "web/CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-    ".claude/rules/a/b.md",
-    ".claude/agent-memory/x/MEMORY.md",
-    ".claude/skills/s/SKILL.md",
-    ".claude/commands/a/b.md",
-    ".agents/skills/s/SKILL.md",
-    "web/GEMINI.md",
-    ".codewhale/instructions.md",
-    ".workbuddy/memory/MEMORY.md",
-    ".stilltrue/workflows/a.md",
-    ".cursorrules",
-    ".cursor/rules/a/b.mdc",
-    ".github/copilot-instructions.md",
-    ".github/instructions/a.instructions.md",
-    ".windsurfrules",
-    ".windsurf/rules/a.md",
-    ".windsurf/workflows/a.md",
-    ".clinerules/a.md",
-    "web/.clinerules",
-    ".roo/rules/a.md",
-    "memory-bank/a.md",
-    ".serena/memories/a/b.md",
-    ".kiro/steering/a.md",
-    ".junie/guidelines.md",
-    ".continue/rules/a.md",
-    ".amazonq/rules/a.md",
-    ".goosehints",
-    "build/CLAUDE.md",
-]
+IN_WORKSPACE = (
+    "AGENTS.md deep/er/AGENTS.md AGENTS.override.md CLAUDE.md web/CLAUDE.local.md .claude/CLAUDE.md "
+    ".claude/rules/a/b.md .claude/agent-memory/x/MEMORY.md .claude/skills/s/SKILL.md "
+    ".claude/commands/a/b.md .agents/skills/s/SKILL.md web/GEMINI.md .codewhale/instructions.md "
+    ".workbuddy/memory/MEMORY.md .stilltrue/workflows/a.md .cursorrules .cursor/rules/a/b.mdc "
+    ".github/copilot-instructions.md .github/instructions/a.instructions.md .windsurfrules "
+    ".windsurf/rules/a.md .windsurf/workflows/a.md .clinerules/a.md web/.clinerules .roo/rules/a.md "
+    "memory-bank/a.md .serena/memories/a/b.md .kiro/steering/a.md .junie/guidelines.md "
+    ".continue/rules/a.md .amazonq/rules/a.md .goosehints build/CLAUDE.md"
+).split()
 
 
 def files(repo, *options):

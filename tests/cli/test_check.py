@@ -27,33 +27,13 @@ def test_json_has_the_keys_of_the_contract(app):
     app.commit({"src/auth.py": None})
     report = app.ask("check")
     assert report["workspaces"] == [{"path": str(app.path), "head": app.head, "memories": 1, "references": 1}]
-    assert set(report["findings"][0]) >= {
-        "id",
-        "workspace",
-        "file",
-        "line",
-        "column",
-        "text",
-        "kind",
-        "status",
-        "severity",
-        "broken_by",
-        "moved_to",
-        "memory",
-    }
+    assert set(report["findings"][0]) >= set(
+        ("id workspace file line column text kind status severity broken_by moved_to memory").split()
+    )
     [memory] = app.memories("--state", "stale")
-    assert set(memory) >= {
-        "id",
-        "workspace",
-        "file",
-        "line",
-        "text",
-        "state",
-        "source_commit",
-        "paths",
-        "verified_at",
-        "verified_commit",
-    }
+    assert set(memory) >= set(
+        ("id workspace file line text state source_commit paths verified_at verified_commit").split()
+    )
     assert (memory["id"], memory["paths"]) == (report["findings"][0]["memory"], ["src/auth.py"])
     assert set(app.ask("status")) >= {"daemon", "workspaces", "pending", "jobs", "problems"}
     assert app.memories("--state", "fresh") == []

@@ -43,24 +43,10 @@ class World:
         present = [path for path in PATHS if (repo.path / path).exists()]
         absent = [path for path in PATHS if path not in present]
         move = chance.choice(
-            [
-                "add",
-                "edit",
-                "delete",
-                "delete",
-                "rename",
-                "rename",
-                "unrelated",
-                "target",
-                "notes",
-                "revert",
-                "switch",
-                "switch",
-                "merge",
-                "merge",
-                "amend",
-                "reset",
-            ]
+            (
+                "add edit delete delete rename rename unrelated target notes revert switch switch merge merge amend "
+                "reset"
+            ).split()
         )
         if move == "add" and absent:
             repo.commit({chance.choice(absent): self.code()})

@@ -1,7 +1,5 @@
 """What a person or an agent says about a memory: confirmed, dismissed, disabled, archived."""
 
-from dataclasses import replace
-
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.memories import Event
@@ -36,7 +34,7 @@ def home_of(ledger: Ledger, memory: Memory | Finding) -> Workspace:
 
 def confirm(ledger: Ledger, memory: Memory, now: float) -> None:
     head = home_of(ledger, memory).head
-    confirmed = replace(memory, confirmed_at=now, confirmed_commit=head, verified_at=now, verified_commit=head)
+    confirmed = memory._replace(confirmed_at=now, confirmed_commit=head, verified_at=now, verified_commit=head)
     _save(ledger, confirmed, Event(memory.id, now, "confirmed", "", head))
 
 
@@ -50,7 +48,7 @@ def dismiss(ledger: Ledger, finding: Finding, now: float) -> None:
 
 def disable(ledger: Ledger, memory: Memory, now: float, by: str = "user") -> None:
     detail = f"after {STRIKES} corrections in a row" if by == "feedback" else ""
-    _save(ledger, replace(memory, disabled_by=by, state="disabled"), Event(memory.id, now, "disabled", detail))
+    _save(ledger, memory._replace(disabled_by=by, state="disabled"), Event(memory.id, now, "disabled", detail))
 
 
 def enable(ledger: Ledger, memory: Memory, now: float) -> None:
@@ -58,12 +56,12 @@ def enable(ledger: Ledger, memory: Memory, now: float) -> None:
     with ledger.transaction():
         ledger.usage.clear_strikes(memory)
         ledger.checks.undismiss(memory.id)
-        _save(ledger, replace(memory, disabled_by=""), Event(memory.id, now, "enabled"))
+        _save(ledger, memory._replace(disabled_by=""), Event(memory.id, now, "enabled"))
 
 
 def archived(ledger: Ledger, memory: Memory, now: float, where: str) -> None:
     with ledger.transaction():
-        _save(ledger, replace(memory, state="archived", gone_at=now), Event(memory.id, now, "archived", where))
+        _save(ledger, memory._replace(state="archived", gone_at=now), Event(memory.id, now, "archived", where))
         ledger.memories.index(home_of(ledger, memory), {memory.id: []})
 
 

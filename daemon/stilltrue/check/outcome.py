@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 
 from stilltrue import clock, config, globs
@@ -73,7 +73,7 @@ class Outcome:
 
     def retire(self, memory: Memory) -> None:
         if memory.gone_at is None:
-            self.changed.append(replace(memory, gone_at=self.now))
+            self.changed.append(memory._replace(gone_at=self.now))
             self.events.append(Event(memory.id, self.now, "gone", "", self.head))
             self.terms[memory.id] = []
 

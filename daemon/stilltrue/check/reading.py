@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from stilltrue import places, textfile
@@ -78,8 +77,8 @@ def _document(file: MemoryFile, cached: StoredFile | None) -> Document:
         references = extract.references(file, found)
     except Unreadable as error:
         return Document(file, digest, [], [], [Problem(file.name, f"it was skipped, because {error}")], stored, False)
-    found = [replace(claim, passages=()) for claim in found]
-    frozen = json.dumps([[[getattr(claim, name) for name in Claim.__slots__] for claim in found], references, problems])
+    found = [claim._replace(passages=()) for claim in found]
+    frozen = json.dumps([found, references, problems])
     return Document(file, digest, found, references, problems, stored._replace(parsed=frozen))
 
 

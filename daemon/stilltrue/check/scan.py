@@ -12,34 +12,11 @@ from stilltrue.model import USER_LEVEL, MemoryFile, Problem
 
 MAX_ENTRIES = 500_000
 PRUNED = frozenset(
-    [
-        ".git",
-        ".hg",
-        ".svn",
-        "node_modules",
-        "bower_components",
-        "__pycache__",
-        ".venv",
-        "venv",
-        ".tox",
-        ".nox",
-        ".cache",
-        ".next",
-        ".nuxt",
-        ".turbo",
-        ".gradle",
-        ".terraform",
-        ".mypy_cache",
-        ".pytest_cache",
-        ".ruff_cache",
-        ".hypothesis",
-        "site-packages",
-        "Pods",
-        "DerivedData",
-        "target",
-        "dist",
-        "build",
-    ]
+    (
+        ".git .hg .svn node_modules bower_components __pycache__ .venv venv .tox .nox .cache .next .nuxt "
+        ".turbo .gradle .terraform .mypy_cache .pytest_cache .ruff_cache .hypothesis site-packages Pods "
+        "DerivedData target dist build"
+    ).split()
 )
 _CACHE_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
 

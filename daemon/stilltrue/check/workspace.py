@@ -4,6 +4,7 @@ import contextlib
 import os
 
 from stilltrue import places
+from stilltrue.check import spool
 from stilltrue.errors import Failure
 from stilltrue.formats import locations
 from stilltrue.git import layout
@@ -52,6 +53,9 @@ def register(ledger: Ledger, root: str, found_by: str) -> Workspace:
         if not os.path.lexists(other.path) and _is_same(other, root, identity, head):
             ledger.workspaces.move(other, root, identity)
             break
+    if ledger.lasting and found_by in ("command", "agent"):
+        with contextlib.suppress(OSError):
+            spool.leave(root)
     reflog = f"{repository.git_dir}/logs/HEAD" if repository else root
     return ledger.workspaces.add(
         root, found_by, identity, os.stat(reflog).st_mtime if os.path.exists(reflog) else about.st_mtime

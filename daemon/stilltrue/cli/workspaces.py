@@ -6,12 +6,12 @@ import click
 
 from stilltrue import ledger as ledgers
 from stilltrue import places
-from stilltrue.check import workspace
+from stilltrue.check import spool, workspace
 from stilltrue.cli import common
 from stilltrue.edits import settings as settings_file
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
-from stilltrue.service import discovery, spool
+from stilltrue.service import discovery
 from stilltrue.terminal import count
 
 

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from stilltrue.errors import Unreadable
@@ -166,15 +165,15 @@ def _apply_comments(claims: list[Claim], found: list[comments.Comment]) -> list[
     for comment in found:
         at = bisect_left(ends, comment.line)
         if comment.mark == "ignore" and at < len(claims):
-            claims[at] = replace(claims[at], ignored=True)
+            claims[at] = claims[at]._replace(ignored=True)
         elif commit := comment.value("source"):
             # A stamp stands in its memory, or on the line after a fenced block.
             at -= at == len(claims) or claims[at].line > comment.line
             if at >= 0:
                 verified = dates.iso_or_none(comment.value("verified"))
-                claims[at] = replace(claims[at], declared_commit=commit, declared_verified=verified)
+                claims[at] = claims[at]._replace(declared_commit=commit, declared_verified=verified)
     for index, claim in enumerate(claims):
         before = bisect_left(switches, (claim.line + 1, ""))
         if whole_file or (before and switches[before - 1][1] == "off"):
-            claims[index] = replace(claim, ignored=True)
+            claims[index] = claim._replace(ignored=True)
     return claims

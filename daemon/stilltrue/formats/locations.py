@@ -64,28 +64,10 @@ IN_WORKSPACE = (
 FIRST_NAMES = frozenset(location.pattern.partition("/")[0] for location in IN_WORKSPACE)
 # A memory file below one of these describes some other project.
 FOREIGN = frozenset(
-    [
-        "fixture",
-        "fixtures",
-        "__fixtures__",
-        "test-fixtures",
-        "testdata",
-        "test-data",
-        "test_data",
-        "evals",
-        "template",
-        "templates",
-        "example",
-        "examples",
-        "sample",
-        "samples",
-        "vendor",
-        "vendored",
-        "third_party",
-        "third-party",
-        "node_modules",
-        "site-packages",
-    ]
+    (
+        "fixture fixtures __fixtures__ test-fixtures testdata test-data test_data evals template templates "
+        "example examples sample samples vendor vendored third_party third-party node_modules site-packages"
+    ).split()
 )
 _DATED = re.compile(r"(?<!\d)(20\d\d-[01]\d-[0-3]\d)(?!\d)")
 

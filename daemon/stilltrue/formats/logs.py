@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
@@ -67,8 +66,7 @@ class Field(NamedTuple):
     column: int  # how many characters stand before the value
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     id: str
     line: int
     end_line: int

@@ -1,7 +1,5 @@
 """Traditional characters that are common in technical writing, folded to simplified ones for comparison."""
 
-import re
-
 _PAIRS = (
     "類类內内來来優优級级狀状態态標标籤签簽签關关聯联現现數数編编號号決决復复複复驗验證证處处進进晉晋緊紧嚴严對对錯错應应該该實实際际"
     "說说確确這这樣样過过時时經经適适舊旧敗败報报沒没辦办個个麼么嗎吗們们為为與与從从將将會会後后運运執执試试測测檢检查查庫库據据資资"
@@ -22,4 +20,4 @@ def simplified(text: str) -> str:
 
 
 def is_chinese(text: str) -> bool:
-    return re.search(f"[{HAN}]", text) is not None
+    return any(HAN[0] <= char <= HAN[-1] for char in text)

@@ -7,129 +7,16 @@ from functools import lru_cache
 from stilltrue.language.chinese import HAN, simplified
 
 _STOP = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "and",
-        "or",
-        "of",
-        "to",
-        "in",
-        "on",
-        "at",
-        "for",
-        "from",
-        "by",
-        "with",
-        "as",
-        "is",
-        "are",
-        "be",
-        "been",
-        "was",
-        "were",
-        "it",
-        "its",
-        "this",
-        "that",
-        "these",
-        "those",
-        "i",
-        "we",
-        "you",
-        "they",
-        "he",
-        "she",
-        "my",
-        "our",
-        "your",
-        "me",
-        "us",
-        "do",
-        "does",
-        "did",
-        "done",
-        "have",
-        "has",
-        "had",
-        "will",
-        "would",
-        "should",
-        "shall",
-        "must",
-        "can",
-        "could",
-        "may",
-        "might",
-        "need",
-        "needs",
-        "please",
-        "always",
-        "ever",
-        "never",
-        "not",
-        "no",
-        "dont",
-        "don",
-        "t",
-        "s",
-        "re",
-        "ll",
-        "ve",
-        "any",
-        "all",
-        "each",
-        "every",
-        "some",
-        "so",
-        "then",
-        "than",
-        "if",
-        "when",
-        "whenever",
-        "while",
-        "just",
-        "also",
-        "very",
-        "really",
-        "make",
-        "sure",
-        "ensure",
-        "remember",
-        "first",
-        "use",
-        "uses",
-        "using",
-        "used",
-        "there",
-        "here",
-        "what",
-        "which",
-        "how",
-        "why",
-        "into",
-        "up",
-        "out",
-        "about",
-        "one",
-        "get",
-        "let",
-        "via",
-        "otherwise",
-        "rather",
-        "instead",
-        "avoid",
-        "time",
-        "but",
-        "only",
-        "new",
-        "before",
-        "after",
-        "prior",
-    ]
+    (
+        "a an the and or of to in on at for from by with as is are be been was were it its this that these "
+        "those i we you they he she my our your me us do does did done have has had will would should shall "
+        "must can could may might need needs please always ever never not no dont don t s re ll ve any all "
+        "each every some so then than if when whenever while just also very really make sure ensure remember "
+        "first use uses using used there here what which how why into up out about one get let via otherwise "
+        "rather instead avoid time but only new before after prior"
+    ).split()
 )
-_STOP_HAN = re.compile(
+_STOP_HAN = (
     "一定要|记得|务必|必须|应该|需要|总是|始终|永远|不要|不能|不得|禁止|避免|切勿|请勿|使用|之前|以前|之后|以后|每次|一个|一下|这个|那个|"
     "而不是|可以|我们|时候|所有|帮我|否则|[的了在是和与及或把被请要先都就也再用时前后别不我你它个吗呢吧给对从到为]"
 )
@@ -175,7 +62,7 @@ _SYNONYMS = (
     "timeout 超时",
     "production prod 生产",
 )
-_TOKEN = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
+_TOKEN = rf"[{HAN}]+|[^\W_{HAN}]+"  # takes milliseconds to compile, so only text that needs it pays
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -201,12 +88,12 @@ def stem(word: str) -> str:
 
 
 _CANONICAL = {stem(word): stem(row.split()[0]) for row in _SYNONYMS for word in row.split()}
-_HAN_WORDS = re.compile("(" + "|".join(sorted((w for w in _CANONICAL if not w.isascii()), key=len, reverse=True)) + ")")
+_HAN_WORDS = "(" + "|".join(sorted((w for w in _CANONICAL if not w.isascii()), key=len, reverse=True)) + ")"
 
 
 def tokens(text: str) -> list[str]:
     """Words and runs of Han characters, in order, with nothing dropped."""
-    return _TOKEN.findall(fold(text))
+    return re.findall("[a-z0-9]+" if text.isascii() else _TOKEN, fold(text))
 
 
 def terms(text: str) -> list[str]:
@@ -221,9 +108,9 @@ def terms(text: str) -> list[str]:
 
 def _han_terms(run: str) -> list[str]:
     found: list[str] = []
-    for index, piece in enumerate(_HAN_WORDS.split(run)):
+    for index, piece in enumerate(re.split(_HAN_WORDS, run)):
         if index % 2:
             found.append(_CANONICAL[piece])
         else:
-            found += (part[at : at + 2] for part in _STOP_HAN.split(piece) for at in range(len(part) - 1))
+            found += (part[at : at + 2] for part in re.split(_STOP_HAN, piece) for at in range(len(part) - 1))
     return found

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
 from typing import Any, NamedTuple
 
 from stilltrue.ledger.database import Database
 from stilltrue.model import Commit, Departure, Edit, Finding, Workspace
 
-_STORED = [field.name for field in fields(Finding) if field.name != "workspace"]
+_STORED = [name for name in Finding._fields if name != "workspace"]
 _FINDINGS = "SELECT w.path, f.data FROM findings f JOIN workspaces w ON w.id = f.workspace"
 
 

@@ -14,35 +14,11 @@ _SELECT = """SELECT m.id, w.path, file, line, end_line, kind, role, agent, key, 
     iif(state = 'fresh' AND gone_at IS NULL, w.head, verified_commit),
     confirmed_at, confirmed_commit, edited_at, stale_since, disabled_by, gone_at
     FROM memories m JOIN workspaces w ON w.id = m.workspace"""
-_COLUMNS = [
-    "id",
-    "workspace",
-    "file",
-    "line",
-    "end_line",
-    "kind",
-    "role",
-    "agent",
-    "key",
-    "text",
-    "words",
-    "state",
-    "source_commit",
-    "source_time",
-    "source_subject",
-    "source_kind",
-    "paths",
-    "anchors",
-    "conditions",
-    "verified_at",
-    "verified_commit",
-    "confirmed_at",
-    "confirmed_commit",
-    "edited_at",
-    "stale_since",
-    "disabled_by",
-    "gone_at",
-]
+_COLUMNS = (
+    "id workspace file line end_line kind role agent key text words state source_commit source_time "
+    "source_subject source_kind paths anchors conditions verified_at verified_commit confirmed_at "
+    "confirmed_commit edited_at stale_since disabled_by gone_at"
+).split()
 _UPSERT = (
     f"INSERT INTO memories ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
     f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"

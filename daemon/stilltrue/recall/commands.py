@@ -25,33 +25,10 @@ _RISKY = re.compile(
 )
 # These answer a question by their status, or only look around.
 _PROBES = frozenset(
-    [
-        "grep",
-        "rg",
-        "egrep",
-        "find",
-        "ls",
-        "cat",
-        "head",
-        "tail",
-        "test",
-        "[",
-        "[[",
-        "diff",
-        "cmp",
-        "which",
-        "type",
-        "command",
-        "pgrep",
-        "stat",
-        "echo",
-        "pwd",
-        "wc",
-        "false",
-        "true",
-        "cd",
-        "sleep",
-    ]
+    (
+        "grep rg egrep find ls cat head tail test [ [[ diff cmp which type command pgrep stat echo pwd wc "
+        "false true cd sleep"
+    ).split()
 )
 _MAX_OPEN = 10
 

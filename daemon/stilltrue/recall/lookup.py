@@ -2,8 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from stilltrue import clock, config
 from stilltrue.errors import Failure
@@ -16,11 +15,10 @@ from stilltrue.recall.ranking import Pick
 MAX_HITS = 8
 
 
-@dataclass
-class Recall:
-    recalled: list[Pick] = field(default_factory=list)
-    withheld: list[Pick] = field(default_factory=list)
-    passed_over: list[Pick] = field(default_factory=list)
+class Recall(NamedTuple):
+    recalled: list[Pick]
+    withheld: list[Pick]
+    passed_over: list[Pick]
 
     def as_json(self, explain: bool = False) -> dict[str, Any]:
         def place(pick: Pick) -> dict[str, Any]:
@@ -77,12 +75,12 @@ def gather(
     }:
         rows |= {name: row for name in doubted if (row := freshness.checked(ledger, name, settings))}
         picks = pick(list(rows.values()))
-    result, room = Recall(), settings.recall_budget
+    result, room = Recall([], [], []), settings.recall_budget
     for found in picks:
         if not found.chosen:
             result.passed_over.append(found)
         elif reason := freshness.reason_to_withhold(ledger, found.memory, rows[found.memory.workspace]):
-            result.withheld += [found._replace(reason=reason)] if len(result.withheld) < MAX_HITS else []
+            result.withheld.extend([found._replace(reason=reason)] if len(result.withheld) < MAX_HITS else [])
         elif any(other.memory.words == found.memory.words for other in result.recalled):
             result.passed_over.append(found._replace(reason="it repeats another hit"))
         elif len(result.recalled) < MAX_HITS and (len(found.text) <= room or (not result.recalled and room > 100)):

@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from stilltrue.language.chinese import HAN
-
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -53,7 +51,6 @@ _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _QUALIFIED = re.compile(r"[@#.]?((?:[A-Za-z_]\w*(?:\.|::|#|->))*)([A-Za-z_]\w*)([?!]?\(.*\)|[?!])?", re.ASCII)
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+", re.ASCII)
 MAX_REFERENCE_CHARS = 400
-HAS_HAN = re.compile(f"[{HAN}]")
 
 
 class Spelling(NamedTuple):

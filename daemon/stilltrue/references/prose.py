@@ -20,7 +20,7 @@ _LINK = re.compile(
 )
 _URL = re.compile(r"\b[a-z]{2,12}://[^\s<>)\]\x01]*|</?[a-zA-Z][\w-]{0,40}/?>")
 _RUN = re.compile(r"(?:[\w./\\~@*+-]|\{[\w.,-]{1,200}\}|(?<=/)[\[(][\w.]{1,40}[\])]|::?(?=\w)|#(?=L\d))++")
-_IN_WIDE_TEXT = re.compile(rf"[^{_WIDE}]*/[\w/-]*?[{_WIDE}][\w/-]*?\.[A-Za-z]\w*?(?![A-Za-z0-9])|[^{_WIDE}]+")
+_IN_WIDE_TEXT = rf"[^{_WIDE}]*/[\w/-]*?[{_WIDE}][\w/-]*?\.[A-Za-z]\w*?(?![A-Za-z0-9])|[^{_WIDE}]+"
 _FOLDER_AFTER = re.compile(r" ?(?:sub)?(?:folder|director|dir\b|目录|目錄|文件夹|資料夾)")
 _FOLDER_BEFORE = re.compile(r"(?:\b(?:folder|directory|under)|目录|目錄) ?$")
 _LEADING = re.compile(r"[\s|]*(?:(?:[-*+]|\d+[.)])\s+)?[*_]{0,2}")
@@ -138,7 +138,9 @@ class Reader:
         for run in _RUN.finditer("".join(self._masked)):
             if len(run[0]) > names.MAX_REFERENCE_CHARS or not re.search(r"[./\\@]", run[0]):
                 continue
-            pieces = [(0, run[0])] if run[0].isascii() else [(p.start(), p[0]) for p in _IN_WIDE_TEXT.finditer(run[0])]
+            pieces = (
+                [(0, run[0])] if run[0].isascii() else [(p.start(), p[0]) for p in re.finditer(_IN_WIDE_TEXT, run[0])]
+            )
             for offset, piece in pieces:
                 at, text = _trim(run.start() + offset, piece.lstrip("/") if offset and piece[0] == "/" else piece)
                 at += offset > 0 and piece[0] == "/"

@@ -10,16 +10,16 @@ import structlog
 
 from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
-from stilltrue.check import run
+from stilltrue.check import spool
 from stilltrue.check import workspace as workspaces
-from stilltrue.check.announce import announce
 from stilltrue.edits import writer
 from stilltrue.errors import Failure, cause
-from stilltrue.git import layout, process
+from stilltrue.git import process
 from stilltrue.ledger import Damaged, Ledger
 from stilltrue.ledger.notices import CHANNELS
-from stilltrue.model import USER_LEVEL, Problem, Workspace
-from stilltrue.service import channels, discovery, interests, presence, spool, timers
+from stilltrue.model import USER_LEVEL, Problem
+from stilltrue.service import channels, discovery, interests, presence, timers
+from stilltrue.service.checker import Checker
 from stilltrue.service.courier import Courier
 from stilltrue.service.interests import Interests
 from stilltrue.service.queue import Queue, Task
@@ -29,9 +29,8 @@ from stilltrue.terminal import count
 
 WORKERS = 3
 SWEEP_SECONDS = 12
-EDIT_SWEEPS = 10  # every so many sweeps, the memory files of watched workspaces are looked at too
-DISCOVERY_SWEEPS = 50
-REVIEW_SECONDS = 20
+SLOW_SWEEPS, SLOWEST_SWEEPS = 10, 50  # every so many sweeps, more is looked at
+REVIEW_SECONDS = 30
 _SETTLE = 0.03  # git and editors touch several files for one act
 _WATCHED_CONTAINERS = 500
 # Chores share the queue with workspaces. No root can have these names.
@@ -49,20 +48,20 @@ class Daemon:
         now: clock.Clock = clock.now,
     ) -> None:
         """`also` are workspaces to take on, `say` prints for a person, and `on_new` hears of each new workspace."""
-        self._also, self._say, self._on_new, self._now = also, say, on_new, now
+        self._also, self._say, self._now = also, say, now
         self._settings = config.load()
         self._schedule = Schedule(self._settings)
         self._local = threading.local()
         self._stopping = threading.Event()
-        self._publishing = threading.Lock()
+        self._publishing, self._reviewing = threading.Lock(), threading.Lock()
         self._published: tuple[object, float] = (None, 0)
         self._problems: dict[str, list[Problem]] = {}
         self._retry: set[str] = set()  # those that failed or had to wait: no event may come for them
-        self._checked: set[str] = set()
         self._sweeps = 0
         self._introduced = False
         self._queue = Queue(self._publish)
         self._watcher = Watcher(self._hint, self._settings.watch_events)
+        self._checker = Checker(self._queue, self._watcher, say, on_new)
         self._couriers = [
             Courier(name, lambda: self._queue.last_activity, lambda: len(self._queue) > 0) for name in CHANNELS
         ]
@@ -97,18 +96,15 @@ class Daemon:
     def sweep(self) -> None:
         with self._guarded("sweep"):
             self._sweeps += 1
-            slow = self._sweeps % EDIT_SWEEPS == 0
-            self._watcher.sweep(edits_too=slow)
+            slow, slowest = self._sweeps % SLOW_SWEEPS == 0, self._sweeps % SLOWEST_SWEEPS == 0
+            self._watcher.sweep(all_heads=slow, all_files=slowest)
             self._ledger()
-            for root in list(self._retry) if self._sweeps % 2 else ():
-                self._queue.put(root)
-            if self._sweeps % DISCOVERY_SWEEPS == 0:
-                self._queue.put(_DISCOVER)
+            # A new memory file deep in a tree raises no event, so workspaces in use are walked again.
+            again = [*(self._checker.in_use() if slow else ()), *(self._retry.copy() if self._sweeps % 2 else ())]
+            for root in [*again, *[_DISCOVER] * slowest]:
+                if root == _DISCOVER or not self._settings.excludes(root or "/"):
+                    self._queue.put(root)
             if slow:
-                # A new memory file deep in a tree raises no event, so the busiest workspaces are walked again.
-                for row in self._ledger().workspaces.recently_active(10):
-                    if row.active_at > self._now() - 3600 and not self._settings.excludes(row.path):
-                        self._queue.put(row.path)
                 self._wake_couriers()
 
     def review(self) -> None:
@@ -124,7 +120,7 @@ class Daemon:
                     self._queue.put(root)
             self._wake_couriers()
 
-        with self._guarded("review"):
+        with self._reviewing, self._guarded("review"):
             if self._introduced:
                 self._schedule.run_due(self._ledger(), job, self._now)
 
@@ -176,8 +172,7 @@ class Daemon:
                 if finished:
                     self._retry.discard(task.root)
             self._queue.done(task)
-            if not self._queue:
-                self._wake_couriers()
+            self._wake_couriers()
 
     def _discover(self) -> bool:
         loaded = config.load()
@@ -203,8 +198,6 @@ class Daemon:
         for root in (USER_LEVEL, *(row.path for row in ledger.workspaces.recently_active(-1))):
             if root in new:
                 self._queue.put(root)
-        for root in result.new:
-            self._on_new(root)
         if not self._introduced:
             self._introduce(sorted(root for root in roots if os.path.isdir(root)), result.problems)
         return True
@@ -228,6 +221,7 @@ class Daemon:
         for problem in (*self._settings.problems, *self._schedule.problems, *problems):
             self._say(str(problem))
         self._queue.put(_SPOOL)
+        places.save(f"{spool.folder()}/.probe", "")  # its event shows that this file system sends them
         self._introduced = True
         threading.Timer(2, self.review).start()  # a run that was missed need not wait for the first tick
 
@@ -240,54 +234,11 @@ class Daemon:
         return True
 
     def _check(self, task: Task) -> bool:
-        """False if it has to be tried again later."""
-        root, ledger = task.root, self._ledger()
-        if root != USER_LEVEL and not os.path.isdir(root):
-            self._watcher.follow(root, Interests((), [root]))
-            if root in self._checked:  # it may have been moved
-                self._checked.discard(root)
-                self._queue.put(_DISCOVER, delay=0.3)
-            return True
-        repository = layout.of(root) if root != USER_LEVEL else None
-        before = ledger.workspaces.get(root)
-        if root not in self._checked or (repository and repository.operation()):
-            self._follow(ledger, root, before)
-        if repository and repository.operation():
-            return False
-        if repository and os.path.exists(f"{repository.git_dir}/index.lock") and task.postponed < 40:
-            self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.05, postponed=task.postponed + 1)
-            return True
-        started = time.time()
-        workspace = run.check(
-            ledger, root, self._settings, now=self._now(), after_commit=not task.thorough, found_by="root"
-        )
-        files = self._follow(ledger, root, workspace)
-        if repository and repository.operation():
-            return False
-        self._tell(ledger, workspace, first=root not in self._checked)
-        if (repository and repository.head() != workspace.head) or any(_changed_since(path, started) for path in files):
-            self._queue.put(root, urgent=True, delay=_SETTLE)  # it changed before the watches were in place
+        if task.root == USER_LEVEL or os.path.isdir(task.root):
+            return self._checker.check(task, self._ledger(), self._settings, self._now())
+        if self._checker.lose(task.root):  # it may have been moved
+            self._queue.put(_DISCOVER, delay=0.3)
         return True
-
-    def _follow(self, ledger: Ledger, root: str, workspace: Workspace | None) -> list[str]:
-        files = [file.path for file in ledger.checks.files(workspace)] if workspace else []
-        self._watcher.follow(root, interests.of_workspace(root, files, self._settings))
-        return files
-
-    def _tell(self, ledger: Ledger, workspace: Workspace, first: bool) -> None:
-        self._checked.add(workspace.path)
-        if first and workspace.memories and len(self._checked) <= 11:
-            stale = len(ledger.memories.stale(workspace))
-            self._say(
-                f"{places.short(workspace.path) or 'User level'}: {count(workspace.memories, 'memory')}, {stale} stale"
-            )
-        for problem in workspace.problems if first else ():
-            self._say(f"{places.short(workspace.path)}: {problem}")
-        for text in announce(ledger, workspace, self._now()):
-            log.info("notice", workspace=workspace.path, text=text)
-            self._say(text)
-            self._wake_couriers()
-        log.info("checked", workspace=workspace.path, head=workspace.head, memories=workspace.memories)
 
     def _deliver(self, courier: Courier) -> None:
         wait: float | None = 0
@@ -311,10 +262,3 @@ class Daemon:
             if not self._stopping.is_set() and (state != last or (pending and time.monotonic() > at + 0.25)):
                 presence.publish(pending=pending, problems=problems, watches=self._watcher.counts())
                 self._published = (state, time.monotonic())
-
-
-def _changed_since(path: str, moment: float) -> bool:
-    try:
-        return moment <= os.stat(path).st_ctime <= time.time()
-    except OSError:
-        return False

@@ -1,5 +1,6 @@
 """Turns events into hints about workspaces, and backs them up with a sweep of `stat` calls."""
 
+import contextlib
 import errno
 import os
 import threading
@@ -23,6 +24,8 @@ class Watcher:
         self._pulses: dict[str, int] = {}
         self._edits: dict[str, int] = {}
         self._unwatched: set[str] = set()
+        self._devices: dict[str, int] = {}
+        self._speaking: set[int | None] = set()  # the devices from which an event has come
         self._lock = threading.RLock()
         self._limited = False
         self._source: events.Source | None = None
@@ -36,6 +39,8 @@ class Watcher:
             old = self._interests.get(key, Interests(()))
             self._interests[key] = interests
             self._pulses[key], self._edits[key] = _signature(interests.pulse), _signature(interests.files)
+            with contextlib.suppress(OSError, IndexError):
+                self._devices[key] = os.stat(interests.folders[0].folder).st_dev
             wanted: dict[str, list[Interest]] = {}
             for interest in interests.folders:
                 wanted.setdefault(interest.folder, []).append(interest)
@@ -51,16 +56,19 @@ class Watcher:
             self._unwatched.discard(key)
             self._pulses.pop(key, None)
             self._edits.pop(key, None)
+            self._devices.pop(key, None)
 
     def followed(self) -> list[str]:
         return list(self._interests)
 
-    def sweep(self, edits_too: bool) -> None:
-        """One `stat` for each repository. Memory files are looked at on request, and wherever a watch is missing."""
+    def sweep(self, all_heads: bool, all_files: bool) -> None:
+        """Looks at what lacks a watch or is on a file system that has sent no event; on request, at the rest."""
         for key, interests in list(self._interests.items()):
-            if _signature(interests.pulse) != self._pulses.get(key):
+            is_heard = key not in self._unwatched and self._devices.get(key) in self._speaking
+            if (all_heads or not is_heard) and _signature(interests.pulse) != self._pulses.get(key):
                 self._hint(key, False)
-            if (edits_too or key in self._unwatched) and _signature(interests.files) != self._edits.get(key):
+            files_too = all_files or key in self._unwatched or (all_heads and not is_heard)
+            if files_too and _signature(interests.files) != self._edits.get(key):
                 self._hint(key, True)
 
     def counts(self) -> dict[str, int]:
@@ -106,6 +114,8 @@ class Watcher:
         for key, interests in list(self._by_folder.get(folder, {}).items()):
             if wanted := [interest for interest in interests if interest.wants(name)]:
                 self._hint(key, not all(interest.is_git for interest in wanted))
+                with contextlib.suppress(OSError):
+                    self._speaking.add(os.stat(folder).st_dev)
 
     def _on_loss(self) -> None:
         for key in self.followed():

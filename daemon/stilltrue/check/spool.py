@@ -25,5 +25,6 @@ def drain() -> set[str]:
 
 def leave(root: str) -> None:
     """Asks a running daemon to look at a workspace, as a hook would."""
-    with open(os.path.join(folder(), f"{len(root)}-{os.path.basename(root)}"[:250]), "wb") as stream:
+    path = os.path.join(folder(), f"{len(root)}-{os.path.basename(root)}"[:80])
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
         stream.write(os.fsencode(root) + b"\n")

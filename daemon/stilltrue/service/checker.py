@@ -1,0 +1,100 @@
+"""What the daemon does with one workspace: wait if git is busy, check it, watch it, and tell what is new."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+
+import structlog
+
+from stilltrue import config, places
+from stilltrue.check import run
+from stilltrue.check.announce import announce
+from stilltrue.git import layout
+from stilltrue.ledger import Ledger
+from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.service import interests
+from stilltrue.service.queue import Queue, Task
+from stilltrue.service.watcher import Watcher
+from stilltrue.terminal import count
+
+_INTRODUCED = 11  # so many workspaces get a line of their own at the start
+_LOCK_WAITS = 40  # of 50 ms each; after that an index.lock is taken to be left over
+_IN_USE_SECONDS = 3600
+
+log = structlog.get_logger("stilltrue.daemon")
+
+
+class Checker:
+    def __init__(
+        self, queue: Queue, watcher: Watcher, say: Callable[[str], None], on_new: Callable[[str], None]
+    ) -> None:
+        self._queue, self._watcher, self._say, self._on_new = queue, watcher, say, on_new
+        self._checked: set[str] = set()
+        self._moved_at: dict[str, float] = {}
+        self._installing = threading.Lock()
+
+    def in_use(self) -> list[str]:
+        """The ten workspaces whose HEAD moved most lately, within the last hour."""
+        latest = sorted(self._moved_at.copy().items(), key=lambda row: -row[1])[:10]
+        return [root for root, at in latest if at > time.time() - _IN_USE_SECONDS]
+
+    def lose(self, root: str) -> bool:
+        """Waits for a workspace that is not there. Returns whether it was there until now."""
+        self._watcher.follow(root, interests.Interests((), [root]))
+        was_there = root in self._checked
+        self._checked.discard(root)
+        return was_there
+
+    def check(self, task: Task, ledger: Ledger, settings: config.Settings, now: float) -> bool:
+        """False if it has to be tried again later."""
+        root, started = task.root, time.time()
+        repository = layout.of(root) if root != USER_LEVEL else None
+        before = ledger.workspaces.get(root)
+        if root not in self._checked or (repository and repository.operation()):
+            self._follow(ledger, root, before, settings)
+        if repository and repository.operation():
+            return False
+        if repository and os.path.exists(f"{repository.git_dir}/index.lock") and task.postponed < _LOCK_WAITS:
+            self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.05, postponed=task.postponed + 1)
+            return True
+        workspace = run.check(ledger, root, settings, now=now, after_commit=not task.thorough, found_by="root")
+        files = self._follow(ledger, root, workspace, settings)
+        if repository and repository.operation():
+            return False
+        if workspace.announced and workspace.announced_head != workspace.head:
+            self._moved_at[root] = started
+        self._tell(ledger, workspace, now)
+        if (repository and repository.head() != workspace.head) or any(_changed_since(path, started) for path in files):
+            self._queue.put(root, urgent=True)  # it changed before the watches were in place
+        return True
+
+    def _follow(self, ledger: Ledger, root: str, workspace: Workspace | None, settings: config.Settings) -> list[str]:
+        files = [file.path for file in ledger.checks.files(workspace)] if workspace else []
+        self._watcher.follow(root, interests.of_workspace(root, files, settings))
+        return files
+
+    def _tell(self, ledger: Ledger, workspace: Workspace, now: float) -> None:
+        name = places.short(workspace.path) or "User level"
+        if workspace.path not in self._checked:
+            self._checked.add(workspace.path)
+            if workspace.memories and len(self._checked) <= _INTRODUCED:
+                self._say(
+                    f"{name}: {count(workspace.memories, 'memory')}, {len(ledger.memories.stale(workspace))} stale"
+                )
+            for problem in workspace.problems:
+                self._say(f"{name}: {problem}")
+        for text in announce(ledger, workspace, now):
+            log.info("notice", workspace=workspace.path, text=text)
+            self._say(text)
+        log.info("checked", workspace=workspace.path, head=workspace.head, memories=workspace.memories)
+        if workspace.path and not workspace.announced:
+            with self._installing:
+                self._on_new(workspace.path)
+
+
+def _changed_since(path: str, moment: float) -> bool:
+    try:
+        return moment <= os.stat(path).st_ctime <= time.time()
+    except OSError:
+        return False
