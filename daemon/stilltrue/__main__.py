@@ -1,10 +1,13 @@
 """The entry point. Hooks and shell prompts get their own way in, ahead of click, because they run all the time."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # names in git and in memory files are UTF-8, whatever the locale
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "stilltrue", *sys.argv[1:]])
     # Nearly all that a check allocates lives until its end, so frequent collections only cost time.
     gc.set_threshold(50_000)
     arguments = sys.argv[1:]

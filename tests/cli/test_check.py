@@ -99,3 +99,11 @@ def test_shell_completion():
     assert "_STILLTRUE_COMPLETE=bash_complete" in cli("completion", "bash").out
     asked = {"_STILLTRUE_COMPLETE": "bash_complete", "COMP_WORDS": "stilltrue review w", "COMP_CWORD": "2"}
     assert spawn(env=os.environ | asked).out == "plain,weekly\n"
+
+
+def test_an_ascii_locale_changes_nothing(app):
+    app.move("src/auth.py", "src/café.py")
+    result = spawn(
+        "check", cwd=app.path, env=os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    )
+    assert "src/auth.py is now src/café.py" in result.out

@@ -4,6 +4,7 @@
 reflowing, renumbering, stamps and moves between files.
 """
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import groupby
@@ -19,7 +20,11 @@ class Versions:
     def __init__(self, root: str, changes: Sequence[log.Change], more_blobs: Collection[str] = ()) -> None:
         """`changes` are newest first."""
         self._changes = changes
-        self._blobs = content.blobs(root, [*more_blobs, *(blob for c in changes for blob in (c.old_blob, c.new_blob))])
+        # A file that one commit added, taking nothing from another, needs no reading: all of it is from that commit.
+        times, reworking = Counter(c.path for c in changes), {c.commit for c in changes if c.status != "A"}
+        self._born = {c.path: c.commit for c in changes if times[c.path] == 1 and c.commit not in reworking}
+        needed = (blob for c in changes if c.path not in self._born for blob in (c.old_blob, c.new_blob))
+        self._blobs = content.blobs(root, [*more_blobs, *needed])
         self._squash, self._lines, self.words = cache(squash), cache(self._lines_of), cache(self._words_of)
 
     def origins(self, wanted: Sequence[tuple[str, str]]) -> list[Commit | None]:
@@ -46,7 +51,7 @@ class Versions:
                         found[at] = commit
             if all(found):
                 break
-        return found
+        return [commit or self._born.get(path) for commit, path in zip(found, home, strict=True)]
 
     def first_named(self, paths: Collection[str], text: str) -> Commit | None:
         """The commit since which one of these files, the names of one memory file, has held this text."""
@@ -59,7 +64,7 @@ class Versions:
             ]
             if any(new for _, new in pairs) and not any(old for old, _ in pairs):
                 return changes[0].commit
-        return None
+        return max((self._born[path] for path in paths if path in self._born), key=lambda c: c.time, default=None)
 
     def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:
         if words in self.words(change.old_blob):

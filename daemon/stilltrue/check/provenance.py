@@ -138,6 +138,8 @@ class Provenance:
 
     @cached_property
     def _head(self) -> Commit:
+        if (changes := self._past.changes) and changes[-1].commit.id == self._past.walk.head:
+            return changes[-1].commit
         return log.commits(self._past.walk.root, "-1", self._past.walk.head)[0]
 
     @cached_property

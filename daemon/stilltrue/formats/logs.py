@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.formats import comments, dates
@@ -86,6 +87,7 @@ class Entry(NamedTuple):
         return [item for part in re.split(r"[,，、;；]", self.get(name)) if (item := part.strip(" \n[]【】`\"'"))]
 
 
+@lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", simplified(unicodedata.normalize("NFKC", name)).lower())
 
