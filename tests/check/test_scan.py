@@ -24,6 +24,7 @@ def test_every_location_in_a_workspace_is_read():
     logs = [".workbuddy/self-improve/ERRORS.md", ".learnings/LEARNINGS.md"]
     others = [
         "README.md",
+        "archive/old/CLAUDE.md",
         "tests/fixtures/CLAUDE.md",
         "vendor/x/AGENTS.md",
         "examples/a/AGENTS.md",

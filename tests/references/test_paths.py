@@ -57,6 +57,7 @@ SILENT = [
     "## Removed files\n\n- `src/auth.py`",
     "不要使用 `src/auth.py`。",
     "src/auth.py已经删除了。",
+    "Check out a tag that still contains `src/auth.py`.",
     "Never edit `src/auth.py` by hand.",
     "<!-- see `src/auth.py` -->",
     "- `src/auth.py` has tokens <!-- stilltrue: ignore -->",
@@ -246,6 +247,14 @@ def test_a_saved_command_may_name_what_git_had_only_later():
     repo = Repo(files={".claude/commands/plan.md": "Plans are in `notes/shared/`.\n"})
     repo.commit({"notes/shared/a.md": ...})
     repo.commit({"notes": None})
+    assert repo.findings() == []
+
+
+def test_a_name_that_a_template_has_is_not_taken_for_a_dead_one_elsewhere():
+    repo = Repo(
+        files={"templates/codex/a.md": ..., "src/adapters/codex/a.ts": ..., "AGENTS.md": "Templates: `codex/`.\n"}
+    )
+    repo.commit({"src": None})
     assert repo.findings() == []
 
 

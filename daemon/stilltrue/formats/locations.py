@@ -62,10 +62,11 @@ IN_WORKSPACE = (
     Location("GEMINI.md", "gemini", imports=True),
 )
 FIRST_NAMES = frozenset(location.pattern.partition("/")[0] for location in IN_WORKSPACE)
-# A memory file below one of these describes some other project.
+# A memory file below one of these describes some other project, or another time.
 FOREIGN = frozenset(
     (
-        "fixture fixtures __fixtures__ test-fixtures testdata test-data test_data evals template templates "
+        "archive archived _archive fixture fixtures __fixtures__ test-fixtures testdata test-data test_data "
+        "evals template templates "
         "example examples sample samples vendor vendored third_party third-party node_modules site-packages"
     ).split()
 )

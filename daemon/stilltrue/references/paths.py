@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from stilltrue import globs
 from stilltrue.references import names, restyle
 from stilltrue.references.history import Fate, History
-from stilltrue.references.snapshot import Snapshot, is_foreign, parents
+from stilltrue.references.snapshot import Snapshot, is_foreign, is_vendored, parents
 from stilltrue.references.starts import Reading, Starts
 from stilltrue.references.verdict import SILENT, Case, Verdict, join
 
@@ -58,6 +58,11 @@ class PathJudge:
         if alive:
             return Verdict("holds", alive)
         if tail and (fate := self._latest_of_tail(case, reading, [*elsewhere, *self._history.ending_in(tail)], tail)):
+            samples = (p for p in snapshot.ending_in(tail) if p != fate.successor and not is_vendored(p))
+            if sample := next(
+                filter(snapshot.has, samples), None
+            ):  # no firmer evidence outweighs a template or an example
+                return Verdict("holds", sample)
             start = fate.path.removesuffix(reading.target).rstrip("/") if case.reference.form == "tree" else None
             return self._broken(case, fate, start, by_tail=True)
         return self._respelled(case, reading, exact) or self._unknown(case, reading, exact)
@@ -81,8 +86,9 @@ class PathJudge:
         for start in (start for start in reading.starts if start):
             if near := [path for path in gone if path.startswith(start + "/")]:
                 return self._latest(near[:50])
-        # A package's own memory that names a bare file does not mean one in another package.
-        return None if case.file.base and "/" not in tail else self._latest(gone[:50])
+        # A package's own memory that names a common file or a bare folder does not mean one in another package.
+        is_common = "/" not in tail and (names.is_generic(tail) or names.extension(tail) in names.DATA)
+        return None if case.file.base and is_common else self._latest(gone[:50])
 
     def _means_the_other(self, case: Case, reading: Reading, fate: Fate, start: str, elsewhere: list[str]) -> bool:
         """The path is gone from where it was written, but another one ends the same way."""

@@ -10,9 +10,8 @@ from stilltrue import globs, places, textfile
 from stilltrue.errors import Unreadable
 from stilltrue.git import content, log
 
-FOREIGN = frozenset(
-    ("vendor", "vendored", "third_party", "node_modules", "fixtures", "testdata", "examples", "templates")
-)
+_VENDORED = frozenset(("vendor", "vendored", "third_party", "node_modules"))
+_FOREIGN = _VENDORED | {"fixtures", "testdata", "examples", "templates"}
 _LITTER = frozenset(("__pycache__", ".DS_Store", "node_modules", ".pytest_cache", ".mypy_cache"))
 
 
@@ -24,7 +23,11 @@ def parents(path: str) -> Iterator[str]:
 
 def is_foreign(path: str, tail: str = "") -> bool:
     """Whether the part of a path before its tail leads into someone else's code."""
-    return not FOREIGN.isdisjoint(path[: len(path) - len(tail)].split("/"))
+    return not _FOREIGN.isdisjoint(path[: len(path) - len(tail)].split("/"))
+
+
+def is_vendored(path: str) -> bool:
+    return not _VENDORED.isdisjoint(path.split("/"))
 
 
 def on_disk(root: str, path: str) -> bool:

@@ -38,6 +38,7 @@ _QUIET_BEFORE = _pattern(
     r"lived)(?: in| at| called| named)?"
     r"|\b(?:instead of|rather than|in place of|not|never|no|nor|avoid|old|former|obsolete|"
     r"no more)(?: the| an?| in| from)?"
+    r"|\b(?:commit|tag|version)s? that (?:still )?(?:contains?|ha[sd])"
     r"|\bif(?: the| an?| there is an?)?(?: file)?|❌[^@✅]*|~~"
     r"|(?:不要|不得|禁止|请勿|切勿|避免|别|不再|不能|无需)(?:再|直接)?(?:使用|用|运行|执行|调用|引用|导入|创建|"
     rf"提交|添加)?{_ZH_WORDS}"
