@@ -137,6 +137,14 @@ def test_a_chain_of_renames_with_edits_is_followed(app):
     assert [(f["moved_to"], f["broken_by"]) for f in app.findings()] == [("lib/session.py", first)]
 
 
+@pytest.mark.parametrize(("name", "successor"), [("lib/auth.py", "lib/auth.py"), ("lib/other.py", None)])
+def test_a_mostly_rewritten_file_has_moved_only_if_its_name_agrees(app, name, successor):
+    lines = [f"line {number:04} of the file\n" for number in range(160)]
+    app.commit({"src/auth.py": "".join(lines[:100])})
+    app.commit({"src/auth.py": None, name: "".join(lines[60:])})
+    assert [moved_to for _, _, moved_to in app.verdicts()] == [successor]
+
+
 def test_a_file_that_moved_and_was_then_deleted_is_removed(app):
     app.move("src/auth.py", "src/login.py")
     app.commit({"src/login.py": None})

@@ -1,6 +1,7 @@
 """Questions about commits and what they changed. Each is one process, however many paths it is about."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Change(NamedTuple):
     old_blob: str
     new_blob: str
     is_folder: bool = False
+    similarity: int = 0  # of a rename, in percent
 
 
 class Step(NamedTuple):
@@ -38,8 +40,9 @@ def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
     """For each commit, where each file that it renamed and edited went."""
     found: dict[str, dict[str, str]] = {commit: {} for commit in commits}
     try:
-        for change in _log(root, commits, (), "--no-walk", "-M", "-l3000", "--diff-filter=R") if commits else ():
-            found[change.commit.id][change.old_path] = change.path
+        for change in _log(root, commits, (), "--no-walk", "-M30%", "-l3000", "--diff-filter=R") if commits else ():
+            if change.similarity >= 50 or _named_alike(change.old_path, change.path):
+                found[change.commit.id][change.old_path] = change.path
     except GitUnavailable:
         raise
     except GitFailure:  # a blob is missing, as in a partial clone: say less about that commit alone
@@ -47,6 +50,12 @@ def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
             ordered = sorted(commits)
             return renames(root, ordered[0::2]) | renames(root, ordered[1::2])
     return found
+
+
+def _named_alike(old: str, new: str) -> bool:
+    """Git's own bar is half the content. Below that, the names have to agree too."""
+    one, other = (set(re.findall(r"[^\W_]+", os.path.splitext(os.path.basename(path))[0])) for path in (old, new))
+    return len(one & other) * 2 > len(one | other) and not one <= {"index", "init", "main", "mod", "README"}
 
 
 def versions(root: str, revisions: str, paths: Iterable[str]) -> list[Change]:
@@ -140,4 +149,4 @@ def _parse(output: bytes, commit: Commit) -> Iterator[Change]:
             old_path = next(fields)
             path = next(fields) if status[0] in "RC" else old_path
             is_folder = new_mode == "040000" or old_mode.endswith("040000")
-            yield Change(commit, status[0], path, old_path, old_blob, new_blob, is_folder)
+            yield Change(commit, status[0], path, old_path, old_blob, new_blob, is_folder, int(status[1:] or 0))

@@ -82,7 +82,9 @@ def by_text(ledger: Ledger, scopes: Sequence[Workspace], text: str) -> list[Pick
             + ", which is too little" * (not chosen)
         )
         if memory.role != "workflow":
-            scored.append((_step(memory), -of_task, Pick(memory, memory.text, reason, chosen)))
+            scored.append(
+                (_step(memory), -of_task * (1 + strong / len(own)), Pick(memory, memory.text, reason, chosen))
+            )
     return [pick for *_, pick in sorted(scored, key=lambda row: row[:2])]
 
 
