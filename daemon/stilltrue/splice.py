@@ -26,9 +26,6 @@ class Splice:
             raise Failure(f"line {edit.line} no longer has `{edit.old}` where it was")
         self._edits.setdefault(edit.line, set()).add(edit)
 
-    def set_line(self, number: int, text: str) -> None:
-        self.replace(Edit(number, 1, self.line(number), text))
-
     def insert_after(self, number: int, text: str) -> None:
         """Whole lines. After line 0 is the top of the file."""
         self._inserted.setdefault(number, []).extend(text.removesuffix("\n").split("\n"))

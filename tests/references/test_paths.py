@@ -40,6 +40,10 @@ MOVED = [
     ("Add new providers to `src/auth.py`.", "Add new providers to `lib/tokens.py`."),
     ("---\nglobs: src/auth.py\n---\nBe careful.", "---\nglobs: lib/tokens.py\n---\nBe careful."),
     ("<important>\n- Look at `src/auth.py`\n</important>", "<important>\n- Look at `lib/tokens.py`\n</important>"),
+    ("If `src/auth.py` changes, tell us.", "If `lib/tokens.py` changes, tell us."),
+    ("提交之前检查`src/auth.py`，特别是令牌。", "提交之前检查`lib/tokens.py`，特别是令牌。"),
+    ("# Shop template\n\nStart at `auth.py`.", "# Shop template\n\nStart at `tokens.py`."),
+    ("- Verified: `src/auth.py` works", "- Verified: `lib/tokens.py` works"),
     ("> Look at `src/auth.py`", "> Look at `lib/tokens.py`"),
 ]
 
@@ -57,6 +61,8 @@ SILENT = [
     "## Removed files\n\n- `src/auth.py`",
     "不要使用 `src/auth.py`。",
     "src/auth.py已经删除了。",
+    "If `src/auth.py` exists, read it.",
+    "以前在 `src/auth.py`。",
     "Check out a tag that still contains `src/auth.py`.",
     "Never edit `src/auth.py` by hand.",
     "<!-- see `src/auth.py` -->",
@@ -264,6 +270,14 @@ def test_a_name_that_a_template_has_is_not_taken_for_a_dead_one_elsewhere():
     )
     repo.commit({"src": None})
     assert repo.findings() == []
+
+
+def test_a_route_and_an_empty_folder_are_fine_but_a_package_named_cache_is_not_output():
+    repo = Repo(files={"docs/a.md": ..., "src/cache/redis.py": ..., "src/main.py": ...})
+    repo.commit({"AGENTS.md": "Open `/docs`. See `src/empty/` and `src/cache/redis.py`.\n"})
+    (repo.path / "src/empty").mkdir()
+    repo.commit({"docs": None, "src/cache": None}, "Fix accidental logouts")
+    assert repo.verdicts() == [("src/cache/redis.py", "removed", None)]
 
 
 def test_a_sample_file_is_not_the_extensionless_path():

@@ -1,3 +1,4 @@
+import os
 import re
 import time
 from datetime import date, timedelta
@@ -6,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support import AUTH, Repo, ask, cli, configure, entry, inbox, put, tool
+from tests.support import AUTH, Repo, ask, cli, configure, entry, inbox, put, spawn, tool
 
 LOG = ".workbuddy/self-improve/LEARNINGS.md"
 DAY = 86400
@@ -101,6 +102,14 @@ def test_the_weekly_review():
         ["MEMORY.md"],
         ["orphan.md"],
     )
+
+
+def test_open_hands_the_page_to_the_browser(app, home):
+    put("browser", '#!/bin/sh\necho "$1" > "$HOME/opened"\n').chmod(0o755)
+    page = spawn("review", "--open", "--format", "json", env=os.environ | {"BROWSER": str(home / "browser")}).json[
+        "html"
+    ]
+    assert (home / "opened").read_text() == Path(page).as_uri() + "\n"
 
 
 def test_old_reports_are_pruned(app):

@@ -3,6 +3,7 @@ import logging
 import shutil
 import signal
 import stat
+import subprocess
 import sys
 import threading
 
@@ -10,7 +11,7 @@ import pytest
 
 from stilltrue import places
 from stilltrue.service import events, logs
-from tests.support import AUTH, Repo, ask, cli, configure, inbox, log_text, put, spawn, wait_for
+from tests.support import AUTH, PROGRAM, Repo, ask, cli, configure, inbox, log_text, put, spawn, wait_for
 
 
 def checked(repo):
@@ -176,6 +177,25 @@ def test_with_no_events_the_sweep_sees_a_commit(app, start):
     assert ask("status")["watches"]["swept"] == 1
     app.commit({"src/auth.py": None})
     assert [notice["commit"] for notice in wait_for(inbox)] == [app.head]
+
+
+def test_when_watches_run_out_it_says_so_and_still_sees_a_commit(app, start):
+    # A user namespace has a limit of its own, so the machine's is not touched.
+    confined = ["unshare", "-Ur", "sh", "-c", 'echo 1 > /proc/sys/user/max_inotify_watches && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*confined, "true"], capture_output=True).returncode:
+        pytest.skip("there are no user namespaces here")
+    start([*confined, PROGRAM, "daemon"]).settle()
+    assert any("max_user_watches" in problem for problem in ask("status")["problems"])
+    app.commit({"src/auth.py": None})
+    assert [notice["commit"] for notice in wait_for(inbox)] == [app.head]
+
+
+def test_a_half_edited_settings_file_keeps_the_notifier(app, start, notified):
+    start().settle()
+    configure("[notify\n")
+    wait_for(lambda: "settings reloaded" in log_text())
+    app.commit({"src/auth.py": None})
+    assert [notice["commit"] for notice in wait_for(notified)] == [app.head]
 
 
 def test_the_observer_that_macos_uses_reports_writes_and_not_reads(home):

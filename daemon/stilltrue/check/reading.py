@@ -26,7 +26,6 @@ class Document(NamedTuple):
     references: list[list[Reference]]
     problems: list[Problem]
     stored: StoredFile
-    readable: bool = True
 
 
 def digest_of(path: str) -> str:
@@ -76,7 +75,7 @@ def _document(file: MemoryFile, cached: StoredFile | None) -> Document:
         found, problems = claims.parse(file, textfile.decode(data).plain())
         references = extract.references(file, found)
     except Unreadable as error:
-        return Document(file, digest, [], [], [Problem(file.name, f"it was skipped, because {error}")], stored, False)
+        return Document(file, digest, [], [], [Problem(file.name, f"it was skipped, because {error}")], stored)
     found = [claim._replace(passages=()) for claim in found]
     frozen = json.dumps([found, references, problems])
     return Document(file, digest, found, references, problems, stored._replace(parsed=frozen))

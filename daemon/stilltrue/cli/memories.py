@@ -108,4 +108,6 @@ def _row(memory: Memory) -> tuple[str, ...]:
     source = memory.source.id[:7] if memory.source else "-"
     verified = str(clock.day(memory.verified_at)) if memory.verified_at else "-"
     paths = f"  [{gist(', '.join(memory.paths), 50)}]" if memory.paths else ""
+    conditions = [value for key, values in memory.conditions.items() if key != "exclude" for value in values]
+    paths += f"  when {gist(', '.join(conditions), 40)}" if conditions else ""
     return "", memory.id, str(memory.line), memory.state, source, verified, gist(memory.text, 60) + paths

@@ -83,7 +83,7 @@ def blocks(lines: list[str], first: int = 1, last: int | None = None) -> Iterato
                 continue
             span = _trimmed(window, start, end, first)
             if level:
-                headings.append((level, "# " + tokens[index + 1].content[:_CONTEXT_CHARS]))
+                headings.append((level, "#" * level + " " + tokens[index + 1].content[:_CONTEXT_CHARS]))
                 yield Block("heading", *span, (passage,), level)
             elif token.type == "tr_open" and tokens[index - 1].type == "thead_open":
                 header = text[:_CONTEXT_CHARS]

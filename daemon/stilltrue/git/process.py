@@ -24,7 +24,7 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
-_KEPT = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_PYTHON_", "GIT_TEST_")
+_KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_PYTHON_", "GIT_TEST_")
 
 _running: set["subprocess.Popen[bytes]"] = set()
 _stopped = threading.Event()

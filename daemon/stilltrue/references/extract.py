@@ -84,13 +84,14 @@ def _code(passage: Passage, is_template: bool) -> Iterator[Reference]:
     if passage.language in _SHELLS | _PLAIN | {"markdown", "md", "yaml"} and drawn_trees.is_tree(lines):
         yield from drawn_trees.references(lines, passage.line, "plain")
         return
-    session, remark = shell.Session(), tone.of_remark("")
+    remark: Tone = "plain"
+    session = shell.Session()
     prompted = any(line.lstrip().startswith("$ ") for line in lines)
     for number, line in enumerate(lines, passage.line):
         text = line.strip()
         first = text.partition(" ")[0]
         if passage.language not in _SHELLS | _PLAIN or first.startswith("#"):
-            remark = tone.of_context(text) if first.startswith(("#", "//")) else remark
+            remark = tone.of_context(f"#{text}") if first.startswith(("#", "//")) else remark
             for found in _PATH_IN_CODE.finditer(line):
                 if line[found.start() - 1 : found.start()] in ("'", '"') and names.extension(found[0]) in names.DATA:
                     continue

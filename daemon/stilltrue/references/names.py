@@ -28,9 +28,11 @@ NAMED_FILES = words(
     "Vagrantfile Jenkinsfile Caddyfile Fastfile Tiltfile LICENSE CODEOWNERS"
 )
 BUILD_OUTPUT = words(
-    "dist build out output outputs target obj coverage htmlcov node_modules __pycache__ .venv venv .next .nuxt .cache "
-    ".turbo .tox tmp temp logs log cache generated DerivedData Pods .git site-packages artifacts reports results"
+    "dist build out target obj coverage htmlcov node_modules __pycache__ .venv venv .next .nuxt .cache .turbo .tox tmp "
+    "generated DerivedData Pods .git site-packages"
 )
+# As often the name of a package, so history outweighs it.
+OFTEN_OUTPUT = words("output outputs temp logs log cache artifacts reports results")
 # Names that any project may have, so one that we once had is weak evidence that ours is meant.
 GENERIC = words(
     "src lib app bin test tests spec docs doc data config scripts public assets static examples packages apps utils "

@@ -1,23 +1,17 @@
 """The verdict on a path. Spelling only says how much evidence is needed; the evidence comes from history."""
 
+import os
 import posixpath
-import re
 from collections.abc import Collection, Iterable
 
 from stilltrue import globs
-from stilltrue.references import names, restyle
+from stilltrue.references import doubts, names, restyle
 from stilltrue.references.history import Fate, History
 from stilltrue.references.snapshot import Snapshot, is_foreign, is_vendored, parents
 from stilltrue.references.starts import Reading, Starts
 from stilltrue.references.verdict import SILENT, Case, Verdict, join
 
 _MODULE_ENDINGS = (".py", ".pyi", ".java", ".kt", "")
-_EXACT_FORMS = ("link", "import")
-_AGENT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # in running text, a kind of file
-# Such a commit took a file out of git, not out of the project.
-_UNTRACKED = re.compile(
-    r"(?i)accidental|inadvertent|mistakenly|by mistake|\buntrack|stop tracking|from (?:git|tracking|version control)\b"
-)
 
 
 class PathJudge:
@@ -49,7 +43,7 @@ class PathJudge:
             return Verdict("holds", found)
         if not exact or any(snapshot.is_opaque(path) for path in exact):
             return SILENT
-        tail = reading.tail if not _is_loose(case) else None
+        tail = reading.tail if not doubts.is_loose(case) else None
         elsewhere = [path for path in snapshot.ending_in(tail) if not is_foreign(path, tail)] if tail else []
         alive = next((path for path in elsewhere if snapshot.has(path)), None)
         fate = self._latest(exact)
@@ -58,10 +52,9 @@ class PathJudge:
         if alive:
             return Verdict("holds", alive)
         if tail and (fate := self._latest_of_tail(case, reading, [*elsewhere, *self._history.ending_in(tail)], tail)):
+            # A name that a template or an example still has is not taken for a dead one somewhere else.
             samples = (p for p in snapshot.ending_in(tail) if p != fate.successor and not is_vendored(p))
-            if sample := next(
-                filter(snapshot.has, samples), None
-            ):  # no firmer evidence outweighs a template or an example
+            if sample := next(filter(snapshot.has, samples), None):
                 return Verdict("holds", sample)
             start = fate.path.removesuffix(reading.target).rstrip("/") if case.reference.form == "tree" else None
             return self._broken(case, fate, start, by_tail=True)
@@ -93,7 +86,7 @@ class PathJudge:
     def _means_the_other(self, case: Case, reading: Reading, fate: Fate, start: str, elsewhere: list[str]) -> bool:
         """The path is gone from where it was written, but another one ends the same way."""
         reference = case.reference
-        if reference.form in _EXACT_FORMS:
+        if reference.form in doubts.EXACT_FORMS:
             return False
         if not case.predates(fate.commit):
             return True
@@ -104,40 +97,9 @@ class PathJudge:
 
     def _broken(self, case: Case, fate: Fate, start: str | None, by_tail: bool = False) -> Verdict:
         reference = case.reference
-        name = reference.target.removeprefix("./").strip("/")
-        bare = "/" not in name and reference.form not in _EXACT_FORMS and reference.form != "tree"
-        is_file_name = bare and "." in name and not reference.target.endswith("/")
-        doubtful = (
-            reference.tone == "example"
-            or reference.form in ("word", "code", "module")
-            or case.file.role == "procedure"
-            or _is_loose(case)
-            or (
-                bare
-                and (
-                    reference.form == "prose"
-                    or names.is_generic(name)
-                    or (by_tail and not is_file_name and not name.startswith("__"))
-                )
-            )
-        )
-        if doubtful and not case.predates(fate.commit):
-            return SILENT
-        if (bare and reference.tone == "example") or (
-            reference.form == "code" and (by_tail or case.file.role == "procedure")
-        ):
-            return SILENT
-        if _is_loose(case) and (fate.successor or "").endswith(f"/{name}"):
-            return SILENT
-        if (reference.form == "prose" and name in _AGENT_FILES) or (
-            fate.commit and not fate.successor and _UNTRACKED.search(fate.commit.subject)
-        ):
-            return SILENT
-        if names.is_local(fate.path) or (not fate.successor and self._is_output(fate.path)):
+        if doubts.is_excused(case, fate, by_tail) or (not fate.successor and self._is_output(fate.path)):
             return SILENT
         uncommitted = fate.commit is None and fate.path not in self._seen
-        is_data = names.extension(name) in names.DATA | {"md"} and not (fate.successor and reference.form == "span")
-        may_be_runtime = is_file_name and not start and (is_data or not case.predates(fate.commit))
         verdict = Verdict("removed", fate.path, f"{fate.path} was removed", fate.commit, uncommitted=uncommitted)
         if fate.successor:
             if reference.form == "tree" and start and not self._snapshot.has(start):
@@ -145,12 +107,12 @@ class PathJudge:
             edits = restyle.edits(reference, self._snapshot.root, start, fate.path, fate.successor, case.file.base)
             message = f"{fate.path} is now {fate.successor}"
             verdict = verdict._replace(status="moved", message=message, moved_to=fate.successor, edits=edits)
-        return verdict._replace(unless_named=name if may_be_runtime else "")
+        return verdict._replace(unless_named="" if start else doubts.runtime_name(case, fate))
 
     def _respelled(self, case: Case, reading: Reading, exact: dict[str, str]) -> Verdict | None:
         """Written without its extension, or in another letter case."""
         snapshot, tail = self._snapshot, reading.tail or reading.target
-        if _is_loose(case) and not any(snapshot.is_known(posixpath.dirname(path)) for path in exact):
+        if doubts.is_loose(case) and not any(snapshot.is_known(posixpath.dirname(path)) for path in exact):
             return None
         if "/" in tail and names.extension(tail) not in names.EXTENSIONS - {"js"}:
             if found := next(
@@ -162,13 +124,13 @@ class PathJudge:
                     p for p in self._history.with_stem(path) if names.extension(p) in names.IMPORTABLE
                 ):
                     return self._broken(case, fate, start)
-        if _is_loose(case) or case.reference.form == "word":
+        if doubts.is_loose(case) or case.reference.form == "word":
             return None
         for found in (path for path in snapshot.ending_in(tail, any_case=True) if snapshot.has(path)):
             meant = next((path for path in exact if path.lower() == found.lower()), None)
             if (
                 meant is None
-                or not self._is_claim(case, reading)
+                or not doubts.is_claim(case, reading)
                 or ("/" not in tail and case.reference.form != "link")
             ):
                 return Verdict("holds", found)
@@ -188,10 +150,12 @@ class PathJudge:
         reference, target = case.reference, reading.target
         near = [path for path in exact if self._has_own_folder(path, exact[path])]
         path = (near or list(exact))[0]
-        if not self._is_claim(case, reading) or self._is_output(path):
+        if any(os.path.isdir(f"{self._snapshot.root}/{place}") for place in exact):  # an empty folder
+            return SILENT
+        if not doubts.is_claim(case, reading) or self._is_output(path, names.BUILD_OUTPUT | names.OFTEN_OUTPUT):
             return SILENT
         is_file = names.extension(target) in names.EXTENSIONS
-        if reference.form in _EXACT_FORMS:
+        if reference.form in doubts.EXACT_FORMS:
             presented = reference.form == "import" or is_file or bool(near)
         elif reference.form == "tree":
             drawn = [path for path in exact if exact[path] in self._snapshot.tracked_folders or not exact[path]]
@@ -205,33 +169,17 @@ class PathJudge:
         if not presented:
             return SILENT
         named = (
-            target.rpartition("/")[2] if is_file and reference.form not in _EXACT_FORMS and "/" not in target else ""
+            target.rpartition("/")[2]
+            if is_file and reference.form not in doubts.EXACT_FORMS and "/" not in target
+            else ""
         )
         return Verdict("unknown", path, f"{path} does not exist, and {self._never_had}", unless_named=named)
-
-    def _is_claim(self, case: Case, reading: Reading) -> bool:
-        """Whether the text is firm enough to be doubted without any evidence from history."""
-        reference = case.reference
-        if reference.tone != "plain" or names.is_local(reading.target):
-            return False
-        if reference.form == "import":
-            return True
-        if case.file.role in ("log", "journal") or names.is_placeholder(reading.tail or reading.target):
-            return False
-        if (
-            reference.target.startswith("/")
-            and reading.tail is None
-            and len(reference.target.strip("/")) == len(reading.target)
-        ):
-            return reference.form == "link" and names.extension(reading.target) == "md"
-        firm = reference.form == "link" or case.file.role != "procedure"
-        return firm and reference.form not in ("word", "code") and not _is_loose(case)
 
     def _has_own_folder(self, path: str, start: str) -> bool:
         return any(len(parent) > len(start) and parent in self._snapshot.folders for parent in parents(path))
 
-    def _is_output(self, path: str) -> bool:
-        folders = (folder for folder in (path, *parents(path)) if folder.rpartition("/")[2] in names.BUILD_OUTPUT)
+    def _is_output(self, path: str, kinds: frozenset[str] = names.BUILD_OUTPUT) -> bool:
+        folders = (folder for folder in (path, *parents(path)) if folder.rpartition("/")[2] in kinds)
         return any(folder not in self._snapshot.tracked_folders for folder in folders)
 
     def _glob(self, case: Case, reading: Reading) -> Verdict:
@@ -246,7 +194,7 @@ class PathJudge:
             once = [*self._snapshot.matching(pattern), *self._history.matching(pattern)]
             once += filter(globs.matcher(pattern), self._seen)
             fate = self._latest(path for path in once if pattern in exact or not is_foreign(path))
-            if fate is None or self._snapshot.has(globs.fixed_folder(pattern) + "/.git"):
+            if fate is None:
                 continue
             if (pattern not in exact or reference.tone != "plain") and not case.predates(fate.commit):
                 return SILENT
@@ -282,10 +230,3 @@ class PathJudge:
                 package = self._snapshot.text(posixpath.join(posixpath.dirname(fate.path), "__init__.py")) or ""
                 return SILENT if parts[depth - 1] in names.identifiers(package) else self._broken(case, fate, None)
         return SILENT
-
-
-def _is_loose(case: Case) -> bool:
-    """Such as `and/or` or `client/server` in running text: only the very path, with history, counts."""
-    target = case.reference.target
-    is_named = names.extension(target) in names.EXTENSIONS or target.endswith("/") or target.startswith(".")
-    return case.reference.form == "prose" and not is_named

@@ -20,37 +20,37 @@ _WORDS = r"(?: (?!(?:in|to|into|under|inside|at|from|by|via|on|of|see|with|for|i
 _ZH_WORDS = r"[^,，;；@在到于见从]{0,6}"
 _CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；|]| [—–] |\bbut\b|\n\s*(?:[-*+]|\d+[.)]) ")
 _NOT = r"(?:\b(?:not|never|no longer|stop|avoid|without ever)|n['’]t)"
-_QUIET_BEFORE = _pattern(
-    rf"(?:{_NOT}(?: ever| directly| manually| need to| be)? (?:us(?:e|ing)|run(?:ning)?|call(?:ing)?|import(?:ing)?|"
+_ZH_NOT = r"(?:不要|不得|禁止|请勿|切勿|避免|不再|不能|无需|(?<![特分区类级识个])别)"
+_QUIET_CUES = (
+    # Not to be used.
+    rf"{_NOT}(?: ever| directly| manually| need to| be)? (?:us(?:e|ing)|run(?:ning)?|call(?:ing)?|import(?:ing)?|"
     r"add(?:ing)?|creat(?:e|ing)|commit(?:ting)?|put|place|rely|depend|refer(?:ence)?|reintroduce|recreate|bring back|"
-    r"look|have|pass(?:ing)?|write|invoke|restore|exists?|needs?)(?: [\w'-]+){0,4}"
-    r"|\b(?:removed|deleted|dropped|retired|deprecated|renamed|moved|replaced|replaces|supersedes|merged|"
-    rf"migrated){_WORDS}"
-    r"|\b(?:create|creates|creating|generate|generates|produces?|scaffold|emits?|outputs?|writes?|touch|delete|"
-    rf"remove){_WORDS}"
-    rf"|\badd (?:a|an|new){_WORDS}|\b(?:new|planned) (?:file|folder|directory|module|script)(?: at| in)?"
-    r"|\b(?:create|add) an?(?: new)?(?: [\w-]+){1,2} (?:at|named|called)"
-    r"|\b(?:saved?|saves|written|writes|outputs?|generate[sd]|exported|logs?|cached|"
-    r"downloaded)(?: [\w'-]+){0,3} (?:to|as|into)"
-    r"|\b(?:generated|created|produced) (?:in|at|under)|\b(?:copy|cp|rename) @ (?:to|as)"
-    r"|\b(?:moved|renamed|migrated|split|extracted|ported|merged)(?: [\w'-]+){0,3} (?:from|out of)"
-    r"|\b(?:formerly|previously|originally|(?<!is )(?<!re )(?<!be )used to)(?: [\w'-]+){0,3}|\b(?:was|were|"
-    r"lived)(?: in| at| called| named)?"
-    r"|\b(?:instead of|rather than|in place of|not|never|no|nor|avoid|old|former|obsolete|"
-    r"no more)(?: the| an?| in| from)?"
-    r"|\b(?:commit|tag|version)s? that (?:still )?(?:contains?|ha[sd])"
-    r"|\bif(?: the| an?| there is an?)?(?: file)?|❌[^@✅]*|~~"
-    r"|(?:不要|不得|禁止|请勿|切勿|避免|别|不再|不能|无需)(?:再|直接)?(?:使用|用|运行|执行|调用|引用|导入|创建|"
-    rf"提交|添加)?{_ZH_WORDS}"
-    r"|(?:删除|删掉|移除|废弃|弃用|创建|新建|新增|生成|原来|原先|以前|之前|旧的|旧版|而不是|而非|取代|替代|"
-    rf"没有){_ZH_WORDS}"
-    r"|(?:输出|保存|写入|导出)[到至为]|(?:以前|原来|原先|之前|曾经)[^,，@]{0,4}[在于]"
-    rf"){_ITEMS}"
+    r"look|have|pass(?:ing)?|write|invoke|restore|exists?|needs?)(?: [\w'-]+){0,4}",
+    r"\b(?:instead of|rather than|in place of|not|never|no|nor|avoid|no more)(?: the| an?| in| from)?",
+    r"❌[^@✅]*|~~",
+    rf"{_ZH_NOT}再?(?:直接)?(?:使用|用|运行|执行|调用|引用|导入|创建|提交|添加)?{_ZH_WORDS}",
+    rf"(?:而不是|而非|取代|替代|没有){_ZH_WORDS}",
+    # Gone.
+    rf"\b(?:removed|deleted|dropped|retired|deprecated|renamed|moved|replace[ds]|supersedes|merged|migrated){_WORDS}",
+    r"\b(?:moved|renamed|migrated|split|extracted|ported|merged)(?: [\w'-]+){0,3} (?:from|out of)",
+    r"\b(?:formerly|previously|originally|(?<!is )(?<!re )(?<!be )used to)(?: [\w'-]+){0,3}",
+    r"\b(?:was|were|lived)(?: in| at| called| named)?|\b(?:old|former|obsolete)",
+    r"\b(?:commit|tag|version)s? that (?:still )?(?:contains?|ha[sd])",
+    rf"(?:删除|删掉|移除|废弃|弃用|原来|原先|旧的|旧版){_ZH_WORDS}",
+    r"(?:原来|原先|曾经|(?:^|[,，\s])[以之]前)[^,，@]{0,4}[在于是]|[以之]前的",
+    # Still to be made, or made at run time.
+    rf"\b(?:creat(?:es?|ing)|generates?|produces?|scaffold|emits?|outputs?|writes?|touch|delete|remove){_WORDS}",
+    rf"\badd (?:a|an|new){_WORDS}|\b(?:new|planned) (?:file|folder|directory|module|script)(?: at| in)?",
+    r"\b(?:create|add) an?(?: new)?(?: [\w-]+){1,2} (?:at|named|called)",
+    r"\b(?:saved?|saves|written|writes|outputs?|generate[sd]|exported|logs?|cached|downloaded)"
+    r"(?: [\w'-]+){0,3} (?:to|as|into)",
+    r"\b(?:generated|created|produced) (?:in|at|under)|\b(?:copy|cp|rename) @ (?:to|as)|\bif there is an?",
+    rf"(?:创建|新建|新增|生成){_ZH_WORDS}|(?:输出|保存|写入|导出)[到至为]",
 )
+_QUIET_BEFORE = _pattern(f"(?:{'|'.join(_QUIET_CUES)}){_ITEMS}")
 _GUARDED_BEFORE = _pattern(
-    rf"(?:{_NOT}(?: ever| directly| manually)? (?:hand-)?(?:edit|modify|touch|change|delete|"
-    rf"remove)\w*(?: [\w'-]+){{0,3}}"
-    rf"|(?:不要|不得|禁止|请勿|切勿|别)(?:手动|直接)?(?:修改|编辑|改动|改|动|删除){_ZH_WORDS}){_ITEMS}"
+    rf"(?:{_NOT}(?: ever| directly| manually)? (?:hand-)?(?:edit|modify|touch|change|delete|remove)\w*"
+    rf"(?: [\w'-]+){{0,3}}|{_ZH_NOT}(?:手动|直接)?(?:修改|编辑|改动|改|动|删除){_ZH_WORDS}){_ITEMS}"
 )
 _LIST = _pattern(r"@(?:[\s,/、]*@)+")
 _REMINDER = re.compile(r"forget|without|unless|\bsure\b|不要忘|别忘")
@@ -70,6 +70,7 @@ _QUIET_AFTER = _pattern(
     r"|[\s(,]*(?:is |are )?(?:no longer|do(?:es)? ?n['o’]t exist|never existed|(?<!is )(?<!re )used to (?:be|"
     r"live|hold)|must not|should not be used)"
     r"|[^@.;]{0,30}\b(?:if (?:it |they |one )?(?:exists?|present|any|available|missing|needed)|when present)|~~"
+    r"| (?:exists|is present)\b"
     r"|[\s(（,，]*(?:文件|目录|模块)?(?:已经?|被|已被)(?:删除|移除|废弃|弃用|移[到至动]|迁移|重命名|改名|改为|"
     r"合并|拆分|过时)"
     r"|[\s(（]*(?:不再|不存在|如果存在|待创建|可选|自动生成|は削除|を削除|を作成))"
@@ -119,7 +120,8 @@ def of_context(text: str) -> Tone:
         )
     if _QUIET_CONTEXT.search(text):
         return "quiet"
-    return "example" if _EXAMPLE_CONTEXT.search(text) else "plain"
+    # A document's title, such as "Shop template", is about the project and not about what follows.
+    return "example" if _EXAMPLE_CONTEXT.search(text) and not text.startswith("# ") else "plain"
 
 
 def of_contexts(context: tuple[str, ...]) -> Tone:

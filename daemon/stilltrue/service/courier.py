@@ -26,7 +26,7 @@ class Courier:
         self.problem: Problem | None = None
         self._last_activity, self._is_busy = last_activity, is_busy
         self._holding_since: float | None = None
-        self._retry, self._retry_at = 0.0, 0.0
+        self._retry, self._retry_at, self._in_a_run = 0.0, 0.0, False
 
     def forgive(self) -> None:
         """The settings changed, so the next try need not wait."""
@@ -35,7 +35,12 @@ class Courier:
 
     def deliver(self, ledger: Ledger, settings: config.Settings) -> float | None:
         """Returns the seconds after which it wants to be called again, if it does."""
-        owed, now = ledger.notices.unsent(self.channel), time.monotonic()
+        now = time.monotonic()
+        if now < self._retry_at:
+            return self._retry_at - now
+        if self._in_a_run and self._is_busy() and now < (self._holding_since or now) + _LONGEST_HOLD:
+            return 0.5
+        owed, self._in_a_run = ledger.notices.unsent(self.channel), False
         notices = [notice for notice, _ in owed]
         if not owed or not (settings.notify_desktop if self.channel == "desktop" else settings.notify_command):
             if owed and not settings.problems:  # a broken setting may be what turned the channel off
@@ -45,15 +50,14 @@ class Courier:
         self._holding_since = self._holding_since or now
         quiet = min(quiet for _, quiet in owed)
         # Someone's own commit is told at once. Anything else waits until the run that it is part of has ended.
-        in_a_run = quiet >= 0.5 or len(owed) > 1
+        in_a_run = self._in_a_run = quiet >= 0.5 or len(owed) > 1
         wait = (
             (quiet if self._is_busy() else self._last_activity() + quiet - now)
             if in_a_run
             else self._holding_since + quiet - now
         )
-        wait = max(min(wait, self._holding_since + _LONGEST_HOLD - now), self._retry_at - now)
-        if wait > 0:
-            return min(wait, max(self._retry_at - now, 0.1))
+        if (wait := min(wait, self._holding_since + _LONGEST_HOLD - now)) > 0:
+            return wait
         try:
             notice = digest(notices)
             channels.desktop(notice) if self.channel == "desktop" else channels.command(
@@ -65,7 +69,7 @@ class Courier:
             self._retry_at = time.monotonic() + self._retry
             return self._retry
         ledger.notices.sent(self.channel, notices)
-        self._holding_since, self.problem, self._retry = None, None, 0
+        self._holding_since, self.problem, self._retry, self._in_a_run = None, None, 0, False
         return 0
 
 

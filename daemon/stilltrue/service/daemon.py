@@ -102,8 +102,7 @@ class Daemon:
             # A new memory file deep in a tree raises no event, so workspaces in use are walked again.
             again = [*(self._checker.in_use() if slow else ()), *(self._retry.copy() if self._sweeps % 2 else ())]
             for root in [*again, *[_DISCOVER] * slowest]:
-                if root == _DISCOVER or not self._settings.excludes(root or "/"):
-                    self._queue.put(root)
+                self._queue.put(root)
             if slow:
                 self._wake_couriers()
 
@@ -116,7 +115,7 @@ class Daemon:
                 raise Failure("the daemon stopped during the review")
             log.info("reviewed", job=name)
             for root, states in self._ledger().memories.counts().items():
-                if "stale" in states and not self._settings.excludes(root):  # it may have found what no event showed
+                if "stale" in states:  # it may have found what no event showed
                     self._queue.put(root)
             self._wake_couriers()
 
@@ -174,15 +173,19 @@ class Daemon:
             self._queue.done(task)
             self._wake_couriers()
 
-    def _discover(self) -> bool:
+    def _reload(self) -> None:
         loaded = config.load()
+        if loaded.problems:  # a file that is half edited must not switch the user's exclusions or notifier off
+            defaults = config.Settings()._asdict()
+            loaded = self._settings._replace(**{k: v for k, v in loaded._asdict().items() if v != defaults[k]})
         if loaded != self._settings:
-            # A file that is half edited must not switch the user's exclusions or notifier off.
-            self._settings = self._settings._replace(problems=loaded.problems) if loaded.problems else loaded
-            self._schedule = Schedule(self._settings)
+            self._settings, self._schedule = loaded, Schedule(loaded)
             log.info("settings reloaded", problems=list(map(str, loaded.problems)))
             for courier in self._couriers:
                 courier.forgive()
+
+    def _discover(self) -> bool:
+        self._reload()
         ledger, settings = self._ledger(), self._settings
         self._watcher.follow(_SPOOL, Interests([interests.of_folder(spool.folder())], [spool.folder()]))
         result = discovery.scan(ledger, settings)
@@ -212,7 +215,8 @@ class Daemon:
         self._watcher.follow(_DISCOVER, Interests(wanted, [settings_file], folders))
 
     def _introduce(self, roots: list[str], problems: list[Problem]) -> None:
-        writer.recover()
+        with self._guarded("an interrupted change"):
+            writer.recover()
         self._say(
             f"Watching {count(len(roots), 'workspace')}"
             + "".join(f"\n  {places.short(root)}" for root in roots[:10])
@@ -221,7 +225,8 @@ class Daemon:
         for problem in (*self._settings.problems, *self._schedule.problems, *problems):
             self._say(str(problem))
         self._queue.put(_SPOOL)
-        places.save(f"{spool.folder()}/.probe", "")  # its event shows that this file system sends them
+        with contextlib.suppress(OSError):
+            places.save(f"{spool.folder()}/.probe", "")  # its event shows that this file system sends them
         self._introduced = True
         threading.Timer(2, self.review).start()  # a run that was missed need not wait for the first tick
 
@@ -234,6 +239,8 @@ class Daemon:
         return True
 
     def _check(self, task: Task) -> bool:
+        if task.root != USER_LEVEL and self._settings.excludes(task.root):
+            return True
         if task.root == USER_LEVEL or os.path.isdir(task.root):
             return self._checker.check(task, self._ledger(), self._settings, self._now())
         if self._checker.lose(task.root):  # it may have been moved
