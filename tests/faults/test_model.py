@@ -86,7 +86,8 @@ class World:
         return row.head, findings, [(m.line, m.state, m.source) for m in opened.memories.of(row)]
 
 
-@pytest.mark.parametrize("seed", range(150 if SOAK else 8))
+# The last three once found faults in how merges were recorded.
+@pytest.mark.parametrize("seed", range(150) if SOAK else [*range(5), 25, 65, 113])
 def test_the_incremental_check(seed):
     world, moves = World(seed), []
     if world.chance.random() < 0.5:

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from stilltrue import textfile
@@ -66,7 +66,7 @@ TEXT = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 
 def seeded(examples):
     return settings(
-        max_examples=examples * (40 if SOAK else 1),
+        max_examples=examples * (20 if SOAK else 1),
         derandomize=True,
         database=None,
         deadline=None,
@@ -76,6 +76,7 @@ def seeded(examples):
 
 @seeded(1000)
 @given(TEXT, st.sampled_from(["instructions", "log", "workflow", "procedure"]), st.booleans())
+@example("中//_/", "instructions", False)
 def test_parsing_never_raises_and_every_position_is_exact(text, role, sections):
     text, file = textfile.Text(text).plain(), MemoryFile("a.md", "a.md", "x", role, sections=sections, imports=True)
     with contextlib.suppress(Unreadable):

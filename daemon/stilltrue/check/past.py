@@ -24,16 +24,14 @@ class Past(NamedTuple):
     def departures(self, first_order: int, present: Container[str] | None) -> list[Departure]:
         """`present` is the tree at HEAD. It is needed only after a merge or a whole walk."""
         rows = history.departures(self.changes, first_order, present if self.walk.whole or self.merges else None)
-        if self.merges and self.since:
+        if self.merges and self.since and (base := log.merge_base(self.walk.root, self.since, self.walk.head)):
             explained = {row.path for row in rows}
             lost = (
-                c.path
-                for c in log.between(self.walk.root, self.since, self.walk.head)
-                if c.status == "D" and not c.is_folder
+                c.path for c in log.between(self.walk.root, base, self.walk.head) if c.status == "D" and not c.is_folder
             )
             if paths := [path for path in lost if path not in explained]:
                 merge = log.commits(self.walk.root, "-1", self.merges[0])[0]
-                first = first_order + len(self.changes)
+                first = first_order + 2 * len(self.changes)
                 rows += (Departure(order, merge, path, None, by_merge=True) for order, path in enumerate(paths, first))
         return rows
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 from stilltrue import globs
@@ -31,7 +32,8 @@ def departures(changes: Sequence[log.Change], first_order: int, present: Contain
     adding = {change.commit.id for change in changes if change.status == "A"}
     found: list[Departure] = []
     alive: dict[str, Departure] = {}
-    for order, change in enumerate(changes, first_order):
+    # A rename can give two rows, each with an order of its own.
+    for order, change in zip(count(first_order, 2), changes):
         if change.status in "DR":
             # Git pairs any two empty files. Among several, that is a move only if their neighbours went the same way.
             way = (change.commit.id, _folder(change.old_path), _folder(change.path))
@@ -40,7 +42,7 @@ def departures(changes: Sequence[log.Change], first_order: int, present: Contain
             found.append(Departure(order, change.commit, change.old_path, change.path if moved else unpaired))
             alive.pop(change.old_path, None)
         if change.status in "AR":
-            alive[change.path] = Departure(order, change.commit, change.path, None, by_merge=True)
+            alive[change.path] = Departure(order + 1, change.commit, change.path, None, by_merge=True)
     return found + [row for path, row in alive.items() if present is not None and path not in present]
 
 

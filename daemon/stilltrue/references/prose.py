@@ -142,8 +142,8 @@ class Reader:
                 [(0, run[0])] if run[0].isascii() else [(p.start(), p[0]) for p in re.finditer(_IN_WIDE_TEXT, run[0])]
             )
             for offset, piece in pieces:
-                at, text = _trim(run.start() + offset, piece.lstrip("/") if offset and piece[0] == "/" else piece)
-                at += offset > 0 and piece[0] == "/"
+                named = piece.lstrip("/") if offset else piece  # the rest of a path that began in another script
+                at, text = _trim(run.start() + offset + len(piece) - len(named), named)
                 self._take_bare(at, text, imports, only_paths)
 
     def _take_bare(self, at: int, text: str, imports: bool, only_paths: bool) -> None:
