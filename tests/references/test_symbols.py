@@ -41,6 +41,13 @@ def test_no_error_without_a_definition_and_a_claim(text, code):
     assert repo.findings() == []
 
 
+def test_a_symbol_first_named_after_it_went_is_no_error():
+    repo = Repo(files={"a.py": "def load_all(): ...\n", "AGENTS.md": "Be brief.\n"})
+    repo.commit({"a.py": "\n"})
+    repo.write({"AGENTS.md": "Be brief.\n\nThe library has `load_all()`.\n"})
+    assert repo.findings() == []
+
+
 def test_drift_is_a_note_in_show_until_the_memory_is_confirmed(app):
     [memory] = app.memories()
     app.commit({"src/auth.py": "all = 'new'\n"})

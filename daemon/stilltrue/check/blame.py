@@ -19,7 +19,7 @@ from stilltrue.model import Commit
 class Versions:
     def __init__(self, root: str, changes: Sequence[log.Change], more_blobs: Collection[str] = ()) -> None:
         """`changes` are newest first."""
-        self._changes = changes
+        self._root, self._changes, self._read_all = root, changes, False
         # A file that one commit added, taking nothing from another, needs no reading: all of it is from that commit.
         times, reworking = Counter(c.path for c in changes), {c.commit for c in changes if c.status != "A"}
         self._born = {c.path: c.commit for c in changes if times[c.path] == 1 and c.commit not in reworking}
@@ -55,6 +55,8 @@ class Versions:
 
     def first_named(self, paths: Collection[str], text: str) -> Commit | None:
         """The commit since which one of these files, the names of one memory file, has held this text."""
+        if unread := [c.new_blob for c in self._changes if c.path in self._born and not self._read_all]:
+            self._blobs, self._read_all = self._blobs | content.blobs(self._root, unread), True
         word = text.encode(errors="replace")
         own = (change for change in self._changes if change.path in paths)
         for _, group in groupby(own, key=lambda change: change.commit):
@@ -64,7 +66,7 @@ class Versions:
             ]
             if any(new for _, new in pairs) and not any(old for old, _ in pairs):
                 return changes[0].commit
-        return max((self._born[path] for path in paths if path in self._born), key=lambda c: c.time, default=None)
+        return None
 
     def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:
         if words in self.words(change.old_blob):

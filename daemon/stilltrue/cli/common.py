@@ -70,7 +70,9 @@ def show_diff(diff: str, err: bool = False) -> None:
 def ask(question: str, choices: str = "yn", default: str = "n") -> str | None:
     """The first letter of the answer, or None when nobody is there to give one."""
     while True:
-        click.echo(f"{question} [{'/'.join(c.upper() if c == default else c for c in choices)}] ", nl=False, err=True)
+        click.echo(
+            f"{safe(question)} [{'/'.join(c.upper() if c == default else c for c in choices)}] ", nl=False, err=True
+        )
         line = sys.stdin.readline() if sys.stdin else ""
         if not line or not sys.stdin.isatty():
             click.echo(err=True)

@@ -103,7 +103,7 @@ def _run_checks(memory: Memory, yes: bool) -> None:
         raise Failure(f"{memory.id} names no command to run; leave out --run to confirm it as it is")
     for command in commands:
         click.echo(f"  $ {safe(command)}", err=True)
-    if not common.confirm(f"Run {count(len(commands), 'command')} in {safe(memory.workspace or '.')}?", yes):
+    if not common.confirm(f"Run {count(len(commands), 'command')} in {memory.workspace or '.'}?", yes):
         raise Failure("nothing was run, and the memory was not confirmed")
     for command in commands:
         status = subprocess.run(

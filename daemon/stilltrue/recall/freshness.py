@@ -73,7 +73,7 @@ def _places(root: str, settings: config.Settings) -> list[tuple[str, locations.L
 
 def _holds(root: str, anchor: Anchor) -> bool:
     path = os.path.join(root, anchor.path)
-    if not anchor.word or os.path.islink(path):
+    if not anchor.word or os.path.realpath(path) != path:
         return os.path.lexists(path)
     text, name = textfile.read_or_empty(path), anchor.word.rpartition(":")[2]
     is_pattern = (

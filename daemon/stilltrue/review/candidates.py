@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue import clock, places, textfile
+from stilltrue import clock, places
 from stilltrue.check.identity import digest
 from stilltrue.language import words
 from stilltrue.model import Anchor, Memory, Workspace
 from stilltrue.references import names
+from stilltrue.references.snapshot import read_within
 from stilltrue.review.lessons import Sighting, repository_of
 
 TO_USER_OCCURRENCES, TO_USER_TASKS = 3, 2
@@ -181,7 +182,6 @@ def _holds(anchor: Anchor, memory: Memory) -> bool:
 
 
 def _has(root: str, anchor: Anchor) -> bool:
-    path = os.path.join(root, anchor.path)
-    return os.path.lexists(path) and (
-        not anchor.word or (not os.path.islink(path) and anchor.word in textfile.read_or_empty(path))
-    )
+    if anchor.word:
+        return os.fsencode(anchor.word) in (read_within(root, anchor.path) or b"")
+    return os.path.lexists(os.path.join(root, anchor.path))

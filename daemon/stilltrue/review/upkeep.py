@@ -99,7 +99,8 @@ def unlinked(files: Sequence[StoredFile]) -> Iterator[Item]:
     for file in files:
         folder, name = os.path.split(file.path)
         if file.agent == "claude" and file.role in ("notes", "journal") and name != "MEMORY.md":
-            index = textfile.read_or_empty(f"{folder}/MEMORY.md").replace("%20", " ")
+            is_read = any(other.path == f"{folder}/MEMORY.md" for other in files)  # and so not a link to elsewhere
+            index = textfile.read_or_empty(f"{folder}/MEMORY.md").replace("%20", " ") if is_read else ""
             if not re.search(rf"(?<![\w-])(?:{re.escape(name)}|\[\[{re.escape(name[:-3])}\]\])", index):
                 yield Item(places.short(file.path), "MEMORY.md does not link it, so the agent will not find it")
 

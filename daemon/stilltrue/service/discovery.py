@@ -5,7 +5,7 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
-from stilltrue import config, places, textfile
+from stilltrue import config, places
 from stilltrue.check import workspace as workspaces
 from stilltrue.check.scan import PRUNED
 from stilltrue.errors import Failure, cause
@@ -13,6 +13,7 @@ from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Damaged, Ledger
 from stilltrue.model import Problem
+from stilltrue.references.snapshot import read_within
 from stilltrue.service import registries
 
 MAX_FOLDERS = 50_000
@@ -98,7 +99,8 @@ def _add_relatives(result: Discovery, root: str) -> None:
     for path in repository.worktrees() if repository else ():
         if layout.is_root(path):
             result.found.setdefault(path, "worktree")
-    for name in re.findall(r"(?m)^[ \t]*path[ \t]*=[ \t]*(.+)", textfile.read_or_empty(f"{root}/.gitmodules")):
+    modules = os.fsdecode(read_within(root, ".gitmodules") or b"")
+    for name in re.findall(r"(?m)^[ \t]*path[ \t]*=[ \t]*([^\0\n]+)", modules):
         path = os.path.realpath(os.path.join(root, name.strip()))
         if places.inside(path, root) and layout.is_root(path) and locations.has_memory(path):
             result.found.setdefault(path, "submodule")
