@@ -1,6 +1,7 @@
 """`daemon` and `service`."""
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -31,6 +32,7 @@ def daemon_command(paths: tuple[str, ...]) -> None:
         from stilltrue.service.daemon import Daemon
 
         logs.start()
+        gc.set_threshold(2000)  # unlike a command, the daemon has to give its garbage back
         os.chdir("/")
         with Daemon(roots, _say, hooks.install_if_automatic).running():
             presence.tell_service_manager("READY=1")

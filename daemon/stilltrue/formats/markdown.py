@@ -61,7 +61,7 @@ def blocks(lines: list[str], first: int = 1, last: int | None = None) -> Iterato
         elif token.type in _LEAVES:
             is_code = token.type in ("fence", "code_block")
             text_start = start + (token.type == "fence")
-            text_end = text_start + len(token.content.removesuffix("\n").split("\n")) if is_code else end
+            text_end = min(end, text_start + len(token.content.removesuffix("\n").split("\n"))) if is_code else end
             text = "\n".join(window[text_start:text_end]).replace("\xa0", " ")
             if ">" in text:
                 text = _QUOTE.sub(lambda found: " " * len(found[0]), text) if token.level else text
