@@ -78,6 +78,7 @@ def seeded(examples):
 @given(TEXT, st.sampled_from(["instructions", "log", "workflow", "procedure"]), st.booleans())
 @example("中//_/", "instructions", False)
 @example("- ```sh\n[a](src/auth.py)", "instructions", False)
+@example("<!-- a -->make <!-- b -->lint", "instructions", False)
 def test_parsing_never_raises_and_every_position_is_exact(text, role, sections):
     text, file = textfile.Text(text).plain(), MemoryFile("a.md", "a.md", "x", role, sections=sections, imports=True)
     with contextlib.suppress(Unreadable):

@@ -68,7 +68,10 @@ class Session:
                 moved = moved or words[0].text in ("cd", "pushd")
                 for reference in self._command(words):
                     written = text[reference.column - column :][: len(reference.text)]
-                    yield self._placed(reference._replace(text=written), tone)
+                    # A wide gap in a command may be a blanked comment, which is no part of what was written.
+                    kept = written.rpartition("     ")[2].lstrip() if reference.tool else written
+                    place = reference.column + len(written) - len(kept)
+                    yield self._placed(reference._replace(text=kept, column=place), tone)
                 words = []
         if moved and "&&" in text:
             self._loosen()
