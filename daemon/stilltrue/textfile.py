@@ -1,6 +1,7 @@
 """Bytes to text and back, however the file was saved."""
 
 import codecs
+import hashlib
 import os
 import re
 import stat
@@ -60,6 +61,19 @@ def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
         raise Unreadable(f"it cannot be read ({(error.strerror or 'unknown cause').lower()})") from error
     except ValueError as error:
         raise Unreadable("its name is not a valid path") from error
+
+
+def digest(data: bytes) -> str:
+    """What the ledger keeps of a file's bytes, to tell later whether they have changed."""
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def file_digest(path: str) -> str:
+    """Changes when the file's bytes do, or the reason why it cannot be read."""
+    try:
+        return digest(read_bytes(path))
+    except Unreadable as error:
+        return str(error)
 
 
 def decode(data: bytes) -> Text:

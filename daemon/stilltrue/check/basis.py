@@ -1,6 +1,5 @@
 """Everything that a check's result rests on. While none of it changes, the result stands and git is not asked."""
 
-import hashlib
 import json
 import os
 import re
@@ -8,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from stilltrue import __version__, config, globs
+from stilltrue import __version__, config, globs, textfile
 from stilltrue.check import reading
 from stilltrue.check.scan import Scan
 from stilltrue.formats import locations
@@ -57,7 +56,7 @@ class Basis:
         return basis
 
     def memory_files_unchanged(self) -> bool:
-        return all(reading.digest_of(path) == digest for path, digest in self.digests.items())
+        return all(textfile.file_digest(path) == digest for path, digest in self.digests.items())
 
     def disk_unchanged(self, scan: Scan) -> bool:
         return (
@@ -128,4 +127,4 @@ def located(scan: Scan) -> list[str]:
 
 
 def content_digest(data: bytes | None) -> str:
-    return "" if data is None else hashlib.sha256(data).hexdigest()[:32]
+    return "" if data is None else textfile.digest(data)

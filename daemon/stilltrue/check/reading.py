@@ -1,6 +1,5 @@
 """Reads memory files and those that they import. A file whose bytes are unchanged is not parsed again."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -28,11 +27,6 @@ class Document(NamedTuple):
     stored: StoredFile
 
 
-def digest_of(path: str) -> str:
-    """Changes when the file's bytes do, or the reason why it cannot be read."""
-    return _read(path)[1]
-
-
 def load(scan: Scan, files: Iterable[MemoryFile], cache: Mapping[str, StoredFile]) -> list[Document]:
     queue = [(file, 0) for file in files]
     if len(queue) > MAX_FILES:
@@ -56,7 +50,7 @@ def _read(path: str) -> tuple[bytes | Unreadable, str]:
         data = textfile.read_bytes(path)
     except Unreadable as error:
         return error, str(error)
-    return data, hashlib.sha256(data).hexdigest()[:32]
+    return data, textfile.digest(data)
 
 
 def _document(file: MemoryFile, cached: StoredFile | None) -> Document:

@@ -1,8 +1,8 @@
 """Opens memory files for editing, as long as they are still what the last check read."""
 
-import hashlib
 import os
 
+from stilltrue import textfile
 from stilltrue.edits.writer import Draft
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
@@ -12,7 +12,7 @@ from stilltrue.model import Workspace
 def draft(ledger: Ledger, workspace: Workspace, name: str) -> Draft:
     """Positions in the ledger are right for the result, or this raises."""
     opened = Draft(os.path.join(workspace.path, name), workspace.path)
-    digest = hashlib.sha256(opened.before or b"").hexdigest()[:32]
+    digest = textfile.digest(opened.before or b"")
     if not any(file.name == name and file.digest.endswith(digest) for file in ledger.checks.files(workspace)):
         raise Failure(f"{opened.path} has changed since it was checked, so it was left alone; run the command again")
     return opened

@@ -1,12 +1,11 @@
 """Checks memories against the work tree just before they are handed over, as cheaply as that can be done."""
 
 import contextlib
-import hashlib
 import os
 import re
 
 from stilltrue import config, globs, textfile
-from stilltrue.errors import Failure, Unreadable
+from stilltrue.errors import Failure
 from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
@@ -29,7 +28,9 @@ def current(ledger: Ledger, root: str, settings: config.Settings) -> Workspace |
     files = ledger.checks.files(row)
     known = {file.path for file in files}
     expected = (os.path.realpath(file.path) for place in _places(root, settings) for file in locations.files_in(*place))
-    unchanged = all(file.digest.endswith(_digest(file.path)) for file in files) and known.issuperset(expected)
+    unchanged = all(file.digest.endswith(textfile.file_digest(file.path)) for file in files) and known.issuperset(
+        expected
+    )
     return row if unchanged else checked(ledger, root, settings)
 
 
@@ -80,10 +81,3 @@ def _holds(root: str, anchor: Anchor) -> bool:
         "%" in text and not os.path.basename(path).endswith((".json", ".toml")) and anchor.text.startswith("make")
     )
     return is_pattern or re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None
-
-
-def _digest(path: str) -> str:
-    try:
-        return hashlib.sha256(textfile.read_bytes(path)).hexdigest()[:32]
-    except Unreadable as error:
-        return str(error)
