@@ -116,14 +116,15 @@ def test_a_history_rewritten_and_pruned_mid_check(app, before_git):
 
 def test_a_hung_git_is_stopped_and_the_other_workspaces_go_on(app, before_git, start, monkeypatch):
     stuck = Repo("code/stuck", {"AGENTS.md": AUTH})
-    before_git('case "$2" in *stuck) echo $$ > "$HOME/pid"; exec sleep 600;; esac')
+    before_git('case "$2" in *stuck) echo $$ >> "$HOME/pids"; exec sleep 600;; esac')
     monkeypatch.setenv("STILLTRUE_GIT_TIMEOUT", "3")
     app.commit({"src/auth.py": None})
     start()
     wait_for(inbox)
     wait_for(lambda: any(f"{stuck.path}: git log did not answer" in problem for problem in ask("status")["problems"]))
+    first = (Path.home() / "pids").read_text().split()[0]  # the daemon may be trying again by now
     with pytest.raises(ProcessLookupError):
-        os.kill(int((Path.home() / "pid").read_text()), 0)
+        os.kill(int(first), 0)
 
 
 def test_without_git_there_is_one_sentence(app):
