@@ -47,6 +47,17 @@ def _size(home: Path, scale: int) -> Iterator[str]:
         world.write(root / (path := world.source(next(numbers))), "edited = True\n")
         return _after_commit(root, "add", path)
 
+    def add_memory() -> float:
+        with (root / (path := ".serena/memories/notes0.md")).open("a") as notes:
+            notes.write(f"- Mind `{world.source(999 - next(numbers))}`.\n")
+        return _after_commit(root, "add", path)
+
+    commits = {
+        "edits a file": edit,
+        "removes a file that a memory names": lambda: _after_commit(root, "rm", "-q", world.source(next(numbers))),
+        "renames one": lambda: _after_commit(root, "mv", world.source(n := next(numbers)), f"lib/moved{n}.py"),
+        "adds a memory": add_memory,
+    }
     colds = [_cold(root) for _ in range(3)]
     yield f"first check: {statistics.median(seconds for seconds, _ in colds):.2f} s, {colds[-1][1]:.0f} MB"
     yield f"repeat check: {median(lambda: timed(PROGRAM, 'check', root), 7):.2f} s"
@@ -62,11 +73,8 @@ def _size(home: Path, scale: int) -> Iterator[str]:
         in subprocess.run([PROGRAM, "agent-hook"], input=prompt, capture_output=True, text=True, check=True).stdout
     )
     yield f"prompt hook: {median(lambda: timed(PROGRAM, 'agent-hook', stdin=prompt), 21) * 1000:.0f} ms"
-    yield f"work after a commit that edits one file: {median(edit, 9) * 1000:.0f} ms"
-    yield (
-        "work after a commit that breaks a memory: "
-        f"{median(lambda: _after_commit(root, 'rm', '-q', world.source(next(numbers))), 3):.2f} s"
-    )
+    for kind, commit in commits.items():
+        yield f"work after a commit that {kind}: {median(commit, 15) * 1000:.0f} ms"
     with world.daemon() as daemon:
         wait(lambda: (home / "notified").stat().st_size)
         yield f"commit to notice: {median(lambda: daemon.commit_to_notice(root, world.source(next(numbers))), 7):.2f} s"

@@ -26,6 +26,11 @@ class Commit(NamedTuple):
     subject: str
 
 
+def latest(*commits: Commit | None) -> Commit | None:
+    """Of two made in the same second, the first given."""
+    return max(filter(None, commits), key=lambda commit: commit.time, default=None)
+
+
 class Edit(NamedTuple):
     """Text that stands at a position, and what should stand there."""
 
@@ -33,16 +38,6 @@ class Edit(NamedTuple):
     column: int
     old: str
     new: str
-
-
-class Departure(NamedTuple):
-    """A file left `path`. With `by_merge`, a merge dropped it at some time after `commit`."""
-
-    order: int
-    commit: Commit
-    path: str
-    successor: str | None  # empty while unknown: the commit added files too, but none with the same content
-    by_merge: bool = False
 
 
 class Problem(NamedTuple):
@@ -174,6 +169,7 @@ class Memory(NamedTuple):
     stale_since: float | None = None
     disabled_by: str = ""  # user or feedback
     gone_at: float | None = None
+    references: int = 0  # how many of them had a verdict
 
 
 class Workspace(NamedTuple):

@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import stat
+import time
 from typing import NamedTuple
 
 from stilltrue.errors import Failure, Unreadable
@@ -74,6 +75,16 @@ def file_digest(path: str) -> str:
         return digest(read_bytes(path))
     except Unreadable as error:
         return str(error)
+
+
+def settled_stat(path: str) -> str:
+    """Changes when the file's bytes do. Empty for a file written so lately that a further write might not show."""
+    try:
+        about = os.stat(path)
+    except OSError:
+        return ""
+    is_settled = max(about.st_mtime, about.st_ctime) < time.time() - 3
+    return f"{about.st_ino} {about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} " if is_settled else ""
 
 
 def decode(data: bytes) -> Text:

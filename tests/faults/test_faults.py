@@ -1,3 +1,4 @@
+import contextlib
 import os
 import resource
 import signal
@@ -40,6 +41,16 @@ def test_a_damaged_ledger_is_rebuilt_and_the_user_is_told(app, home, fault):
     [notice] = inbox()
     assert "Dismissals" in notice["text"]
     assert len(list(path.parent.glob("ledger.db.damaged-*[0-9]"))) >= (fault != "deleted")
+
+
+@pytest.mark.parametrize("harm", ["UPDATE pages SET data = x'00'", "DELETE FROM pages"])
+def test_a_damaged_page_of_the_basis_is_damage_too(app, home, harm):
+    app.findings()
+    with contextlib.closing(sqlite3.connect(home / LEDGER)) as connection, connection:
+        connection.execute(harm)
+    app.commit({"src/auth.py": None})
+    assert app.verdicts() == [("src/auth.py", "removed", None)]
+    assert "damaged" in inbox()[0]["text"]
 
 
 def test_the_daemon_outlives_its_ledger(app, start, home):

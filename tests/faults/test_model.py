@@ -4,74 +4,101 @@ import random
 
 import pytest
 
-from stilltrue import config, ledger
-from stilltrue.check import run
+from stilltrue import config, ledger, shelf
+from stilltrue.check import news, run
 from tests.support import SOAK, Repo, wait_for
 
-PATHS = [f"{folder}/{name}.py" for folder in ("src", "src/core", "lib") for name in ("alpha", "beta", "gamma")]
+FOLDERS = ("src", "src/core", "lib")
+PATHS = [f"{folder}/{name}.py" for folder in FOLDERS for name in ("alpha", "beta", "gamma")]
+NOTES = ("AGENTS.md", "src/CLAUDE.md")
 CLAIMS = [
     *PATHS,
-    "src/core/",
-    "lib/*.py",
-    "beta.py",
-    "core/gamma.py",
-    "make lint",
-    "make pack",
-    "load_alpha",
-    "load_beta",
+    *("src/core/", "lib/", "core/", "lib/*.py", "src/**/gamma.py", "beta.py", "core/gamma.py", "src/core/alpha"),
+    *("src.core.beta", "SRC/alpha.py", "src/{alpha,gamma}.py", "cd src/core && python beta.py"),
+    *("make lint", "make pack", "load_alpha", "load_beta"),
 ]
+COMMITTED = "add edit delete delete rename rename folder unrelated target notes notes ignore".split()
+OF_HISTORY = "revert switch switch merge merge amend reset".split()
+UNCOMMITTED = "draft stray lose tidy".split()
 
 
 class World:
-    def __init__(self, seed):
-        self.chance, self.serial = random.Random(seed), 0
-        self.repo = Repo(
-            files={path: self.code() for path in PATHS[:6]} | {"Makefile": "lint:\n", "AGENTS.md": self.notes()}
-        )
+    def __init__(self, seed, moves):
+        self.chance, self.moves = random.Random(seed), moves
+        self.share = self.chance.choice([0.15, 0.4, 0.7])  # a path that no memory names must be followed too
+        files = {path: self.code() for path in PATHS[:6]} | {name: self.notes() for name in NOTES}
+        self.repo = Repo(files=files | {"Makefile": "lint:\n"})
         self.repo.git("branch", "side")
 
     def code(self):
-        self.serial += 1
         lines = "".join(f"value = {self.chance.random()}\n" for _ in range(6))
         return lines + self.chance.choice(["def load_alpha(): ...\n", "def load_beta(): ...\n", "", ""])
 
     def notes(self):
-        return "".join(f"- Look at `{claim}`.\n" for claim in CLAIMS if self.chance.random() < 0.7)
+        claims = (claim for claim in CLAIMS if self.chance.random() < self.share)
+        return "- Be brief.\n" + "".join(f"- Look at `{claim}`.\n" for claim in claims)
+
+    def makefile(self):
+        return self.chance.choice(["lint:\n", "pack:\n", "lint:\npack:\n", "all:\n"])
 
     def step(self):
-        repo, chance = self.repo, self.chance
-        present = [path for path in PATHS if (repo.path / path).exists()]
+        move = self.chance.choice(self.moves)
+        present = [path for path in PATHS if (self.repo.path / path).exists()]
         absent = [path for path in PATHS if path not in present]
-        move = chance.choice(
-            (
-                "add edit delete delete rename rename unrelated target notes revert switch switch merge merge amend "
-                "reset"
-            ).split()
-        )
+        if move in OF_HISTORY:
+            self.rewrite(move)
+        elif move in UNCOMMITTED:
+            self.scribble(move, present, absent)
+        else:
+            self.repo.write(self.change(move, present, absent))
+            self.repo.git("add", "--all", "--force")
+            self.repo.commit()
+        return move
+
+    def change(self, move, present, absent):
+        choose = self.chance.choice
         if move == "add" and absent:
-            repo.commit({chance.choice(absent): self.code()})
-        elif move in ("edit", "delete") and present:
-            repo.commit({chance.choice(present): self.code() if move == "edit" else None})
-        elif move == "rename" and present and absent:
-            old = chance.choice(present)
-            repo.commit({chance.choice(absent): repo.read(old) + "# edited\n" * chance.randrange(2), old: None})
-        elif move == "target":
-            repo.commit({"Makefile": chance.choice(["lint:\n", "pack:\n", "lint:\npack:\n", "all:\n"])})
-        elif move == "notes":
-            repo.commit({"AGENTS.md": self.notes()})
-        elif move == "switch":
-            repo.git("switch", "-q", "side" if repo.git("branch", "--show-current") == "main" else "main")
-        elif move in ("revert", "merge"):
-            other = "side" if repo.git("branch", "--show-current") == "main" else "main"
-            if repo.run_git(move, "--no-edit", "HEAD" if move == "revert" else other).returncode:
-                repo.git("reset", "-q", "--hard")
+            return {choose(absent): self.code()}
+        if move in ("edit", "delete") and present:
+            return {choose(present): self.code() if move == "edit" else None}
+        if move == "rename" and present and absent:
+            old = choose(present)
+            return {choose(absent): self.repo.read(old) + choose(["", "# edited\n"]), old: None}
+        if move == "folder":
+            old, new = self.chance.sample(FOLDERS[1:], 2)
+            paths = [path for path in present if path.startswith(old)]
+            return {path.replace(old, new): self.repo.read(path) for path in paths} | dict.fromkeys(paths)
+        if move == "target":
+            return {"Makefile": self.makefile()}
+        if move == "notes":
+            return {choose(NOTES): self.notes()}
+        if move == "ignore":
+            return {".gitignore": choose(["", "gamma.py\n", "lib/\n"])}
+        return {f"docs/{self.chance.random()}.txt": "text"}
+
+    def rewrite(self, move):
+        repo = self.repo
+        repo.git("reset", "-q", "--hard")
+        other = "side" if repo.git("branch", "--show-current") == "main" else "main"
+        if move == "switch":
+            repo.git("switch", "-q", "--force", other)
         elif move == "amend":
             repo.git("commit", "-q", "--amend", "--allow-empty", "-m", "Amended")
         elif move == "reset":
             repo.run_git("reset", "-q", "--hard", "HEAD~1")
+        elif repo.run_git(move, "--no-edit", "HEAD" if move == "revert" else other).returncode:
+            repo.git("reset", "-q", "--hard")
+
+    def scribble(self, move, present, absent):
+        if move == "draft":
+            self.repo.write({"Makefile": self.makefile()})
+        elif move == "stray" and absent:
+            self.repo.write({self.chance.choice(absent): self.code()})
+        elif move == "lose" and present:
+            self.repo.write({self.chance.choice(present): None})
         else:
-            repo.commit({f"docs/{chance.random()}.txt": "text"})
-        return move
+            self.repo.git("reset", "-q", "--hard")
+            self.repo.git("clean", "-fdq")
 
     def from_nothing(self):
         with ledger.opened(lasting=False) as empty:
@@ -81,27 +108,37 @@ class World:
     def state(self, opened):
         row = opened.workspaces.get(str(self.repo.path))
         findings = [
-            (f.line, f.text, f.status, f.severity, f.moved_to, f.broken_by) for f in opened.checks.findings(row)
+            (f.file, f.line, f.text, f.status, f.severity, f.moved_to, f.broken_by) for f in opened.checks.findings(row)
         ]
-        return row.head, findings, [(m.line, m.state, m.source) for m in opened.memories.of(row)]
+        memories = [(m.file, m.line, m.state, m.source) for m in opened.memories.of(row)]
+        return row.head, row.memories, row.references, findings, memories
 
 
-# The last three once found faults in how merges were recorded.
-@pytest.mark.parametrize("seed", range(150) if SOAK else [*range(5), 25, 65, 113])
-def test_the_incremental_check(seed):
-    world, moves = World(seed), []
-    if world.chance.random() < 0.5:
-        world.repo.commit({"AGENTS.md": world.repo.read("AGENTS.md") + "- Be brief.\n"})
+KINDS = {
+    "commits": COMMITTED,
+    "history": COMMITTED + OF_HISTORY,
+    "work tree": COMMITTED + OF_HISTORY + UNCOMMITTED * 2,
+}
+
+
+@pytest.mark.parametrize("seed", range(100 if SOAK else 4))
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_incremental_check(kind, seed, monkeypatch):
+    # As in a large workspace, most pages stay unread and the tree is not walked after a commit.
+    monkeypatch.setattr(shelf, "KEYS_PER_PAGE", 2)
+    monkeypatch.setattr(news, "SMALL_TREE", 0)
+    world, moves = World(f"{kind} {seed}", KINDS[kind]), []
     with ledger.opened() as kept:
         for _ in range(25):
-            moves += [world.step() for _ in range(world.chance.choice([1, 1, 3]))]
-            run.check(kept, str(world.repo.path), config.Settings(), after_commit=True)
+            moves.append([world.step() for _ in range(world.chance.choice([1, 1, 3]))])
+            after_commit = kind != "work tree" and world.chance.random() < 0.8
+            run.check(kept, str(world.repo.path), config.Settings(), after_commit=after_commit)
             assert world.state(kept) == world.from_nothing(), moves
 
 
 @pytest.mark.parametrize("seed", range(20 if SOAK else 2))
 def test_the_daemon(seed, start):
-    world = World(1000 + seed)
+    world = World(seed, KINDS["history"])
     start().settle()
     for _ in range(5):
         for _ in range(6):

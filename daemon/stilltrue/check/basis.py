@@ -1,130 +1,95 @@
-"""Everything that a check's result rests on. While none of it changes, the result stands and git is not asked."""
+"""Everything that a check's result rests on. It is read from the ledger page by page, as far as it is needed.
+
+All of it can be worked out again, so a basis from another version is simply not used.
+"""
 
 import json
-import os
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, get_args
 
-from stilltrue import __version__, config, globs, textfile
-from stilltrue.check import reading
-from stilltrue.check.scan import Scan
-from stilltrue.formats import locations
-from stilltrue.model import Commit
-from stilltrue.references.snapshot import on_disk, parents, read_within
+from stilltrue import __version__
+from stilltrue.ledger import Ledger
+from stilltrue.model import Workspace
+from stilltrue.references.answers import Answers
+from stilltrue.references.index import PathIndex
+from stilltrue.references.trail import Need, Topic
+from stilltrue.shelf import Shelf
 
-if TYPE_CHECKING:
-    from stilltrue.check.past import Past
-
-ENGINE = f"{__version__} {reading.RULES}"
-_MAX_FILES_READ = 300
+RULES = 1  # raise it when parsing or judging changes, so that stored results are not reused
+ANSWERS = ("drops", "mentions", "removals")
+TOPICS: tuple[Topic, ...] = get_args(Topic)
 
 
-@dataclass
-class Basis:
-    engine: str = ENGINE
+class Facts(NamedTuple):
+    """The part that every check reads."""
+
+    engine: str = f"{__version__} {RULES}"
     shallow: str = ""
-    walked: bool = False  # the ledger holds the departures up to the workspace's head
-    located: list[str] = field(default_factory=list)  # the memory files that a scan finds
-    digests: dict[str, str] = field(default_factory=dict)  # of memory files, by absolute path
-    contents: dict[str, str] = field(default_factory=dict)  # digests of the other files that were read
-    probes: dict[str, bool] = field(default_factory=dict)
-    names: list[str] = field(default_factory=list)  # a file or folder of such a name, coming or going, may matter
-    patterns: list[str] = field(default_factory=list)  # and so may one that matches these
-    listing: str = ""
-    words: dict[str, str] = field(default_factory=dict)  # a file that has each word, or nothing
-    seen: list[str] = field(default_factory=list)  # without git: the paths that once held
-    renames: dict[str, dict[str, str]] = field(default_factory=dict)
-    # Answers from history. They stay true for as long as commits are only added.
-    drops: dict[str, Any] = field(default_factory=dict)
-    removals: dict[str, Any] = field(default_factory=dict)
-    mentions: dict[str, Any] = field(default_factory=dict)
-
-    def dump(self) -> str:
-        return json.dumps(vars(self))
-
-    @classmethod
-    def load(cls, text: str) -> "Basis":
-        values: dict[str, Any] = json.loads(text) if text else {"engine": ""}
-        if values["engine"] != ENGINE:
-            return cls(engine="", seen=values.get("seen", []))
-        basis = cls(**values)
-        for answers in (basis.drops, basis.mentions):
-            answers.update({key: Commit(*value) for key, value in answers.items() if value})
-        basis.removals.update({key: (Commit(*value[0]), value[1]) for key, value in basis.removals.items() if value})
-        return basis
-
-    def memory_files_unchanged(self) -> bool:
-        return all(textfile.file_digest(path) == digest for path, digest in self.digests.items())
-
-    def disk_unchanged(self, scan: Scan) -> bool:
-        return (
-            self.located == located(scan)
-            and self.listing == self.listing_digest(scan)
-            and all(on_disk(scan.root, path) == was for path, was in self.probes.items())
-            and all(content_digest(read_within(scan.root, path)) == was for path, was in self.contents.items())
-        )
-
-    def listing_digest(self, scan: Scan) -> str:
-        return content_digest(repr(sorted(self._that_matter((*scan.listing, *scan.folders)))).encode())
-
-    def untouched_by(self, past: "Past") -> bool:
-        """Whether the new commits leave every verdict as it was. The work is proportional to those commits."""
-        from stilltrue.git import log
-
-        if not past.is_continuation or past.merges or past.since is None or len(past.changes) > _MAX_FILES_READ:
-            return False
-        root = past.walk.root
-        paths = {path for change in past.changes for path in (change.path, change.old_path)}
-        if any(path in self.contents or os.path.join(root, path) in self.digests for path in paths):
-            return False
-        came_or_went = {path for c in past.changes if c.status != "M" for path in (c.path, c.old_path)}
-        if came_or_went:
-            team = config.load_team(root)
-            if any(locations.classify(root, path) or globs.matches_any(path, team.include) for path in came_or_went):
-                return False
-            net = {change.path for change in log.between(root, past.since, past.walk.head) if change.status != "M"}
-            passing = {parent for path in came_or_went - net for parent in parents(path)}
-            if self._that_matter(came_or_went | net | passing):
-                return False
-        return self._words_untouched(past)
-
-    def _that_matter(self, paths: Iterable[str]) -> list[str]:
-        names, matchers = set(self.names), [globs.matcher(f"**/{pattern}") for pattern in self.patterns]
-        return [
-            path
-            for path in paths
-            if (name := path.rpartition("/")[2].lower()) in names
-            or name.rpartition(".")[0] in names
-            or (matchers and any(match(path) for match in matchers))
-        ]
-
-    def _words_untouched(self, past: "Past") -> bool:
-        from stilltrue.git import content
-        from stilltrue.references.symbols import is_code
-
-        changes = [change for change in past.changes if is_code(change.path) or is_code(change.old_path)]
-        if not self.words or not changes:
-            return True
-        witnessed: dict[str, list[str]] = {}
-        for word, path in self.words.items():
-            witnessed.setdefault(path, []).append(word)
-        blobs = content.blobs(past.walk.root, (change.new_blob for change in changes))
-        for change in changes:
-            text = blobs.get(change.new_blob, b"").decode(errors="replace") if change.status in "AMR" else ""
-            if change.status == "R" and change.old_path in witnessed:
-                return False
-            if any(not re.search(rf"\b{re.escape(word)}\b", text) for word in witnessed.get(change.path, ())):
-                return False
-            if any(word in text for word in witnessed.get("", ())):
-                return False
-        return True
+    team: str = ""  # a digest of the team's settings
+    located: str = ""  # of the memory files that a scan finds
+    listing: str = ""  # of the files on disk, while the index of paths is known to agree with them
+    files: int = 0  # how many there were
+    problems: Iterable[Any] = ()  # those that the scan met
+    walked: bool = False  # the departures are on record up to the workspace's head
+    next_order: int = 0  # of a departure
+    retired: Iterable[str] = ()  # the memory files among the departures
+    seen: Iterable[str] = ()  # without git: the paths that once held. The one fact that cannot be worked out again
+    pages: Mapping[str, int] = {}  # how many each shelf has
 
 
-def located(scan: Scan) -> list[str]:
-    return [*(f"{file.name}\0{file.path}" for file in scan.files()), *map(str, scan.problems)]
+class Basis:
+    def __init__(self, ledger: Ledger, workspace: Workspace, shallow: str) -> None:
+        self._checks, self._workspace = ledger.checks, workspace
+        self._shelves: dict[str, Shelf[Any]] = {}
+        self._answers: dict[str, Answers] = {}
+        text, valid = ledger.checks.basis(workspace)
+        stored = json.loads(text or "{}")
+        fresh = Facts(shallow=shallow, seen=stored.get("seen", ()))
+        self.is_usable = (stored.get("engine"), stored.get("shallow")) == (fresh.engine, shallow)
+        self.is_valid = valid and self.is_usable  # nothing that a person said has overruled the result
+        self.facts = Facts(**stored) if self.is_usable else fresh
+        self.clear(() if self.is_usable else stored.get("pages", ()))
 
+    def note(self, **facts: Any) -> None:
+        self.facts = self.facts._replace(**facts)
 
-def content_digest(data: bytes | None) -> str:
-    return "" if data is None else textfile.digest(data)
+    def shelf(self, name: str) -> Shelf[Any]:
+        if name not in self._shelves:
+            read = partial(self._checks.pages, self._workspace, name)
+            self._shelves[name] = Shelf(self.facts.pages.get(name, 0), read)
+        return self._shelves[name]
+
+    def clear(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._shelves[name] = Shelf()
+            self._answers.pop(name, None)
+
+    def paths(self) -> PathIndex:
+        return PathIndex(self.shelf("paths"))
+
+    def answers(self, name: str) -> Answers:
+        return self._answers.setdefault(name, Answers(self.shelf(name)))
+
+    def dependents(self, topic: Topic) -> Shelf[list[str]]:
+        """For each subject, the ids of the memories whose verdicts rest on it, and maybe of some that once did."""
+        return self.shelf(topic)
+
+    def add_needs(self, by_memory: Mapping[str, Iterable[Need]]) -> None:
+        by_need: dict[Need, list[str]] = {}
+        for memory, needs in by_memory.items():
+            for need in needs:
+                by_need.setdefault(need, []).append(memory)
+        for (topic, subject), memories in by_need.items():
+            known = self.dependents(topic).setdefault(subject, memories)
+            if known is not memories:
+                known += set(memories).difference(known)
+
+    def store(self) -> None:
+        """Call within a transaction."""
+        totals = dict(self.facts.pages)
+        for name, shelf in self._shelves.items():
+            pages = shelf.pages()
+            self._checks.set_pages(self._workspace, name, pages)
+            totals[name] = pages.total
+        self._checks.set_basis(self._workspace, json.dumps(self.facts._replace(pages=totals)._asdict()))

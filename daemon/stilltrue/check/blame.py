@@ -17,15 +17,15 @@ from stilltrue.model import Commit
 
 
 class Versions:
-    def __init__(self, root: str, changes: Sequence[log.Change], more_blobs: Collection[str] = ()) -> None:
+    def __init__(self, root: str, changes: Sequence[log.Change]) -> None:
         """`changes` are newest first."""
         self._root, self._changes, self._read_all = root, changes, False
         # A file that one commit added, taking nothing from another, needs no reading: all of it is from that commit.
         times, reworking = Counter(c.path for c in changes), {c.commit for c in changes if c.status != "A"}
         self._born = {c.path: c.commit for c in changes if times[c.path] == 1 and c.commit not in reworking}
         needed = (blob for c in changes if c.path not in self._born for blob in (c.old_blob, c.new_blob))
-        self._blobs = content.blobs(root, [*more_blobs, *needed])
-        self._squash, self._lines, self.words = cache(squash), cache(self._lines_of), cache(self._words_of)
+        self._blobs = content.blobs(root, needed)
+        self._squash, self._lines, self._words = cache(squash), cache(self._lines_of), cache(self._words_of)
 
     def origins(self, wanted: Sequence[tuple[str, str]]) -> list[Commit | None]:
         """For each path and text, the newest commit that brought those words into being."""
@@ -47,7 +47,7 @@ class Versions:
                     if earlier := self._held_before(self._squash(wanted[at][1]), change, changes):
                         home[at] = earlier
                         relaid.setdefault(earlier, set()).add(at)
-                    elif at in touched or self._squash(wanted[at][1]) in self.words(change.new_blob):
+                    elif at in touched or self._squash(wanted[at][1]) in self._words(change.new_blob):
                         found[at] = commit
             if all(found):
                 break
@@ -69,16 +69,25 @@ class Versions:
         return None
 
     def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:
-        if words in self.words(change.old_blob):
+        if words in self._words(change.old_blob):
             return change.path
-        others = (other for other in siblings if other.status != "A" and words in self.words(other.old_blob))
-        return next((other.path for other in others if words not in self.words(other.new_blob)), None)
+        others = (other for other in siblings if other.status != "A" and words in self._words(other.old_blob))
+        return next((other.path for other in others if words not in self._words(other.new_blob)), None)
 
     def _lines_of(self, blob: str) -> list[str]:
-        try:
-            return list(map(self._squash, textfile.decode(self._blobs.get(blob, b"")).plain().split("\n")))
-        except Unreadable:
-            return []
+        return list(map(self._squash, _lines_in(self._blobs.get(blob, b""))))
 
     def _words_of(self, blob: str) -> str:
         return "".join(self._lines(blob))
+
+
+def words_in(data: bytes) -> str:
+    """A version of a file, as `squash` gives a memory."""
+    return "".join(map(squash, _lines_in(data)))
+
+
+def _lines_in(data: bytes) -> list[str]:
+    try:
+        return textfile.decode(data).plain().split("\n")
+    except Unreadable:
+        return []

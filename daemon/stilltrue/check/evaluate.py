@@ -1,23 +1,28 @@
-"""A check from the start: reads the memories, the commit's tree and history, and judges every reference."""
+"""Judges the selected memories of a workspace, and stores what comes of it."""
 
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
-from stilltrue.check import identity, judging, past, reading, user_level
-from stilltrue.check.basis import Basis, located
-from stilltrue.check.identity import Draft
+from stilltrue import config
+from stilltrue.check import past, user_level
+from stilltrue.check.basis import ANSWERS, TOPICS, Basis
+from stilltrue.check.judging import Court
+from stilltrue.check.news import News, team_digest
 from stilltrue.check.outcome import Outcome
 from stilltrue.check.provenance import Provenance, Source
 from stilltrue.check.scan import Scan
+from stilltrue.check.selection import Selection, Selector
 from stilltrue.git import content, log
 from stilltrue.git.layout import Layout
 from stilltrue.ledger import Ledger
-from stilltrue.model import USER_LEVEL, Commit, Departure, Workspace
-from stilltrue.references import symbols
+from stilltrue.ledger.checks import StoredFile
+from stilltrue.model import USER_LEVEL, Commit, Problem, Workspace
+from stilltrue.references import departures, witnesses
 from stilltrue.references.history import History
 from stilltrue.references.snapshot import Snapshot
+from stilltrue.references.trail import Trail
 from stilltrue.references.verdict import Case, Verdict
 
 
@@ -25,117 +30,112 @@ class Subject(NamedTuple):
     workspace: Workspace
     repository: Layout | None
     head: str | None
-    scan: Scan
-    old: Basis
-    walked: past.Past | None  # if history has been read already
+    settings: config.Settings
+    team: config.Team
+    files: list[StoredFile]
+    basis: Basis
+    news: News
+    scan: Scan | None  # if the work tree has been walked already
+    walked: past.Past | None  # and if history has
 
 
 class Evaluation:
     def __init__(self, ledger: Ledger, subject: Subject, now: float) -> None:
-        self._ledger, self._subject, self._root = ledger, subject, subject.workspace.path
-        self._basis = Basis(shallow=subject.repository.shallow() if subject.repository else "")
+        self._ledger, self._subject, self._basis = ledger, subject, subject.basis
+        self._root, self._trail = subject.workspace.path, Trail()
+        self._selector = Selector(ledger, subject.workspace, subject.basis, subject.files)
         self._outcome = Outcome(
-            subject.workspace, subject.head, now, subject.scan.team, ledger.checks.dismissed(subject.workspace)
+            subject.workspace, subject.head, now, subject.team, ledger.checks.dismissed(subject.workspace)
         )
-        self._documents: list[reading.Document] = []
-        self._departures: list[Departure] = []
-        self._dropped: frozenset[str] | None = None
-        self._reusable = True
-        self._count = 0
+        self._tree: dict[str, content.Entry] = {}
+        self._walking: Future[past.Past] | None = None
+        self._selection = Selection([], [], [])
+        self._is_whole = False
 
     def run(self) -> None:
-        subject, basis = self._subject, self._basis
+        news = self._subject.news
         with ThreadPoolExecutor(4, "git") as pool:
-            basis.located = located(subject.scan)
-            # Git walks history while Python parses.
-            walking = pool.submit(self._walk) if subject.head and basis.located else None
-            tracked = content.tree(self._root, subject.head) if subject.head else {}
-            stored = {file.name: file for file in self._ledger.checks.files(subject.workspace, parsed=True)}
-            self._documents = reading.load(subject.scan, subject.scan.files(tracked), stored)
-            previous = self._ledger.memories.of(subject.workspace, gone_too=True)
-            drafts = identity.match(self._root, self._documents, previous, self._ledger.memories.taken)
-            if subject.head and drafts:
-                walking = walking or pool.submit(self._walk)
-            sources, verdicts = self._judge(drafts, tracked, walking, pool)
+            touched = None if news.everything or self._root == USER_LEVEL else self._selector.touched_by(news)
+            selection = self._selection = touched or self._start_over(pool)
+            sources, verdicts = self._judge(selection, pool) if selection.files else ([], [])
+        self._basis.add_needs(self._trail.by_memory)
         remaining = iter(verdicts)
-        for draft, source in zip(drafts, sources, strict=True):
+        for draft, source in zip(selection.drafts, sources, strict=True):
             self._outcome.add(draft, source, list(islice(remaining, len(draft.references))))
-        kept = {draft.id for draft in drafts}
-        for memory in previous:
+        kept = {draft.id for draft in selection.drafts}
+        for memory in selection.previous:
             if memory.id not in kept:
                 self._outcome.retire(memory)
-        self._count = len(drafts)
-        basis.digests = {document.file.path: document.digest for document in self._documents}
-        basis.listing = basis.listing_digest(subject.scan)
-        if subject.repository is None:
-            basis.seen = sorted(
-                {*subject.old.seen, *(verdict.path for verdict in verdicts if verdict.status == "holds")}
-            )
+        if self._subject.repository is None:
+            holding = (verdict.path for verdict in verdicts if verdict.status == "holds")
+            self._basis.note(seen=sorted({*self._basis.facts.seen, *holding}))
 
     def store(self) -> None:
         """Call within a transaction."""
         ledger, workspace, outcome = self._ledger, self._subject.workspace, self._outcome
-        ledger.checks.set_files(workspace, [document.stored for document in self._documents])
-        ledger.checks.change_departures(workspace, self._dropped, self._departures)
-        ledger.checks.set_basis(workspace, self._basis.dump(), self._reusable)
-        ledger.checks.set_findings(workspace, outcome.findings)
+        files, drafts, previous = self._selection
+        ledger.checks.change_files(workspace, self._subject.files, files)
+        ledger.checks.set_findings(workspace, (memory.id for memory in previous), outcome.findings)
         ledger.memories.put(workspace, outcome.changed)
         ledger.memories.index(workspace, outcome.terms)
         ledger.memories.record(outcome.events)
-        problems = [*self._subject.scan.problems, *(problem for d in self._documents for problem in d.problems)]
-        ledger.workspaces.summarise(workspace, self._count, outcome.references, problems)
+        memories, references = len(drafts), outcome.references
+        if not self._is_whole:
+            replaced = [memory for memory in previous if memory.gone_at is None]
+            memories += workspace.memories - len(replaced)
+            references += workspace.references - sum(memory.references for memory in replaced)
+        problems = [Problem(*row) for row in self._basis.facts.problems]
+        problems += (problem for file in sorted(files) for problem in file.problems)
+        ledger.workspaces.summarise(workspace, memories, references, problems)
+
+    def _start_over(self, pool: Executor) -> Selection:
+        subject, basis, self._is_whole = self._subject, self._basis, True
+        scan = subject.scan or Scan(self._root, subject.repository, subject.settings)
+        basis.note(team=team_digest(subject.team), located=scan.located())
+        basis.note(listing=scan.listed(), files=len(scan.listing))
+        if subject.head and scan.files():
+            self._walking = pool.submit(self._walk)  # git walks history while Python parses
+        self._tree = content.tree(self._root, subject.head) if subject.head else {}
+        selection = self._selector.everything(scan, self._tree)
+        basis.note(problems=scan.problems)
+        basis.clear(["paths", "stats", *TOPICS])
+        if not subject.news.are_answers_current or not selection.files:
+            basis.clear([*ANSWERS, *witnesses.SHELVES])
+        if not subject.head or not selection.files:
+            basis.clear(departures.SHELVES)
+            basis.note(walked=False, retired=())
+        if selection.files:
+            basis.paths().fill({path: entry.mode for path, entry in self._tree.items()}, scan.listing)
+        return selection
 
     def _walk(self) -> past.Past:
         subject = self._subject
-        known = subject.old.walked and subject.old.shallow == self._basis.shallow
-        return subject.walked or past.since(self._root, subject.workspace.head if known else None, subject.head or "")
+        since = subject.workspace.head if self._basis.facts.walked else None
+        return subject.walked or past.since(self._root, since, subject.head or "")
 
-    def _judge(
-        self,
-        drafts: list[Draft],
-        tracked: dict[str, content.Entry],
-        walking: "Future[past.Past] | None",
-        pool: Executor,
-    ) -> tuple[list[Source], list[Verdict]]:
-        subject, old = self._subject, self._subject.old
+    def _judge(self, selection: Selection, pool: Executor) -> tuple[list[Source], list[Verdict]]:
+        subject, basis, drafts = self._subject, self._basis, selection.drafts
         sources: list[Source] = [(None, "")] * len(drafts)
         cases = [Case(reference, draft.file, draft.id, None) for draft in drafts for reference in draft.references]
         if self._root == USER_LEVEL:
-            return sources, user_level.judge(cases, old, self._basis)
-        words = {case.reference.target for case in cases if case.reference.kind == "symbol" and subject.head}
-        in_code = pool.submit(symbols.find, self._root, subject.head or "", words)
-        snapshot = Snapshot(self._root, subject.head, tracked, subject.scan.listing, subject.repository is not None)
-        walked = walking.result() if walking else None
-        history = History(self._all_departures(walked, tracked), snapshot.has, cache(self._merge_that_dropped))
+            return sources, user_level.judge(cases, set(basis.facts.seen), self._trail)
+        snapshot = Snapshot(self._root, subject.head, basis.paths(), self._tree, self._trail)
+        court = Court(snapshot, basis, pool, is_repository=subject.repository is not None)
+        court.prepare(cases)
+        walked = self._walking.result() if self._walking else self._walk() if subject.head else None
         if walked:
-            old = old if walked.is_continuation else Basis(renames=old.renames)
-            provenance = Provenance(subject.workspace, walked, tracked, history, drafts)
-            sources, self._basis.mentions = provenance.sources(), provenance.mentions
+            walked.record(basis)
+        record, merges = departures.Departures(basis.shelf), cache(self._merge_that_dropped)
+        history = History(record, basis.shelf("renames"), self._trail, snapshot.has, merges)
+        if walked:
+            provenance = Provenance(subject.workspace, walked, snapshot, history, basis, selection)
+            sources = provenance.sources()
             cases = [
-                Case(
-                    reference,
-                    draft.file,
-                    draft.id,
-                    source,
-                    partial(provenance.first_named, draft, reference.text, old.mentions),
-                )
+                Case(reference, draft.file, draft.id, source, partial(provenance.first_named, draft, reference.text))
                 for draft, (source, _) in zip(drafts, sources, strict=True)
                 for reference in draft.references
             ]
-        verdicts = judging.judge(
-            cases, snapshot, history, walked.walk if walked else None, in_code, pool, old, self._basis
-        )
-        self._reusable = not snapshot.used_index and not any(verdict.uncommitted for verdict in verdicts)
-        return sources, verdicts
-
-    def _all_departures(self, walked: past.Past | None, tracked: dict[str, content.Entry]) -> list[Departure]:
-        if walked is None:
-            return []
-        workspace, self._basis.walked = self._subject.workspace, True
-        self._dropped = None if walked.walk.whole else walked.dropped
-        self._departures = walked.departures(self._ledger.checks.next_position(workspace), tracked)
-        kept = [] if walked.walk.whole else self._ledger.checks.departures(workspace)
-        return [row for row in kept if row.commit.id not in walked.dropped] + self._departures
+        return sources, court.judge(cases, history, walked.walk if walked else None)
 
     def _merge_that_dropped(self, path: str) -> Commit | None:
         changes = log.dropping_merges(self._root, self._subject.head or "", [path])

@@ -31,8 +31,8 @@ def match(
     root: str, documents: Sequence[Document], previous: Sequence[Memory], taken: Callable[[list[str]], set[str]]
 ) -> list[Draft]:
     drafts = [
-        Draft("", document.file, claim, references, digest(squash(claim.text), length=16), None)
-        for document in documents
+        Draft("", file, claim, references, digest(squash(claim.text), length=16), None)
+        for document, file in ((document, document.stored.file) for document in documents)
         for claim, references in zip(document.claims, document.references, strict=True)
     ]
     free = {memory.id: memory for memory in sorted(previous, key=lambda memory: memory.gone_at is not None)}

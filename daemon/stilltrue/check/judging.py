@@ -1,80 +1,97 @@
 """Puts each reference of a workspace before the judge of its kind, asking git in batches."""
 
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 
-from stilltrue import config, globs
-from stilltrue.check.basis import Basis, content_digest
-from stilltrue.git import content, log
-from stilltrue.references import manifests, symbols
+from stilltrue.check.basis import Basis
+from stilltrue.git import content
 from stilltrue.references.commands import CommandJudge
 from stilltrue.references.history import History
+from stilltrue.references.index import parents
 from stilltrue.references.paths import PathJudge
 from stilltrue.references.snapshot import Snapshot
+from stilltrue.references.symbols import SymbolJudge
 from stilltrue.references.verdict import SILENT, Case, Verdict
 from stilltrue.references.walk import Walk
+from stilltrue.references.witnesses import Witnesses
 
 _SEARCHABLE = re.compile(r"\w[\w.-]*\w", re.ASCII)
 
 
-def judge(
-    cases: Sequence[Case],
-    snapshot: Snapshot,
-    history: History,
-    walk: Walk | None,
-    in_code: "Future[dict[str, str]]",
-    pool: Executor,
-    old: Basis,
-    basis: Basis,
-) -> list[Verdict]:
-    """Fills `basis` with what the verdicts rest on. `walk` is None where there are no commits."""
-    never_had = "this branch's history never had it" if walk else "there is no commit that had it"
-    never_had = "this clone's history is cut short" if basis.shallow else never_had
-    paths = PathJudge(snapshot, history, set(old.seen), never_had)
-    commands = CommandJudge(snapshot, history, paths.starts, never_had)
-    verdicts = [SILENT] * len(cases)
-    pending = [at for at, case in enumerate(cases) if case.reference.kind != "symbol" and not case.reference.tool]
-    while pending:
-        unsettled = []
-        for at in pending:
-            guesses = history.guesses
-            verdicts[at] = paths.judge(cases[at])
-            unsettled += [at] if history.guesses > guesses else []
-        new = history.wanted - old.renames.keys()
-        known = {commit: old.renames[commit] for commit in history.wanted - new}
-        history.learn(known | log.renames(snapshot.root, new))
-        pending = unsettled
-    basis.renames = history.renames
-    _excuse_sketches(cases, verdicts)
-    _excuse_passing_files(snapshot.root, cases, verdicts)
-    named = {verdict.unless_named for verdict in verdicts if _SEARCHABLE.fullmatch(verdict.unless_named)}
-    runtime = pool.submit(symbols.find, walk.root, walk.head, named) if walk else in_code
-    ignored = pool.submit(_ignored, snapshot, verdicts) if snapshot.is_repository else None
+class Court:
+    def __init__(self, snapshot: Snapshot, basis: Basis, pool: Executor, is_repository: bool) -> None:
+        self._snapshot, self._basis, self._pool, self._is_repository = snapshot, basis, pool, is_repository
+        self._witnesses = Witnesses(snapshot.root, basis.shelf)
+        self._searches: list[Callable[[], None]] = []
 
-    targets = [at for at, case in enumerate(cases) if case.reference.tool]
-    for at, verdict in zip(targets, commands.judge([cases[at] for at in targets], walk, old.drops), strict=True):
-        verdicts[at] = verdict
-    basis.drops = commands.drops
-    if walk:
-        words = [at for at, case in enumerate(cases) if case.reference.kind == "symbol"]
-        judge = symbols.SymbolJudge(walk.root, walk.head, pool)
-        for at, verdict in zip(
-            words, judge.judge([cases[at] for at in words], in_code.result(), old.removals), strict=True
-        ):
-            verdicts[at] = verdict
-        basis.removals = judge.removals
-        found = in_code.result() | runtime.result()
-        basis.words = {word: found.get(word, "") for word in (*named, *(cases[at].reference.target for at in words))}
+    def prepare(self, cases: Sequence[Case]) -> None:
+        """Starts the search of the code, which needs no history."""
+        self._search([case.reference.target for case in cases if case.reference.kind == "symbol"])
 
-    unwanted = ignored.result() if ignored else set()
-    verdicts = [
-        SILENT if v.unless_named in runtime.result() or (v.status != "holds" and v.path in unwanted) else v
-        for v in verdicts
-    ]
-    _note_dependencies(cases, verdicts, snapshot, basis)
-    return verdicts
+    def judge(self, cases: Sequence[Case], history: History, walk: Walk | None) -> list[Verdict]:
+        """`walk` is None where there are no commits."""
+        snapshot, basis, verdicts = self._snapshot, self._basis, [SILENT] * len(cases)
+        never_had = "this branch's history never had it" if walk else "there is no commit that had it"
+        never_had = "this clone's history is cut short" if basis.facts.shallow else never_had
+
+        def hear(is_own: Callable[[Case], object], judge: Callable[[list[Case]], list[Verdict]]) -> None:
+            own = [at for at, case in enumerate(cases) if is_own(case)]
+            for at, verdict in zip(own, judge([cases[at] for at in own]), strict=True):
+                verdicts[at] = verdict
+
+        paths = PathJudge(snapshot, history, set(basis.facts.seen), never_had)
+        hear(lambda case: case.reference.kind != "symbol" and not case.reference.tool, paths.judge)
+        _excuse_sketches(cases, verdicts)
+        _excuse_passing_files(snapshot.root, cases, verdicts)
+        self._search([verdict.unless_named for verdict in verdicts if _SEARCHABLE.fullmatch(verdict.unless_named)])
+        questions = self._ignore_questions(cases, verdicts) if self._is_repository else {}
+        ignored = self._pool.submit(content.ignored, snapshot.root, questions)
+
+        commands = CommandJudge(snapshot, history, paths.starts, never_had)
+        hear(lambda case: case.reference.tool, lambda own: commands.judge(own, walk, basis.answers("drops")))
+        for finish in self._searches:
+            finish()
+        if walk:
+            symbols = SymbolJudge(walk.root, walk.head, self._witnesses, basis.answers("removals"), snapshot.trail)
+            hear(lambda case: case.reference.kind == "symbol", lambda own: symbols.judge(own, self._pool))
+        unwanted = {questions.get(place) for place in ignored.result()}
+        return [self._last_word(case, verdict, unwanted) for case, verdict in zip(cases, verdicts, strict=True)]
+
+    def _search(self, words: list[str]) -> None:
+        if words and self._snapshot.head:
+            self._searches.append(self._witnesses.search(self._snapshot.head, words, self._pool))
+
+    def _last_word(self, case: Case, verdict: Verdict, ignored: set[str | None]) -> Verdict:
+        if verdict.status in ("holds", "silent"):
+            return verdict
+        trail = self._snapshot.trail
+        trail.follow(case.memory)
+        if verdict.uncommitted:
+            trail.note("always")
+        if verdict.unless_named:
+            trail.note("word", verdict.unless_named)
+        is_ignored = verdict.path in ignored and case.reference.kind != "symbol" and not case.reference.tool
+        return SILENT if is_ignored or self._witnesses.of(verdict.unless_named) else verdict
+
+    def _ignore_questions(self, cases: Sequence[Case], verdicts: Sequence[Verdict]) -> dict[str, str]:
+        """The missing paths, by the places at which git may ignore them: where they were, or their folder is now."""
+        snapshot, asked = self._snapshot, {}
+        for case, verdict in zip(cases, verdicts, strict=True):
+            if verdict.status in ("holds", "silent"):
+                continue
+            snapshot.trail.follow(case.memory)
+            folder, name = posixpath.split(verdict.path)
+            elsewhere = snapshot.ending_in(folder) if "/" in folder else []
+            for place in (*(f"{now}/{name}" for now in elsewhere), verdict.path):
+                # Git gives up on the whole list at a path behind a link or in a submodule.
+                if not snapshot.is_opaque(place) and not snapshot.is_behind_link(place):
+                    asked[place] = asked[place if "." in name[1:] else f"{place}/"] = verdict.path
+                    for rules in (".git/info/exclude", ".gitignore", *(f"{up}/.gitignore" for up in parents(place))):
+                        snapshot.depend_on(rules)
+        return asked
 
 
 def _excuse_passing_files(root: str, cases: Sequence[Case], verdicts: list[Verdict]) -> None:
@@ -98,39 +115,3 @@ def _excuse_sketches(cases: Sequence[Case], verdicts: list[Verdict]) -> None:
     for at in drawn:
         if verdicts[at].status == "unknown" and invented[cases[at].memory] > max(1, entries[cases[at].memory] / 5):
             verdicts[at] = SILENT
-
-
-def _ignored(snapshot: Snapshot, verdicts: Sequence[Verdict]) -> set[str]:
-    """Those missing paths that git would ignore, where they were or where their folder is now."""
-    asked: dict[str, str] = {}
-    for path in {verdict.path for verdict in verdicts if verdict.status in ("moved", "removed", "unknown")}:
-        folder, _, name = path.rpartition("/")
-        places = (f"{now}/{name}" for now in snapshot.ending_in(folder) if "/" in folder)
-        # Git gives up on the whole list at a path behind a link or in a submodule.
-        for place in (p for p in (*places, path) if not snapshot.is_opaque(p) and not snapshot.is_behind_link(p)):
-            asked |= {place: path, place + "/" * ("." not in name[1:]): path}
-    return {asked[place] for place in content.ignored(snapshot.root, asked) if place in asked}
-
-
-def _note_dependencies(cases: Sequence[Case], verdicts: Sequence[Verdict], snapshot: Snapshot, basis: Basis) -> None:
-    names = {".gitignore", config.TEAM_FILE}
-    patterns = set()
-    for case, verdict in zip(cases, verdicts, strict=True):
-        reference = case.reference
-        if reference.kind == "symbol":
-            continue
-        if reference.tool:
-            names.update(name.lower() for name in manifests.TOOLS[reference.tool].files)
-        elif globs.is_glob(reference.target) and verdict.status != "holds":
-            patterns.add(
-                reference.target.strip("./")
-                if reference.target.startswith(("./", "../"))
-                else reference.target.strip("/")
-            )
-        spelled = (reference.target, reference.package, verdict.path, verdict.moved_to or "", *reference.bases)
-        names.update("/".join(spelled).lower().split("/"))
-    for path in (config.TEAM_FILE, ".git/info/exclude", *snapshot.ending_in(".gitignore")):
-        snapshot.text(path)
-    basis.names, basis.patterns = sorted(names - {""}), sorted(patterns)
-    basis.probes = snapshot.probes
-    basis.contents = {path: content_digest(data) for path, data in snapshot.read_files.items()}

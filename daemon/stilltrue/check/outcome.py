@@ -62,9 +62,10 @@ class Outcome:
             edited_at=edited_at,
             stale_since=self._stale_since(old, findings, edited_at) if state == "stale" else None,
             disabled_by=disabled_by,
+            references=len(findings) + sum(verdict.status == "holds" for verdict in verdicts),
         )
         self.findings += findings
-        self.references += len(findings) + sum(verdict.status == "holds" for verdict in verdicts)
+        self.references += memory.references
         if memory != old:
             self.changed.append(memory)
             self.events += self._events(memory, old, findings)

@@ -1,11 +1,14 @@
 """Walks a branch's history once, and after that only the commits that HEAD gained or lost."""
 
-from collections.abc import Container
 from typing import NamedTuple
 
+from stilltrue.check.basis import Basis
+from stilltrue.formats import locations
 from stilltrue.git import log
-from stilltrue.model import Departure
-from stilltrue.references import history
+from stilltrue.model import Commit
+from stilltrue.references import departures
+from stilltrue.references.departures import Departure, Departures
+from stilltrue.references.index import TRACKED_FILE
 from stilltrue.references.walk import Walk
 
 
@@ -14,33 +17,56 @@ class Past(NamedTuple):
     changes: list[log.Change]
     dropped: frozenset[str] = frozenset()
     merges: tuple[str, ...] = ()
-    since: str | None = None
+    since: str = ""
 
     @property
     def is_continuation(self) -> bool:
         """Whether every commit that the last check saw is still on the branch."""
         return not self.walk.whole and not self.dropped
 
-    def departures(self, first_order: int, present: Container[str] | None) -> list[Departure]:
-        """`present` is the tree at HEAD. It is needed only after a merge or a whole walk."""
-        rows = history.departures(self.changes, first_order, present if self.walk.whole or self.merges else None)
-        if self.merges and self.since and (base := log.merge_base(self.walk.root, self.since, self.walk.head)):
-            explained = {row.path for row in rows}
-            lost = (
-                c.path for c in log.between(self.walk.root, base, self.walk.head) if c.status == "D" and not c.is_folder
-            )
-            if paths := [path for path in lost if path not in explained]:
-                merge = log.commits(self.walk.root, "-1", self.merges[0])[0]
-                first = first_order + 2 * len(self.changes)
-                rows += (Departure(order, merge, path, None, by_merge=True) for order, path in enumerate(paths, first))
-        return rows
+    def net(self) -> list[log.Change]:
+        """What the new commits come to together."""
+        paths = {change.path for change in self.changes if change.status == "M"}
+        if len(paths) == len(self.changes) and not self.merges:
+            return self.changes
+        return log.between(self.walk.root, self.since, self.walk.head)
+
+    def record(self, basis: Basis) -> None:
+        """Brings the record of departures up to the head. The index of paths must be there already."""
+        retired = set(basis.facts.retired) if self.is_continuation else set()
+        kept: list[Departure] = []
+        if not self.is_continuation:
+            old = () if self.walk.whole else Departures(basis.shelf).all()
+            kept = [row for row in old if row.commit.id not in self.dropped]
+            basis.clear([*departures.SHELVES, "renames"] if self.walk.whole else departures.SHELVES)
+        record, first = Departures(basis.shelf), basis.facts.next_order
+        record.add(kept)
+        paths, may_hide = basis.paths(), self.walk.whole or bool(self.merges)
+        rows = departures.in_changes(
+            self.changes, first, lambda path: may_hide and not paths.bits(path) & TRACKED_FILE, record.has_file
+        )
+        record.add(rows)
+        first += 2 * len(self.changes)
+        unexplained = [path for path in self._lost_in_merges() if not record.has_file(path)]
+        merge = Commit(self.merges[0] if self.merges else "", 0, "")
+        record.add(Departure(order, merge, path, None, by_merge=True) for order, path in enumerate(unexplained, first))
+        gone = (*unexplained, *(row.path for row in (*kept, *rows)))
+        retired.update(path for path in gone if locations.classify("", path))
+        basis.note(walked=True, next_order=first + len(unexplained), retired=sorted(retired))
+
+    def _lost_in_merges(self) -> list[str]:
+        root, head = self.walk.root, self.walk.head
+        base = self.merges and (log.merge_base(root, self.since, head) if self.dropped else self.since)
+        changes = log.between(root, base, head) if base else []
+        return [change.path for change in changes if change.status == "D" and not change.is_folder]
 
 
 def since(root: str, old: str | None, head: str) -> Past:
     if old == head:
-        return Past(Walk(root, head, [], whole=False), [], since=old)
+        return Past(Walk(root, head, [], whole=False, on_top=True), [], since=head)
     if old and (step := log.step(root, old, head)):
         changes = log.changes(root, f"{old}..{head}")
-        return Past(Walk(root, head, changes, whole=False), changes, step.dropped, step.merges, old)
+        walk = Walk(root, head, changes, whole=False, on_top=not step.merges)
+        return Past(walk, changes, step.dropped, step.merges, old)
     changes = log.changes(root, head)
-    return Past(Walk(root, head, changes, whole=True), changes)
+    return Past(Walk(root, head, changes, whole=True, on_top=True), changes)

@@ -2,39 +2,36 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from stilltrue import clock
-from stilltrue.check.blame import Versions
+from stilltrue.check.basis import Basis
+from stilltrue.check.blame import Versions, words_in
 from stilltrue.check.identity import Draft
 from stilltrue.check.past import Past
-from stilltrue.formats import locations
+from stilltrue.check.selection import Selection
 from stilltrue.formats.comments import squash
-from stilltrue.git import content, log
-from stilltrue.model import Commit, Workspace
+from stilltrue.git import log
+from stilltrue.model import Commit, Workspace, latest
 from stilltrue.references.history import History
-from stilltrue.references.snapshot import read_within
+from stilltrue.references.index import TRACKED_FILE
+from stilltrue.references.snapshot import Snapshot
 
 Source = tuple[Commit | None, str]
 
 
 class Provenance:
     def __init__(
-        self,
-        workspace: Workspace,
-        past: Past,
-        tracked: Mapping[str, content.Entry],
-        history: History,
-        drafts: Sequence[Draft],
+        self, workspace: Workspace, past: Past, snapshot: Snapshot, history: History, basis: Basis, selection: Selection
     ) -> None:
-        self._workspace, self._past, self._tracked, self._drafts = workspace, past, tracked, drafts
-        files = {draft.file.name for draft in drafts if draft.file.name in tracked}
-        retired = {path for path in history.paths() if path not in tracked and locations.classify("", path)}
-        self._names = {name: {name, *history.former_names(name), *retired} for name in files}
-        self._paths = {path for names in self._names.values() for path in names}
-        self.mentions: dict[str, Commit | None] = {}
+        self._workspace, self._past, self._snapshot, self._history = workspace, past, snapshot, history
+        self._files, self._drafts, self._mentions = selection.files, selection.drafts, basis.answers("mentions")
+        self._retired = {path for path in basis.facts.retired if not snapshot.is_tracked(path, TRACKED_FILE)}
+        self._tracked = self._those_tracked({draft.file.name for draft in self._drafts})
+        self._names = cache(self._names_of)
+        self._first_named: dict[tuple[str, str], Commit | None] = {}
 
     def sources(self) -> list[Source]:
         drafts = self._drafts
@@ -53,32 +50,45 @@ class Provenance:
 
     def _renew(self, kept: dict[int, Source]) -> None:
         """The same words may have been taken out and written again since the last check."""
-        touched = {change.path for change in self._past.walk.recent(self._paths)}
+        touched = {change.path for change in self._past.walk.recent(self._tracked)} if kept else set()
         again = [at for at, (_, kind) in kept.items() if kind == "history" and self._drafts[at].file.name in touched]
         wanted = [(self._drafts[at].file.name, self._drafts[at].claim.text) for at in again]
         for at, commit in zip(again, self._recent.origins(wanted) if again else (), strict=True):
             if commit and (old := kept[at][0]) and commit.time >= old.time:
                 kept[at] = commit, "history"
 
-    def first_named(self, draft: Draft, text: str, known: Mapping[str, Commit | None]) -> Commit | None:
+    def first_named(self, draft: Draft, text: str) -> Commit | None:
         name = draft.file.name
-        if name not in self._names:
+        if name not in self._tracked:
             return None
-        key = f"{name}\0{text}"
-        if key not in self.mentions:
-            recent = self._recent.first_named(self._names[name], text) if not self._past.walk.whole else None
-            self.mentions[key] = recent or (
-                known[key] if key in known else self._all.first_named(self._names[name], text)
-            )
-        return self.mentions[key]
+        if (name, text) not in self._first_named:
+            known, walk = self._mentions.about(name), self._past.walk
+            names, is_known = self._names(name), text in known
+            found = self._recent.first_named(names, text) if not walk.whole and (is_known or walk.on_top) else None
+            if is_known:
+                found = latest(found, known[text] and Commit(*known[text]))
+            elif found is None:
+                found = self._all.first_named(names, text)
+            self._first_named[name, text] = found
+            self._mentions.keep(name, text, found)
+        return self._first_named[name, text]
+
+    def _those_tracked(self, names: Iterable[str]) -> set[str]:
+        return {name for name in names if self._snapshot.is_tracked(name, TRACKED_FILE)}
+
+    def _names_of(self, name: str) -> set[str]:
+        """Every path at which a memory file's words may once have stood."""
+        return {name, *self._history.former_names(name), *self._retired}
 
     @cached_property
     def _all(self) -> Versions:
-        return Versions(self._past.walk.root, self._past.walk.ever(self._paths))
+        names = self._those_tracked(file.name for file in self._files)
+        return Versions(self._snapshot.root, self._past.walk.ever({p for name in names for p in self._names(name)}))
 
     @cached_property
     def _recent(self) -> Versions:
-        return Versions(self._past.walk.root, self._past.walk.recent(self._paths))
+        paths = {file.name for file in self._files}.union(*map(self._names, self._tracked))
+        return Versions(self._snapshot.root, self._past.walk.recent(paths))
 
     def _declared(self) -> dict[int, Source]:
         named = {
@@ -112,17 +122,12 @@ class Provenance:
 
     def _committed(self, candidates: list[int]) -> list[int]:
         """Those whose words are in the commit, not only in the work tree."""
-        edited = set()
-        for file in {self._drafts[at].file for at in candidates}:
-            if not content.is_blob(read_within(self._past.walk.root, file.name), self._tracked[file.name].blob):
-                edited.add(file.name)
-        at_head = Versions(self._past.walk.root, [], [self._tracked[name].blob for name in edited])
-        return [
-            at
-            for at in candidates
-            if (name := self._drafts[at].file.name) not in edited
-            or squash(self._drafts[at].claim.text) in at_head.words(self._tracked[name].blob)
-        ]
+        names = {self._drafts[at].file.name for at in candidates}
+        at_head = {
+            name: words_in(data) for name in names if (data := self._snapshot.committed_instead(name)) is not None
+        }
+        drafts = ((at, self._drafts[at]) for at in candidates)
+        return [at for at, d in drafts if d.file.name not in at_head or squash(d.claim.text) in at_head[d.file.name]]
 
     def _observed(self, draft: Draft) -> Source:
         """For words that git does not have: HEAD if we saw them appear, or else the last commit before their date."""

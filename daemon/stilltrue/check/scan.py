@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Container, Iterable
 from functools import cached_property
 
-from stilltrue import config, globs
+from stilltrue import config, globs, places, textfile
 from stilltrue.formats import locations
 from stilltrue.git import content, layout, links
 from stilltrue.model import USER_LEVEL, MemoryFile, Problem
@@ -27,22 +27,22 @@ class Scan:
         self.team = config.load_team(root) if root else config.Team()
         self.problems: list[Problem] = list(self.team.problems)
         self.listing: list[str] = []
-        self.folders: list[str] = []
         self._links: list[str] = []
         if root != USER_LEVEL:
             self._walk()
 
     def files(self, tracked: Iterable[str] = ()) -> list[MemoryFile]:
         """Each real file once. `tracked` adds those in folders that the walk leaves out."""
-        if self.root == USER_LEVEL:
-            return self._once(file for row in locations.user_level(self._settings) for file in locations.files_in(*row))
-        names = {*self.listing, *tracked, *self._behind_links()}
-        found = [file for name in sorted(names) if (file := self.classify(name)) and os.path.lexists(file.path)]
-        found += (file for row in locations.outside(self.root, self._repository) for file in locations.files_in(*row))
-        if self.root == os.path.realpath(os.path.expanduser("~")):
-            personal = {file.path for file in Scan(USER_LEVEL, None, self._settings).files()}
-            found = [file for file in found if os.path.realpath(file.path) not in personal]
-        return self._once(found)
+        unlisted = set(tracked).difference(self.listing if tracked else ())
+        return self._find(unlisted) if any(map(self.classify, unlisted)) else self._found
+
+    def located(self) -> str:
+        """A digest of which memory files there are."""
+        return textfile.digest(ascii([self._found, self.problems]).encode())
+
+    def listed(self) -> str:
+        """A digest of which files there are."""
+        return textfile.digest(os.fsencode("\0".join(self.listing)))
 
     def classify(self, name: str) -> MemoryFile | None:
         file = locations.classify(self.root, name)
@@ -65,6 +65,21 @@ class Scan:
     def indexed(self) -> Container[str]:
         return content.index(self.root) if self._repository else ()
 
+    @cached_property
+    def _found(self) -> list[MemoryFile]:
+        if self.root == USER_LEVEL:
+            return self._once(file for row in locations.user_level(self._settings) for file in locations.files_in(*row))
+        return self._find(())
+
+    def _find(self, unlisted: Iterable[str]) -> list[MemoryFile]:
+        named = filter(None, map(self.classify, {*self.listing, *unlisted, *self._behind_links()}))
+        found = [file for file in sorted(named) if os.path.lexists(file.path)]
+        found += (file for row in locations.outside(self.root, self._repository) for file in locations.files_in(*row))
+        if self.root == os.path.realpath(places.home()):
+            personal = {file.path for file in Scan(USER_LEVEL, None, self._settings).files()}
+            found = [file for file in found if os.path.realpath(file.path) not in personal]
+        return self._once(found)
+
     def _refuses(self, name: str) -> bool:
         if not links.escapes(self.root, name, lambda: self.indexed):
             return False
@@ -82,9 +97,9 @@ class Scan:
 
     def _walk(self) -> None:
         # Breadth first, so that a huge tree loses only its deepest corners to the limit.
-        queue = deque([""])
-        while queue and len(self.listing) + len(self.folders) < MAX_ENTRIES:
-            folder = queue.popleft()
+        queue, walked = deque([""]), 0
+        while queue and len(self.listing) + walked + len(queue) < MAX_ENTRIES:
+            folder, walked = queue.popleft(), walked + 1
             try:
                 with os.scandir(f"{self.root}/{folder}") as stream:
                     entries = {entry.name: entry for entry in stream}
@@ -99,7 +114,6 @@ class Scan:
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
                     if name not in PRUNED or (name != ".git" and folder.startswith(tuple(locations.FIRST_NAMES))):
-                        self.folders.append(folder + name)
                         queue.append(f"{folder}{name}/")
                 elif name != ".git":
                     self.listing.append(folder + name)

@@ -19,7 +19,7 @@ from stilltrue.language import tasks
 from stilltrue.model import Memory
 from stilltrue.recall import learning
 from stilltrue.references import manifests
-from stilltrue.references.snapshot import read_within
+from stilltrue.references.disk import read_within
 from stilltrue.terminal import count
 
 _COMMITS = 2000
@@ -129,8 +129,8 @@ def _free_name(root: str, stem: str) -> str:
 
 
 def _test_commands(root: str) -> list[str]:
-    texts = (
-        (tool, (read_within(root, name) or b"").decode(errors="replace"), command)
+    return [
+        command
         for tool, name, command in _TEST_COMMANDS
-    )
-    return [command for tool, text, command in texts if "test" in manifests.parse(tool, text).names]
+        if "test" in manifests.parse_bytes(tool, read_within(root, name) or b"").names
+    ]

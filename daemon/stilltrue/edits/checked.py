@@ -13,6 +13,6 @@ def draft(ledger: Ledger, workspace: Workspace, name: str) -> Draft:
     """Positions in the ledger are right for the result, or this raises."""
     opened = Draft(os.path.join(workspace.path, name), workspace.path)
     digest = textfile.digest(opened.before or b"")
-    if not any(file.name == name and file.digest.endswith(digest) for file in ledger.checks.files(workspace)):
+    if not any(file.name == name and file.digest == digest for file in ledger.checks.files(workspace)):
         raise Failure(f"{opened.path} has changed since it was checked, so it was left alone; run the command again")
     return opened

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from stilltrue.errors import GitFailure, GitUnavailable
 from stilltrue.git.process import run
 
-LINK, SUBMODULE = "120000", "160000"
 _WORDS_PER_SEARCH = 1000  # a compiled pattern has a size limit
 
 
@@ -46,6 +45,11 @@ def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict
             found[name] = output[start : start + size]
         at = start + size + 1
     return found
+
+
+def object_id(root: str, name: str) -> str:
+    """Of `COMMIT:PATH`. Empty if there is none."""
+    return run(root, "rev-parse", "-q", "--verify", name, ok=(0, 1)).decode().strip()
 
 
 def existing(root: str, names: Collection[str]) -> set[str]:

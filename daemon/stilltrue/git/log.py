@@ -20,8 +20,12 @@ class Change(NamedTuple):
     old_path: str
     old_blob: str
     new_blob: str
-    is_folder: bool = False
+    mode: str = ""  # the new one, or for a deletion the old
     similarity: int = 0  # of a rename, in percent
+
+    @property
+    def is_folder(self) -> bool:
+        return self.mode == "040000"
 
 
 class Step(NamedTuple):
@@ -148,5 +152,5 @@ def _parse(output: bytes, commit: Commit) -> Iterator[Change]:
             old_mode, new_mode, old_blob, new_blob, status = field.split(" ")
             old_path = next(fields)
             path = next(fields) if status[0] in "RC" else old_path
-            is_folder = new_mode == "040000" or old_mode.endswith("040000")
-            yield Change(commit, status[0], path, old_path, old_blob, new_blob, is_folder, int(status[1:] or 0))
+            mode = old_mode[-6:] if status == "D" else new_mode
+            yield Change(commit, status[0], path, old_path, old_blob, new_blob, mode, int(status[1:] or 0))

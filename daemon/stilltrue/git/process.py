@@ -24,6 +24,9 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
+# Git reads the whole index even to compare two commits, so where it is not the subject, git is given none.
+_NO_INDEX = {"GIT_INDEX_FILE": "/stilltrue-gives-git-no-index"}
+_ABOUT_THE_INDEX = ("ls-files", "diff-index")
 _KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_PYTHON_", "GIT_TEST_")
 
 _running: set["subprocess.Popen[bytes]"] = set()
@@ -36,12 +39,13 @@ def run(root: str, *arguments: str, stdin: bytes | None = None, ok: Sequence[int
         runner = _runner()
     if _stopped.is_set():
         raise GitUnavailable("stilltrue is stopping")
+    index = {} if arguments[0] in _ABOUT_THE_INDEX else _NO_INDEX
     handle = runner.execute(
         ["git", "-C", root, *_OPTIONS, *arguments],
         as_process=True,
         istream=None if stdin is None else subprocess.PIPE,
         # The ceiling keeps a damaged `.git` from being answered for by a repository further up.
-        env={**_ENVIRONMENT, "GIT_CEILING_DIRECTORIES": os.path.dirname(root)},
+        env={**_ENVIRONMENT, **index, "GIT_CEILING_DIRECTORIES": os.path.dirname(root)},
         start_new_session=True,
     )
     process = handle.proc

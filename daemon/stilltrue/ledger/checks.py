@@ -4,20 +4,34 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from stilltrue.ledger.database import Database
-from stilltrue.model import Commit, Departure, Edit, Finding, Workspace
+from stilltrue.ledger.database import Database, pack
+from stilltrue.model import Commit, Edit, Finding, MemoryFile, Problem, Role, Workspace
+from stilltrue.shelf import Pages
 
 _STORED = [name for name in Finding._fields if name != "workspace"]
 _FINDINGS = "SELECT w.path, f.data FROM findings f JOIN workspaces w ON w.id = f.workspace"
 
 
 class StoredFile(NamedTuple):
+    """A `MemoryFile` as it was last read."""
+
     name: str
     path: str
     agent: str
-    role: str
+    role: Role
+    base: str
+    sections: bool
+    imports: bool
     digest: str
-    parsed: str = ""
+    problems: tuple[Problem, ...]
+
+    @property
+    def file(self) -> MemoryFile:
+        return MemoryFile(self.name, self.path, self.agent, self.role, self.base, self.sections, self.imports)
+
+
+class Overtaken(Exception):
+    """The workspace or its stored check changed under a check, which has to start again."""
 
 
 class Checks:
@@ -29,43 +43,38 @@ class Checks:
         rows = self._db.rows("SELECT basis, valid FROM bases WHERE workspace = ?", workspace.id)
         return (rows[0][0], bool(rows[0][1])) if rows else ("", False)
 
-    def set_basis(self, workspace: Workspace, basis: str, valid: bool) -> None:
-        self._db.rows("INSERT OR REPLACE INTO bases VALUES (?, ?, ?)", workspace.id, basis, valid)
+    def set_basis(self, workspace: Workspace, basis: str) -> None:
+        self._db.rows("INSERT OR REPLACE INTO bases VALUES (?, ?, 1)", workspace.id, basis)
 
-    def files(self, workspace: Workspace, parsed: bool = False) -> list[StoredFile]:
-        sql = (
-            f"SELECT name, path, agent, role, digest{', parsed' * parsed} FROM files WHERE workspace = ? ORDER BY name"
-        )
-        return [StoredFile(*row) for row in self._db.rows(sql, workspace.id)]
+    def pages(self, workspace: Workspace, shelf: str, numbers: Sequence[int]) -> list[str]:
+        sql = """SELECT data FROM pages
+            WHERE workspace = ? AND shelf = ? AND number IN (SELECT value FROM json_each(?))"""
+        rows = self._db.unpacked(sql, workspace.id, shelf, json.dumps(numbers))
+        if self._db.value("SELECT revision FROM workspaces WHERE id = ?", workspace.id) != workspace.revision:
+            raise Overtaken
+        if len(rows) < len(numbers):
+            raise self._db.damaged()
+        return rows
 
-    def set_files(self, workspace: Workspace, files: Sequence[StoredFile]) -> None:
-        old = {file.name: file for file in self.files(workspace)}
-        changed = (file for file in files if old.get(file.name) != file._replace(parsed=""))
-        self._db.many(
-            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", ((workspace.id, *f) for f in changed)
-        )
-        gone = old.keys() - {file.name for file in files}
-        self._db.many("DELETE FROM files WHERE workspace = ? AND name = ?", ((workspace.id, name) for name in gone))
+    def set_pages(self, workspace: Workspace, shelf: str, pages: Pages) -> None:
+        if pages.anew:
+            self._db.rows("DELETE FROM pages WHERE workspace = ? AND shelf = ?", workspace.id, shelf)
+        rows = ((workspace.id, shelf, number, pack(text)) for number, text in pages.changed.items())
+        self._db.many("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", rows)
 
-    def departures(self, workspace: Workspace) -> list[Departure]:
-        sql = "SELECT position, commit_id, time, subject, path, successor, by_merge FROM departures WHERE workspace = ?"
-        rows = self._db.rows(sql, workspace.id)
-        return [Departure(row[0], Commit(*row[1:4]), row[4], row[5], bool(row[6])) for row in rows]
+    def files(self, workspace: Workspace) -> list[StoredFile]:
+        sql = f"SELECT {', '.join(StoredFile._fields)} FROM files WHERE workspace = ? ORDER BY name"
+        return [
+            StoredFile._make((*row, tuple(Problem(*problem) for problem in json.loads(problems)) if problems else ()))
+            for *row, problems in self._db.rows(sql, workspace.id)
+        ]
 
-    def next_position(self, workspace: Workspace) -> int:
-        return int(self._db.value("SELECT max(position) FROM departures WHERE workspace = ?", workspace.id) or 0) + 1
-
-    def change_departures(
-        self, workspace: Workspace, dropped: Iterable[str] | None, added: Iterable[Departure]
-    ) -> None:
-        """`dropped` names the commits that left the branch; None starts over."""
-        if dropped is None:
-            self._db.rows("DELETE FROM departures WHERE workspace = ?", workspace.id)
-        elif dropped := list(dropped):
-            sql = "DELETE FROM departures WHERE workspace = ? AND commit_id IN (SELECT value FROM json_each(?))"
-            self._db.rows(sql, workspace.id, json.dumps(dropped))
-        rows = ((workspace.id, row.order, *row.commit, row.path, row.successor, row.by_merge) for row in added)
-        self._db.many("INSERT OR REPLACE INTO departures VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    def change_files(self, workspace: Workspace, old: Iterable[StoredFile], new: Iterable[StoredFile]) -> None:
+        before, after = set(old), set(new)
+        gone = ((workspace.id, file.name) for file in before - after)
+        self._db.many("DELETE FROM files WHERE workspace = ? AND name = ?", gone)
+        rows = ((workspace.id, *f[:-1], json.dumps(f.problems) if f.problems else "") for f in after - before)
+        self._db.many("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def findings(self, workspace: Workspace | None = None) -> list[Finding]:
         where, values = ("WHERE w.id = ?", [workspace.id]) if workspace else ("", [])
@@ -77,8 +86,10 @@ class Checks:
             _finding(*row) for row in self._db.rows(f"{_FINDINGS} WHERE f.id BETWEEN ? AND ? || 'z'", prefix, prefix)
         ]
 
-    def set_findings(self, workspace: Workspace, findings: Iterable[Finding]) -> None:
-        self._db.rows("DELETE FROM findings WHERE workspace = ?", workspace.id)
+    def set_findings(self, workspace: Workspace, memories: Iterable[str], findings: Iterable[Finding]) -> None:
+        """They take the place of all that these memories had."""
+        sql = "DELETE FROM findings WHERE workspace = ? AND memory IN (SELECT value FROM json_each(?))"
+        self._db.rows(sql, workspace.id, json.dumps(list(memories)))
         rows = (
             (f.id, workspace.id, f.memory, f.severity, json.dumps({n: getattr(f, n) for n in _STORED}))
             for f in findings

@@ -5,6 +5,7 @@ import fcntl
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -39,6 +40,17 @@ class Database:
     def value(self, sql: str, *values: object) -> Any:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
+
+    def unpacked(self, sql: str, *values: object) -> list[str]:
+        """For a column of texts that were stored with `pack`."""
+        with self._guard():
+            cursor = self._connection.cursor()
+            cursor.row_factory = None
+            rows = cursor.execute(sql, values).fetchall()
+        try:
+            return [zlib.decompress(data).decode() for (data,) in rows]
+        except (zlib.error, TypeError) as error:
+            raise self.damaged() from error
 
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self._guard():
@@ -90,12 +102,13 @@ class Database:
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "Could not decode" in str(error):
-                raise Damaged(self._set_aside()) from error
+                raise self.damaged() from error
             if isinstance(error, sqlite3.OperationalError):
                 raise Failure(f"the ledger {self._path} cannot be used: {error}") from error
             raise
 
-    def _set_aside(self) -> str:
+    def damaged(self) -> Damaged:
+        """Sets the file aside, and returns the error to raise."""
         kept = f"{self._path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
         story = f"the ledger was damaged and has been set aside as {kept}"
         if self.is_current():
@@ -103,7 +116,11 @@ class Database:
                 os.replace(self._path, kept)
                 places.save(_marker(), story)
                 os.replace(f"{self._path}-wal", f"{kept}-wal")
-        return story
+        return Damaged(story)
+
+
+def pack(text: str) -> bytes:
+    return zlib.compress(text.encode(), 1)
 
 
 def open_in_memory() -> Database:

@@ -12,12 +12,12 @@ _SELECT = """SELECT m.id, w.path, file, line, end_line, kind, role, agent, key, 
     source_time, source_subject, source_kind, paths, anchors, conditions,
     iif(state = 'fresh' AND gone_at IS NULL, w.checked_at, verified_at),
     iif(state = 'fresh' AND gone_at IS NULL, w.head, verified_commit),
-    confirmed_at, confirmed_commit, edited_at, stale_since, disabled_by, gone_at
+    confirmed_at, confirmed_commit, edited_at, stale_since, disabled_by, gone_at, m.refs
     FROM memories m JOIN workspaces w ON w.id = m.workspace"""
 _COLUMNS = (
     "id workspace file line end_line kind role agent key text words state source_commit source_time "
     "source_subject source_kind paths anchors conditions verified_at verified_commit confirmed_at "
-    "confirmed_commit edited_at stale_since disabled_by gone_at"
+    "confirmed_commit edited_at stale_since disabled_by gone_at refs"
 ).split()
 _UPSERT = (
     f"INSERT INTO memories ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
@@ -40,6 +40,16 @@ class Memories:
     def of(self, workspace: Workspace, *, gone_too: bool = False, role: str | None = None) -> list[Memory]:
         where = "w.id = ?" + ("" if gone_too else " AND gone_at IS NULL") + (" AND role = ?" if role else "")
         return self._select(f"{where} ORDER BY file, line", workspace.id, *([role] if role else []))
+
+    def in_file(self, workspace: Workspace, name: str) -> list[Memory]:
+        return self._select("w.id = ? AND file = ? AND gone_at IS NULL ORDER BY line", workspace.id, name)
+
+    def gone(self, workspace: Workspace) -> list[Memory]:
+        return self._select("w.id = ? AND gone_at IS NOT NULL ORDER BY +file, line", workspace.id)
+
+    def with_ids(self, ids: Iterable[str]) -> list[Memory]:
+        where = "m.id IN (SELECT value FROM json_each(?)) AND gone_at IS NULL ORDER BY file, line"
+        return self._select(where, json.dumps(list(ids)))
 
     def stale(self, workspace: Workspace) -> list[Memory]:
         return self._select("w.id = ? AND state = 'stale' AND gone_at IS NULL ORDER BY file, line", workspace.id)
@@ -123,7 +133,7 @@ def _row(workspace_id: int, m: Memory) -> tuple[object, ...]:
         *(m.id, workspace_id, m.file, m.line, m.end_line, m.kind, m.role, m.agent, m.key, m.text, m.words, m.state),
         *(m.source or (None, None, None)),
         *(m.source_kind, _dump(m.paths), _dump(m.anchors), _dump(m.conditions), m.verified_at, m.verified_commit),
-        *(m.confirmed_at, m.confirmed_commit, m.edited_at, m.stale_since, m.disabled_by, m.gone_at),
+        *(m.confirmed_at, m.confirmed_commit, m.edited_at, m.stale_since, m.disabled_by, m.gone_at, m.references),
     )
 
 

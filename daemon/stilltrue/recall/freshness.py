@@ -28,9 +28,7 @@ def current(ledger: Ledger, root: str, settings: config.Settings) -> Workspace |
     files = ledger.checks.files(row)
     known = {file.path for file in files}
     expected = (os.path.realpath(file.path) for place in _places(root, settings) for file in locations.files_in(*place))
-    unchanged = all(file.digest.endswith(textfile.file_digest(file.path)) for file in files) and known.issuperset(
-        expected
-    )
+    unchanged = all(file.digest == textfile.file_digest(file.path) for file in files) and known.issuperset(expected)
     return row if unchanged else checked(ledger, root, settings)
 
 

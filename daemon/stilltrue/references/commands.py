@@ -2,63 +2,46 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
 from typing import NamedTuple
 
 from stilltrue import globs
-from stilltrue.git import content, log
+from stilltrue.git import content
 from stilltrue.model import Commit
 from stilltrue.references import manifests, names
+from stilltrue.references.answers import Answers
+from stilltrue.references.drops import Question, dropping_commits
 from stilltrue.references.history import History
+from stilltrue.references.index import TRACKED_FILE, parents
 from stilltrue.references.runners import ANY_PACKAGE
-from stilltrue.references.snapshot import Snapshot, is_foreign, parents
+from stilltrue.references.snapshot import Snapshot
 from stilltrue.references.starts import Starts
 from stilltrue.references.verdict import SILENT, Case, Verdict, join
 from stilltrue.references.walk import Walk
-
-Drops = dict[str, Commit | None]  # by `_Question.key`
-
-
-class _Question(NamedTuple):
-    """When did this file stop defining this name?"""
-
-    tool: str
-    path: str
-    name: str
-
-    @property
-    def key(self) -> str:
-        return "\0".join(self)
 
 
 class _Missing(NamedTuple):
     """A name that the files it is meant from do not define."""
 
-    meant: list[_Question]
-    others: list[_Question]  # the tool's files elsewhere in the workspace
+    meant: list[Question]
+    others: list[Question]  # the tool's files elsewhere in the workspace
     elsewhere: str | None  # one of those that does define it
 
 
 class CommandJudge:
     def __init__(self, snapshot: Snapshot, history: History, starts: Starts, never_had: str) -> None:
         self._snapshot, self._history, self._starts, self._never_had = snapshot, history, starts, never_had
-        self._targets = cache(self._read_targets)
-        self._everywhere = cache(self._find_everywhere)
-        self.drops: Drops = {}
+        self._targets = snapshot.trail.cached(self._read_targets)
+        self._everywhere = snapshot.trail.cached(self._find_everywhere)
 
-    def judge(self, cases: Sequence[Case], walk: Walk | None, known: Drops) -> list[Verdict]:
-        """`known` holds the answers as they stood before the walk's recent changes."""
+    def judge(self, cases: Sequence[Case], walk: Walk | None, known: Answers) -> list[Verdict]:
         first = [self._now(case) for case in cases]
         self._forget_foreign_programs(cases, first)
         asked = {question for row in first if isinstance(row, _Missing) for question in (*row.meant, *row.others)}
-        if walk:
-            old = {question for question in asked if question.key in known}
-            self.drops.update({question.key: known.get(question.key) for question in asked})
-            self.drops.update(self._search(walk.recent, old) | self._search(walk.ever, asked - old))
+        drops = dropping_commits(asked, walk, known) if walk else {}
         return [
-            self._missing(case, row) if isinstance(row, _Missing) else row
+            self._missing(case, row, drops) if isinstance(row, _Missing) else row
             for case, row in zip(cases, first, strict=True)
         ]
 
@@ -78,10 +61,10 @@ class CommandJudge:
     def _now(self, case: Case) -> Verdict | _Missing:
         reference = case.reference
         tool, name = reference.tool, reference.target
+        self._snapshot.trail.follow(case.memory)
         files = self._meant_files(case)
         meant = [question for path in files for question in self._with_includes(tool, path, name)]
         if found := next(filter(self._defines, meant), None):
-            self.drops[found.key] = None
             return Verdict("holds", found.path)
         if reference.tone in ("quiet", "guarded") or any(self._may_define(question) for question in meant):
             return SILENT
@@ -103,11 +86,12 @@ class CommandJudge:
             return Verdict("holds", elsewhere)
         return _Missing(meant + self._lost_includes(tool, files, name), [] if elsewhere else others[:40], elsewhere)
 
-    def _missing(self, case: Case, missing: _Missing) -> Verdict:
+    def _missing(self, case: Case, missing: _Missing, drops: Mapping[Question, Commit]) -> Verdict:
         reference = case.reference
         noun = manifests.TOOLS[reference.tool].noun
+        self._snapshot.trail.follow(case.memory)
         for question in missing.meant:
-            if question.path in self._snapshot.tracked and self._defined_at_head(question):
+            if self._defined_at_head(question):
                 return Verdict(
                     "removed",
                     question.path,
@@ -115,7 +99,7 @@ class CommandJudge:
                     uncommitted=True,
                 )
         for group in (missing.meant, missing.others):
-            dropped = [(commit, question) for question in group if (commit := self.drops.get(question.key))]
+            dropped = [(commit, question) for question in group if (commit := drops.get(question))]
             if not dropped:
                 continue
             commit, question = max(dropped, key=lambda pair: pair[0].time)
@@ -169,16 +153,16 @@ class CommandJudge:
     def _find_everywhere(self, tool: str) -> list[str]:
         found = (self._snapshot.ending_in(name) for name in manifests.TOOLS[tool].files)
         gone = (self._history.ending_in(name) for name in manifests.TOOLS[tool].files)
-        return list(dict.fromkeys(path for paths in (*found, *gone) for path in paths if not is_foreign(path)))
+        return list(dict.fromkeys(path for paths in (*found, *gone) for path in paths if not names.is_foreign(path)))
 
-    def _with_includes(self, tool: str, path: str, name: str) -> list[_Question]:
-        found = [_Question(tool, path, name)]
+    def _with_includes(self, tool: str, path: str, name: str) -> list[Question]:
+        found = [Question(tool, path, name)]
         for question in found:
             folder = posixpath.dirname(path if tool == "make" else question.path)
             for included, prefix in self._targets(tool, question.path).includes:
                 if question.name.startswith(prefix) and len(found) < 200:
                     inner = (
-                        _Question(tool, file, question.name[len(prefix) :])
+                        Question(tool, file, question.name[len(prefix) :])
                         for file in self._included(tool, folder, included)
                     )
                     found += [one for one in inner if one not in found]
@@ -188,15 +172,15 @@ class CommandJudge:
         path = join(folder, included)
         if path and globs.is_glob(path):
             yield from self._snapshot.matching(path)
-        elif path in self._snapshot.folders:
+        elif path and self._snapshot.is_folder(path):
             yield from filter(self._snapshot.is_known, (f"{path}/{name}" for name in manifests.TOOLS[tool].files))
         else:
             yield path or included
 
-    def _lost_includes(self, tool: str, files: list[str], name: str) -> list[_Question]:
+    def _lost_includes(self, tool: str, files: list[str], name: str) -> list[Question]:
         ending = manifests.TOOLS[tool].included
         patterns = (posixpath.join(posixpath.dirname(path), f"**/*{ending}") for path in files if ending)
-        return [_Question(tool, path, name) for pattern in patterns for path in self._history.matching(pattern)]
+        return [Question(tool, path, name) for pattern in patterns for path in self._history.matching(pattern)]
 
     def _read_targets(self, tool: str, path: str) -> manifests.Targets:
         text = self._snapshot.text(path)
@@ -205,54 +189,18 @@ class CommandJudge:
         gone = (self._snapshot.is_tracked(path) and not self._snapshot.has(path)) or self._history.had(path)
         return manifests.Targets(open_ended=not gone)
 
-    def _defines(self, question: _Question) -> bool:
+    def _defines(self, question: Question) -> bool:
         targets = self._targets(question.tool, question.path)
         return question.name in targets.names or any(
             fnmatchcase(question.name, p) for p in targets.patterns if p != "*"
         )
 
-    def _may_define(self, question: _Question) -> bool:
+    def _may_define(self, question: Question) -> bool:
         targets = self._targets(question.tool, question.path)
         return targets.open_ended or "*" in targets.patterns or question.name in targets.others
 
-    def _defined_at_head(self, question: _Question) -> bool:
-        blob = self._snapshot.tracked[question.path].blob
-        if content.is_blob(self._snapshot.read_files.get(question.path), blob):
+    def _defined_at_head(self, question: Question) -> bool:
+        if not self._snapshot.is_tracked(question.path, TRACKED_FILE):
             return False
-        data = content.blobs(self._snapshot.root, [blob]).get(blob, b"")
-        return question.name in manifests.parse(question.tool, data.decode("utf-8-sig", "replace")).names
-
-    def _search(self, changes_to: Callable[[Collection[str]], list[log.Change]], questions: set[_Question]) -> Drops:
-        by_path: dict[str, list[_Question]] = {}
-        for question in questions:
-            by_path.setdefault(question.path, []).append(question)
-        if not by_path:
-            return {}
-        changes = changes_to(by_path)
-        blobs = content.blobs(self._snapshot.root, (blob for c in changes for blob in (c.old_blob, c.new_blob)))
-
-        @cache
-        def parsed(tool: str, blob: str) -> manifests.Targets:
-            if blob not in blobs:
-                return manifests.Targets(open_ended=bool(blob.strip("0")))
-            return manifests.parse(tool, blobs[blob].decode("utf-8-sig", "replace").replace("\r\n", "\n"))
-
-        found: Drops = {}
-        for change in changes:
-            old, new = blobs.get(change.old_blob, b""), blobs.get(change.new_blob, b"")
-            for question in by_path[change.path]:
-                word = question.name.encode()
-                if question.key in found or word not in old or _lines_with(word, old) == _lines_with(word, new):
-                    continue
-                before, after = parsed(question.tool, change.old_blob), parsed(question.tool, change.new_blob)
-                if question.name in before.names and question.name not in after.names:
-                    found[question.key] = change.commit
-        return found
-
-
-def _lines_with(word: bytes, data: bytes) -> list[bytes]:
-    found, end = [], 0
-    while (at := data.find(word, end)) >= 0:
-        end = data.find(b"\n", at) + 1 or len(data)
-        found.append(data[data.rfind(b"\n", 0, at) + 1 : end])
-    return found
+        data = self._snapshot.committed_instead(question.path)
+        return data is not None and question.name in manifests.parse_bytes(question.tool, data).names

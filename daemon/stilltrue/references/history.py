@@ -1,20 +1,17 @@
-"""What became of the paths that a branch once had."""
+"""What became of the paths that a branch once had. Each question is noted on the trail."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from functools import cached_property
-from itertools import count
 from typing import NamedTuple
 
 from stilltrue import globs
 from stilltrue.git import log
-from stilltrue.model import Commit, Departure
-from stilltrue.references.snapshot import parents
-
-_EMPTY_BLOBS = (
-    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
-    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
-)
+from stilltrue.model import Commit
+from stilltrue.references.departures import Departure, Departures
+from stilltrue.references.index import key_of
+from stilltrue.references.trail import Need, Trail
+from stilltrue.shelf import Shelf
 
 
 class Fate(NamedTuple):
@@ -23,90 +20,78 @@ class Fate(NamedTuple):
     successor: str | None
 
 
-def departures(changes: Sequence[log.Change], first_order: int, present: Container[str] | None) -> list[Departure]:
-    """From a walk of history. Given the tree at its end, also the files that only a merge can have dropped."""
-    moves = {
-        (c.commit.id, _folder(c.old_path), _folder(c.path)) for c in changes if c.status == "R" and not _is_empty(c)
-    }
-    empty = Counter(c.commit.id for c in changes if c.status in "DR" and _is_empty(c))
-    adding = {change.commit.id for change in changes if change.status == "A"}
-    found: list[Departure] = []
-    alive: dict[str, Departure] = {}
-    # A rename can give two rows, each with an order of its own.
-    for order, change in zip(count(first_order, 2), changes):
-        if change.status in "DR":
-            # Git pairs any two empty files. Among several, that is a move only if their neighbours went the same way.
-            way = (change.commit.id, _folder(change.old_path), _folder(change.path))
-            moved = change.status == "R" and (way in moves or empty[change.commit.id] == 1)
-            unpaired = "" if change.commit.id in adding and not _is_empty(change) else None
-            found.append(Departure(order, change.commit, change.old_path, change.path if moved else unpaired))
-            alive.pop(change.old_path, None)
-        if change.status in "AR":
-            alive[change.path] = Departure(order + 1, change.commit, change.path, None, by_merge=True)
-    return found + [row for path, row in alive.items() if present is not None and path not in present]
-
-
 class History:
     def __init__(
         self,
-        rows: Iterable[Departure],
+        departures: Departures,
+        renames: Shelf[dict[str, str]],
+        trail: Trail,
         exists: Callable[[str], bool],
         merge_that_dropped: Callable[[str], Commit | None],
     ) -> None:
+        """`renames` holds, for each commit whose contents have been compared, where its edited files went."""
+        self._departures, self._renames, self._trail = departures, renames, trail
         self._exists, self._merge_that_dropped = exists, merge_that_dropped
-        self._by_path: dict[str, list[Departure]] = {}
-        for row in sorted(rows, key=_when):
-            self._by_path.setdefault(row.path, []).append(row)
-        self._fates: dict[str, Fate | None] = {}
-        self.renames: dict[str, dict[str, str]] = {}
-        self.wanted: set[str] = set()  # commits whose renames were needed and not known
+        self._fates: dict[str, tuple[Fate | None, set[Need]]] = {}
+        self._wanted: set[str] = set()  # commits whose renames were needed and not known
         self.guesses = 0  # rises with every answer that was given without them
 
-    def learn(self, renames: dict[str, dict[str, str]]) -> None:
-        """Comparing contents is costly, so it is done only for the commits that a reference leads to."""
-        self.renames |= renames
-        self.wanted = set()
+    def learn(self, root: str) -> None:
+        """Ends the guessing. Comparing contents is costly, so it is done only for commits that a reference led to."""
+        for commit, renames in log.renames(root, self._wanted).items():
+            self._renames[commit] = renames
+        self._wanted = set()
 
     def had(self, path: str) -> bool:
-        return path in self._by_path or path in self._under
-
-    def paths(self) -> Iterable[str]:
-        return self._by_path
+        self._trail.note("path", path.lower())
+        return self._departures.has(path)
 
     def fate(self, path: str) -> Fate | None:
         """For a file or folder that is not there now. None if it never was."""
         if path in self._fates:
-            return self._fates[path]
-        guesses, self._fates[path] = self.guesses, None  # ends a cycle of folders that moved into each other
-        if last := self._last(path):
-            self._fates[path] = Fate(path, last.commit, self._follow(last))
-        elif path in self._under:
-            self._fates[path] = self._folder_fate(path)
-        return self._fates[path] if guesses == self.guesses else self._fates.pop(path)
+            return self._trail.replay(self._fates[path])
+        guesses, self._fates[path] = self.guesses, (None, set())  # ends a cycle of folders that moved into each other
+        self._fates[path] = self._trail.record(self._find_fate, path)
+        return self._trail.replay(self._fates[path] if guesses == self.guesses else self._fates.pop(path))
 
     def ending_in(self, tail: str, any_case: bool = False) -> list[str]:
-        paths = self._by_name.get(tail.rpartition("/")[2].lower(), ())
         fold = str.lower if any_case else str
-        return [path for path in paths if fold(f"/{path}").endswith(fold(f"/{tail}"))]
+        return sorted(path for path in self._named_like(tail) if fold(f"/{path}").endswith(fold(f"/{tail}")))
 
     def with_stem(self, path: str) -> list[str]:
-        folder = self._under.get(_folder(path), ()) if "/" in path else self._by_path
-        return [old for old in folder if old.rpartition(".")[0] == path]
+        return sorted(old for old in self._named_like(path) if old.rpartition(".")[0] == path)
 
-    def matching(self, pattern: str) -> Iterator[str]:
-        match = globs.matcher(pattern)
-        return (path for paths in (self._by_path, self._under) for path in paths if match(path))
+    def matching(self, pattern: str) -> list[str]:
+        self._trail.note("pattern", pattern)
+        return list(filter(globs.matcher(pattern), self._everything))
 
     def former_names(self, path: str) -> set[str]:
-        found, todo = set(), [path]
+        found: set[str] = set()
+        todo = [path]
         while todo:
-            for earlier in self._came_from.get(todo.pop(), ()):
-                todo += () if earlier in found else (earlier,)
-                found.add(earlier)
+            new = set(self._departures.predecessors(todo.pop())) - found
+            found |= new
+            todo += new
         return found - {path}
 
+    @cached_property
+    def _everything(self) -> list[str]:
+        return list(self._departures.paths())
+
+    def _named_like(self, path: str) -> list[str]:
+        self._trail.note("name", key_of(path))
+        return self._departures.named_like(path)
+
+    def _rows(self, path: str) -> list[Departure]:
+        self._trail.note("path", path.lower())
+        return self._departures.of(path)
+
+    def _find_fate(self, path: str) -> Fate | None:
+        last = self._last(path)
+        return Fate(path, last.commit, self._follow(last)) if last else self._folder_fate(path)
+
     def _last(self, path: str) -> Departure | None:
-        rows = self._by_path.get(path, [])
+        rows = self._rows(path)
         if rows and rows[-1].by_merge and (merge := self._merge_that_dropped(path)):
             return rows[-1]._replace(commit=merge)
         return next((row for row in reversed(rows) if not row.by_merge), None)
@@ -114,30 +99,29 @@ class History:
     def _paired(self, row: Departure) -> Departure:
         if row.successor != "":
             return row
-        if row.commit.id not in self.renames:
-            self.wanted.add(row.commit.id)
+        renames = self._renames.get(row.commit.id)
+        if renames is None:
+            self._wanted.add(row.commit.id)
             self.guesses += 1
-        return row._replace(successor=self.renames.get(row.commit.id, {}).get(row.path))
+        return row._replace(successor=renames.get(row.path) if renames else None)
 
     def _follow(self, row: Departure) -> str | None:
         """The last name in its chain of renames that is there now."""
         chain: list[Departure] = []
         step: Departure | None = row
         while step and (step := self._paired(step)).successor and step not in chain:
-            chain.append(step)
-            later = [other for other in self._by_path.get(step.successor or "", ()) if not other.by_merge]
-            step = next(
-                (other for other in later if _when(other) > _when(chain[-1]) and other.commit != chain[-1].commit), None
-            )
-        return next(
-            (link.successor for link in reversed(chain) if link.successor and self._exists(link.successor)), None
-        )
+            chain.append(last := step)
+            onward = (other for other in self._rows(last.successor or "") if not other.by_merge)
+            step = next((other for other in onward if other.when() > last.when() and other.commit != last.commit), None)
+        return next(filter(self._exists, (link.successor for link in reversed(chain) if link.successor)), None)
 
     def _folder_fate(self, folder: str) -> Fate | None:
+        latest = [self._departures.of(path)[-1] for path in self._departures.files_under(folder)]
+        if not latest:
+            return None
+        rows = [row for row in latest if not row.by_merge]
         # A file that a merge dropped takes a process to date, so it is asked about only if it was the last to go.
-        newest = max(self._under[folder], key=lambda path: _when(self._by_path[path][-1]))
-        rows = [row for path in self._under[folder] if not (row := self._by_path[path][-1]).by_merge]
-        last = self._last(newest) or max(rows, key=_when, default=None)
+        last = self._last(max(latest, key=Departure.when).path) or max(rows, key=Departure.when, default=None)
         if last is None:
             return None
         final = [row for row in rows if row.commit == last.commit]
@@ -156,38 +140,3 @@ class History:
             return votes[0][0]
         onward = self.fate(votes[0][0])
         return onward.successor if onward else None
-
-    @cached_property
-    def _under(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in self._by_path:
-            for parent in parents(path):
-                index.setdefault(parent, []).append(path)
-        return index
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in sorted({*self._by_path, *self._under}):
-            index.setdefault(path.rpartition("/")[2].lower(), []).append(path)
-        return index
-
-    @cached_property
-    def _came_from(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for row in (row for rows in self._by_path.values() for row in rows):
-            if row.successor:
-                index.setdefault(row.successor, []).append(row.path)
-        return index
-
-
-def _when(row: Departure) -> tuple[int, int]:
-    return row.commit.time, row.order
-
-
-def _folder(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def _is_empty(change: log.Change) -> bool:
-    return change.old_blob in _EMPTY_BLOBS

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from stilltrue import textfile
+from stilltrue.errors import Unreadable
 from stilltrue.references import names
 
 
@@ -133,4 +135,11 @@ def parse(tool: str, text: str) -> Targets:
     try:
         return TOOLS[tool].parse(text)
     except (ValueError, RecursionError):  # half-edited or in conflict: it proves nothing
+        return Targets(open_ended=True)
+
+
+def parse_bytes(tool: str, data: bytes) -> Targets:
+    try:
+        return parse(tool, textfile.decode(data).plain())
+    except Unreadable:
         return Targets(open_ended=True)

@@ -39,6 +39,8 @@ GENERIC = words(
     "index main readme settings manifest package setup types init requirements tsconfig pyproject __init__ mod "
     "changelog docker-compose dockerfile makefile claude agents gemini skill package-lock yarn pnpm-lock"
 )
+_VENDORED = words("vendor vendored third_party node_modules")
+_FOREIGN = _VENDORED | words("fixtures testdata examples templates")
 _PLACEHOLDER = re.compile(
     r"(?:^|[/_.-])(?:path/to|foo|bar|baz|xxx*|yyy+|your|my|some|something|example|sample|specific|new|name|filename|"
     r"file|feature|module|whatever|x|y|z|nnn*|yyyy\w*)(?:$|[/_.-])|(?:^|/)(?:my|your|some|new|example)(?-i:[A-Z])|"
@@ -119,3 +121,12 @@ def is_local(path: str) -> bool:
 
 def is_generic(name: str) -> bool:
     return name.lower().partition(".")[0] in GENERIC
+
+
+def is_foreign(path: str, tail: str = "") -> bool:
+    """Whether the part of a path before its tail leads into someone else's code."""
+    return not _FOREIGN.isdisjoint(path[: len(path) - len(tail)].split("/"))
+
+
+def is_vendored(path: str) -> bool:
+    return not _VENDORED.isdisjoint(path.split("/"))

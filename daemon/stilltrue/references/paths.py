@@ -1,13 +1,14 @@
 """The verdict on a path. Spelling only says how much evidence is needed; the evidence comes from history."""
 
-import os
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from stilltrue import globs
 from stilltrue.references import doubts, names, restyle
 from stilltrue.references.history import Fate, History
-from stilltrue.references.snapshot import Snapshot, is_foreign, is_vendored, parents
+from stilltrue.references.index import TRACKED_FOLDER, parents
+from stilltrue.references.names import is_foreign, is_vendored
+from stilltrue.references.snapshot import Snapshot
 from stilltrue.references.starts import Reading, Starts
 from stilltrue.references.verdict import SILENT, Case, Verdict, join
 
@@ -20,7 +21,22 @@ class PathJudge:
         self._snapshot, self._history, self._seen, self._never_had = snapshot, history, seen, never_had
         self.starts = Starts(snapshot, history)
 
-    def judge(self, case: Case) -> Verdict:
+    def judge(self, cases: Sequence[Case]) -> list[Verdict]:
+        """A verdict that had to guess at a commit's renames is given again once they are known."""
+        verdicts, pending = [SILENT] * len(cases), list(range(len(cases)))
+        while pending:
+            unsettled = []
+            for at in pending:
+                guesses = self._history.guesses
+                verdicts[at] = self._judge(cases[at])
+                if self._history.guesses > guesses:
+                    unsettled.append(at)
+            self._history.learn(self._snapshot.root)
+            pending = unsettled
+        return verdicts
+
+    def _judge(self, case: Case) -> Verdict:
+        self._snapshot.trail.follow(case.memory)
         reading = self.starts.reading(case)
         if reading is None or not reading.starts or reading.target in ("", "."):
             return SILENT
@@ -62,7 +78,7 @@ class PathJudge:
 
     def _fate(self, path: str) -> Fate | None:
         if self._snapshot.is_tracked(path):
-            moves = self._snapshot.staged_moves
+            moves = self._snapshot.staged_moves()
             inner = next(((old, new) for old, new in moves.items() if old.startswith(path + "/")), None)
             folder = inner[1].removesuffix(inner[0][len(path) :]) if inner else None
             moved = moves.get(path) or (folder if inner and folder != inner[1] else None)
@@ -150,7 +166,7 @@ class PathJudge:
         reference, target = case.reference, reading.target
         near = [path for path in exact if self._has_own_folder(path, exact[path])]
         path = (near or list(exact))[0]
-        if any(os.path.isdir(f"{self._snapshot.root}/{place}") for place in exact):  # an empty folder
+        if any(map(self._snapshot.is_folder_on_disk, exact)):  # an empty folder
             return SILENT
         if not doubts.is_claim(case, reading) or self._is_output(path, names.BUILD_OUTPUT | names.OFTEN_OUTPUT):
             return SILENT
@@ -158,7 +174,9 @@ class PathJudge:
         if reference.form in doubts.EXACT_FORMS:
             presented = reference.form == "import" or is_file or bool(near)
         elif reference.form == "tree":
-            drawn = [path for path in exact if exact[path] in self._snapshot.tracked_folders or not exact[path]]
+            drawn = [
+                path for path in exact if not exact[path] or self._snapshot.is_tracked(exact[path], TRACKED_FOLDER)
+            ]
             path, presented = (drawn or [path])[0], bool(drawn) and (is_file or bool(reference.bases[0]))
         elif "/" not in target:
             presented = reference.pointed and reference.form == "span" and is_file
@@ -176,11 +194,14 @@ class PathJudge:
         return Verdict("unknown", path, f"{path} does not exist, and {self._never_had}", unless_named=named)
 
     def _has_own_folder(self, path: str, start: str) -> bool:
-        return any(len(parent) > len(start) and parent in self._snapshot.folders for parent in parents(path))
+        return any(len(parent) > len(start) and self._snapshot.is_folder(parent) for parent in parents(path))
+
+    def _is_tracked_folder(self, path: str) -> bool:
+        return self._snapshot.is_tracked(path, TRACKED_FOLDER)
 
     def _is_output(self, path: str, kinds: frozenset[str] = names.BUILD_OUTPUT) -> bool:
         folders = (folder for folder in (path, *parents(path)) if folder.rpartition("/")[2] in kinds)
-        return any(folder not in self._snapshot.tracked_folders for folder in folders)
+        return any(not self._is_tracked_folder(folder) for folder in folders)
 
     def _glob(self, case: Case, reading: Reading) -> Verdict:
         reference = case.reference

@@ -1,165 +1,140 @@
-"""What a workspace holds at this moment: the commit's tree and the disk."""
+"""What a workspace holds at this moment: the commit's tree and the disk. Each question is noted on the trail."""
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
-from stilltrue import globs, places, textfile
+from stilltrue import globs, textfile
 from stilltrue.errors import Unreadable
 from stilltrue.git import content, log
-
-_VENDORED = frozenset(("vendor", "vendored", "third_party", "node_modules"))
-_FOREIGN = _VENDORED | {"fixtures", "testdata", "examples", "templates"}
-_LITTER = frozenset(("__pycache__", ".DS_Store", "node_modules", ".pytest_cache", ".mypy_cache"))
-
-
-def parents(path: str) -> Iterator[str]:
-    """Nearest first, without the root."""
-    while path := path.rpartition("/")[0]:
-        yield path
-
-
-def is_foreign(path: str, tail: str = "") -> bool:
-    """Whether the part of a path before its tail leads into someone else's code."""
-    return not _FOREIGN.isdisjoint(path[: len(path) - len(tail)].split("/"))
-
-
-def is_vendored(path: str) -> bool:
-    return not _VENDORED.isdisjoint(path.split("/"))
-
-
-def on_disk(root: str, path: str) -> bool:
-    """A folder that a move left behind, with nothing but caches in it, does not count."""
-    full = os.path.join(root, path)
-    if not os.path.isdir(full) or os.path.islink(full):
-        return os.path.lexists(full)
-    try:
-        with os.scandir(full) as entries:
-            return any(entry.name not in _LITTER and on_disk(full, entry.name) for entry in entries)
-    except (OSError, RecursionError):
-        return True
+from stilltrue.references import disk, index
+from stilltrue.references.index import PathIndex, parents
+from stilltrue.references.trail import Trail
 
 
 class Snapshot:
-    """Remembers what it was asked, so that the next check can tell whether any answer has changed."""
-
     def __init__(
-        self,
-        root: str,
-        head: str | None,
-        tracked: Mapping[str, content.Entry],
-        listing: Iterable[str],
-        is_repository: bool,
+        self, root: str, head: str | None, paths: PathIndex, tree: Mapping[str, content.Entry], trail: Trail
     ) -> None:
-        self.is_repository = is_repository
-        self.root, self.head, self.tracked = root, head, tracked
-        self.files = sorted({*tracked, *listing})
-        self.tracked_folders = _folders(tracked)
-        self.folders = self.tracked_folders | _folders(path for path in self.files if path not in tracked)
-        self.probes: dict[str, bool] = {}
-        self.read_files: dict[str, bytes | None] = {}
-        self.used_index = False
-
-    def is_tracked(self, path: str) -> bool:
-        return path in self.tracked or path in self.tracked_folders
+        """`tree` is as much of the commit's tree as has been read already."""
+        self.root, self.head, self.trail = root, head, trail
+        self._paths, self._tree = paths, tree
+        self.has = trail.cached(self._has)
+        self._bytes = trail.cached(self._read)
 
     def is_known(self, path: str) -> bool:
-        return path in self._by_name.get(path.rpartition("/")[2].lower(), ())
+        return bool(self._bits(path))
 
-    def has(self, path: str) -> bool:
-        if path not in self.probes:
-            self.probes[path] = on_disk(self.root, path)
-        if self.probes[path]:
-            # Where the file system ignores case, a wrong spelling must not pass for the right one.
-            return self.is_known(path) or self.other_case(path) is None
-        return self.is_tracked(path) and path in self._sparse
+    def is_folder(self, path: str) -> bool:
+        return bool(self._bits(path) & index.FOLDER)
 
-    def other_case(self, path: str) -> str | None:
-        lower = path.lower()
-        return next(
-            (p for p in self._by_name.get(lower.rpartition("/")[2], ()) if p != path and p.lower() == lower), None
-        )
+    def is_tracked(self, path: str, kinds: int = index.TRACKED) -> bool:
+        return bool(self._bits(path) & kinds)
+
+    def is_folder_on_disk(self, path: str) -> bool:
+        """Even an empty one."""
+        answer = os.path.isdir(os.path.join(self.root, path))
+        self.trail.note("disk", disk.fact("folder", path, answer))
+        return answer
 
     def is_opaque(self, path: str) -> bool:
         """Within a submodule or behind a link, where this history says nothing."""
-        modes = (self.tracked[parent].mode for parent in parents(path) if parent in self.tracked)
-        return any(mode in (content.LINK, content.SUBMODULE) for mode in modes)
+        return any(self._bits(parent) & index.OPAQUE for parent in parents(path))
 
     def is_behind_link(self, path: str) -> bool:
         return any(os.path.islink(f"{self.root}/{parent}") for parent in parents(path))
 
-    def ending_in(self, tail: str, any_case: bool = False) -> Iterator[str]:
+    def ending_in(self, tail: str, any_case: bool = False) -> list[str]:
         """Tracked or on disk, shortest first."""
-        wanted = f"/{tail.lower() if any_case else tail}"
-        for path in self._by_name.get(tail.rpartition("/")[2].lower(), ()):
-            if f"/{path.lower() if any_case else path}".endswith(wanted):
-                yield path
+        fold = str.lower if any_case else str
+        named, wanted = self._named_like(tail), fold(f"/{tail}")
+        found = (path for path in named if fold(f"/{path}").endswith(wanted))
+        return sorted(found, key=lambda path: (len(path), not named[path] & index.FILE, path))
 
-    def with_stem(self, tail: str) -> Iterator[str]:
+    def with_stem(self, tail: str) -> list[str]:
         """Files that are `tail` with some extension, as an import would name them."""
-        paths = self._by_stem.get(tail.rpartition("/")[2], ())
-        return (path for path in paths if f"/{path.rpartition('.')[0]}".endswith(f"/{tail}"))
+        files = (path for path, bits in self._named_like(tail).items() if bits & index.FILE)
+        return sorted(path for path in files if f"/{path.rpartition('.')[0]}".endswith(f"/{tail}"))
 
     def matching(self, pattern: str) -> Iterator[str]:
-        match = globs.matcher(pattern)
-        return (path for paths in (self.files, sorted(self.folders)) for path in paths if match(path))
+        yield from filter(globs.matcher(pattern), self._everything)
+        self.trail.note("pattern", pattern)  # whoever stops at a match does not care what else comes or goes
 
     def text(self, path: str) -> str | None:
         """A file of the work tree. Never one that a link leads to outside it."""
-        if path not in self.read_files:
-            self.read_files[path] = read_within(self.root, path)
         try:
-            return None if (data := self.read_files[path]) is None else textfile.decode(data).plain()
+            return None if (data := self._bytes(path)) is None else textfile.decode(data).plain()
         except Unreadable:
             return None
 
+    def depend_on(self, path: str) -> None:
+        """For a file that git reads on our behalf."""
+        self._bytes(path)
+
+    def committed_instead(self, path: str) -> bytes | None:
+        """What the commit has in a tracked file, if that is not what the work tree has."""
+        blob = self._blob(path)
+        return None if content.is_blob(self._bytes(path), blob) else content.blobs(self.root, [blob]).get(blob, b"")
+
     def untracked_copy(self, path: str) -> str | None:
         """Where a tracked file has gone that was moved without telling git."""
-        if path not in self.tracked:
+        if not self.is_tracked(path, index.TRACKED_FILE):
             return None
-        ending = posixpath.splitext(path)[1]
-        others = islice((other for other in self.files if other not in self.tracked and other.endswith(ending)), 100)
-        return next(
-            (other for other in others if content.is_blob(read_within(self.root, other), self.tracked[path].blob)), None
-        )
+        self.trail.note("always")
+        ending, blob = posixpath.splitext(path)[1], self._blob(path)
+        others = islice((other for other in self._untracked if other.endswith(ending)), 100)
+        return next((other for other in others if content.is_blob(disk.read_within(self.root, other), blob)), None)
+
+    def staged_moves(self) -> dict[str, str]:
+        self.trail.note("always")
+        return self._staged_moves
+
+    def _bits(self, path: str) -> int:
+        self.trail.note("path", path.lower())
+        return self._paths.bits(path)
+
+    def _named_like(self, path: str) -> Mapping[str, int]:
+        self.trail.note("name", index.key_of(path))
+        return self._paths.named_like(path)
+
+    def _has(self, path: str) -> bool:
+        is_present = disk.is_present(self.root, path)
+        self.trail.note("disk", disk.fact("present", path, is_present))
+        if is_present:
+            # Where the file system ignores case, a wrong spelling must not pass for the right one.
+            return self.is_known(path) or path.lower() not in map(str.lower, self._paths.named_like(path))
+        if not self.is_tracked(path):
+            return False
+        self.trail.note("always")
+        return path in self._sparse
+
+    def _read(self, path: str) -> bytes | None:
+        data = disk.read_within(self.root, path)
+        self.trail.note("content", path)
+        self.trail.note("disk", disk.fact("digest", path, disk.digest(data)))
+        return data
+
+    def _blob(self, path: str) -> str:
+        return self._tree[path].blob if path in self._tree else content.object_id(self.root, f"{self.head}:{path}")
 
     @cached_property
-    def staged_moves(self) -> dict[str, str]:
-        self.used_index = True
+    def _everything(self) -> list[str]:
+        """Files, then folders."""
+        rows = sorted(self._paths.everything())
+        return [path for kind in (index.FILE, index.FOLDER) for path, bits in rows if bits & kind]
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return sorted(path for path, bits in self._paths.everything() if bits & index.FILE == index.DISK_FILE)
+
+    @cached_property
+    def _staged_moves(self) -> dict[str, str]:
         changes = log.staged(self.root, self.head) if self.head else []
         return {change.old_path: change.path for change in changes if change.status == "R"}
 
     @cached_property
     def _sparse(self) -> set[str]:
-        self.used_index = True
         left_out = {path for path, tag in content.index(self.root).items() if tag == "S"}
-        return left_out | _folders(left_out)
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in sorted((*self.files, *sorted(self.folders)), key=len):
-            index.setdefault(path.rpartition("/")[2].lower(), []).append(path)
-        return index
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for path in self.files:
-            index.setdefault(path.rpartition("/")[2].rpartition(".")[0], []).append(path)
-        return index
-
-
-def read_within(root: str, path: str) -> bytes | None:
-    try:
-        real = os.path.realpath(posixpath.join(root, path))
-        return textfile.read_bytes(real) if places.inside(real, root) else None
-    except (Unreadable, ValueError):
-        return None
-
-
-def _folders(paths: Iterable[str]) -> set[str]:
-    folders = {path.rpartition("/")[0] for path in paths} - {""}
-    return folders | {parent for folder in folders for parent in parents(folder)}
+        return left_out | index.folders_of(left_out)

@@ -18,7 +18,7 @@ class Reading(NamedTuple):
 class Starts:
     def __init__(self, snapshot: Snapshot, history: History) -> None:
         self._snapshot, self._history = snapshot, history
-        self._folders: dict[tuple[str, str], list[str]] = {}
+        self._resolve = snapshot.trail.cached(self._find_folders)
 
     def reading(self, case: Case) -> Reading | None:
         """None for a path that is outside the workspace."""
@@ -62,18 +62,15 @@ class Starts:
         starts = (join(start, drawn) for start in around)
         return Reading(target, tuple(dict.fromkeys(s for s in starts if s is not None)), join(drawn, target))
 
-    def _resolve(self, base: str, named: str) -> list[str]:
+    def _find_folders(self, base: str, named: str) -> list[str]:
         """The folders, present or past, that a heading or a `cd` may mean."""
-        if (base, named) not in self._folders:
-            full = places.expand(named) if named.startswith(("/", "~")) else ""
-            inside = bool(full) and places.inside(full, self._snapshot.root)
-            exact = [full[len(self._snapshot.root) + 1 :]] if inside else [join(base, named), join("", named)]
-            found = [path for path in exact if path is not None and (not path or self._was_ever(path))]
-            if not found and (tail := join("", named)):
-                present = (path for path in self._snapshot.ending_in(tail) if path in self._snapshot.folders)
-                found = [*present, *self._history.ending_in(tail)][:4]
-            self._folders[base, named] = found
-        return self._folders[base, named]
+        full = places.expand(named) if named.startswith(("/", "~")) else ""
+        inside = bool(full) and places.inside(full, self._snapshot.root)
+        exact = [full[len(self._snapshot.root) + 1 :]] if inside else [join(base, named), join("", named)]
+        found = [path for path in exact if path is not None and (not path or self._was_ever(path))]
+        if found or not (tail := join("", named)):
+            return found
+        return [*filter(self._snapshot.is_folder, self._snapshot.ending_in(tail)), *self._history.ending_in(tail)][:4]
 
     def _was_ever(self, path: str) -> bool:
-        return path in self._snapshot.folders or self._history.had(path)
+        return self._snapshot.is_folder(path) or self._history.had(path)

@@ -8,9 +8,12 @@ _NO_BLOB = "0"
 
 
 class Walk:
-    def __init__(self, root: str, head: str, changes: Sequence[log.Change], whole: bool) -> None:
-        """`changes` are oldest first: all of history if `whole`, otherwise those since the last check."""
-        self.root, self.head, self.whole, self._changes = root, head, whole, changes
+    def __init__(self, root: str, head: str, changes: Sequence[log.Change], whole: bool, on_top: bool) -> None:
+        """`changes` are oldest first: all of history if `whole`, otherwise those since the last check.
+
+        With `on_top`, no change outside them is newer than any of them.
+        """
+        self.root, self.head, self.whole, self.on_top, self._changes = root, head, whole, on_top, changes
 
     def recent(self, paths: Collection[str]) -> list[log.Change]:
         """Newest first, with a rename as a deletion and an addition."""

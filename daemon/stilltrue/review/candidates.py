@@ -10,7 +10,7 @@ from stilltrue.check.identity import digest
 from stilltrue.language import words
 from stilltrue.model import Anchor, Memory, Workspace
 from stilltrue.references import names
-from stilltrue.references.snapshot import read_within
+from stilltrue.references.disk import read_within
 from stilltrue.review.lessons import Sighting, repository_of
 
 TO_USER_OCCURRENCES, TO_USER_TASKS = 3, 2

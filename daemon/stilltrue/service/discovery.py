@@ -13,7 +13,7 @@ from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Damaged, Ledger
 from stilltrue.model import Problem
-from stilltrue.references.snapshot import read_within
+from stilltrue.references.disk import read_within
 from stilltrue.service import registries
 
 MAX_FOLDERS = 50_000
