@@ -1,25 +1,33 @@
-"""Failures that are expected, and so are shown as a sentence and never as a traceback."""
+"""Errors that are expected, and so are shown as a sentence and never as a traceback."""
 
 
-class Failure(Exception):
+class Expected(Exception):
     """Its message names the cause and, where there is one, the next step."""
 
 
+class Damaged(Expected):
+    """The ledger was corrupt and has been set aside. No work can go on until it is opened again, as a new one."""
+
+
+class Failure(Expected):
+    """One piece of work cannot be done. Those beside it may go on."""
+
+
 class Unreadable(Failure):
-    """One file cannot be read. The files beside it go on."""
+    """One file cannot be read."""
 
 
 class GitFailure(Failure):
-    """Git refused, failed or did not answer."""
+    """Git refused or failed. It may answer a simpler question."""
 
 
-class GitUnavailable(GitFailure):
-    """Git is missing, hung or was stopped, so asking it something simpler would not help."""
+class GitUnavailable(Failure):
+    """Git is missing, hung or was stopped, so no other question would help."""
 
 
 def cause(error: BaseException) -> str:
     """One line about any error, without Python's decoration."""
-    if isinstance(error, Failure):
+    if isinstance(error, Expected):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         reason = error.strerror[0].lower() + error.strerror[1:]

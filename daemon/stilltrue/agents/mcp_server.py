@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from stilltrue import __version__, clock, config
 from stilltrue import ledger as ledgers
 from stilltrue.check import marks, run, workspace
-from stilltrue.errors import Failure, cause
+from stilltrue.errors import Expected, Failure, cause
 from stilltrue.ledger import Ledger
 from stilltrue.recall import freshness, lookup, recording, remembering
 
@@ -23,7 +23,7 @@ def _ledger() -> Iterator[Ledger]:
     try:
         with ledgers.opened() as ledger:
             yield ledger
-    except (Failure, OSError) as error:
+    except (Expected, OSError) as error:
         raise ToolError(cause(error)) from error
 
 

@@ -9,9 +9,9 @@ from stilltrue.check import workspace as workspaces
 from stilltrue.check.basis import Basis
 from stilltrue.check.news import News
 from stilltrue.check.scan import Scan
-from stilltrue.errors import Failure, GitFailure, GitUnavailable, cause
+from stilltrue.errors import Failure, GitFailure, cause
 from stilltrue.git import layout
-from stilltrue.ledger import Damaged, Ledger
+from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import Overtaken
 from stilltrue.model import USER_LEVEL, Workspace
 
@@ -42,8 +42,6 @@ def check(
                 _Attempt(ledger, workspace, settings, clock.now() if now is None else now).run(after_commit)
                 return workspaces.register(ledger, root, found_by)
         raise Failure(f"{root} kept changing while it was being checked; try again")
-    except Damaged:
-        raise
     except (Failure, OSError) as error:
         ledger.workspaces.failed(root, cause(error))
         raise Failure(cause(error)) from error
@@ -128,8 +126,6 @@ class _Attempt:
 
         try:
             return self._news.has_memory_file(change.path for change in log.between(self._root, old, head))
-        except GitUnavailable:
-            raise
         except GitFailure:  # the old commit was pruned
             return True
 

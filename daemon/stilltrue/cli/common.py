@@ -12,7 +12,7 @@ from stilltrue import config
 from stilltrue.check import run, workspace
 from stilltrue.check.scan import Scan
 from stilltrue.errors import Failure
-from stilltrue.ledger import Damaged, Ledger
+from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem, Workspace
 from stilltrue.terminal import safe, safe_lines
 
@@ -125,8 +125,6 @@ def check_each(
     for scope in scopes:
         try:
             done[scope.root] = checked(ledger, scope, loaded)
-        except Damaged:
-            raise
         except Failure as error:
             if len(scopes) == 1:
                 raise

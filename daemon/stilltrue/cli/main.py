@@ -8,8 +8,7 @@ from typing import NoReturn
 import click
 
 from stilltrue import __version__, places
-from stilltrue.errors import Failure, cause
-from stilltrue.ledger import Damaged
+from stilltrue.errors import Damaged, Expected, cause
 from stilltrue.terminal import safe
 
 # Each section of the help, with its commands and the module that holds each.
@@ -60,7 +59,7 @@ def run(arguments: list[str]) -> NoReturn:
         except Damaged as error:
             click.echo(f"stilltrue: {safe(str(error))}; starting a new one", err=True)
             stilltrue.main(arguments, "stilltrue")
-    except (Failure, OSError) as error:
+    except (Expected, OSError) as error:
         click.echo(f"stilltrue: {safe(cause(error))}", err=True)
     except Exception as error:
         click.echo(f"stilltrue: unexpected {safe(cause(error))}{_log_traceback()}", err=True)

@@ -13,7 +13,7 @@ from stilltrue.check import run
 from stilltrue.check.announce import announce
 from stilltrue.cli import common
 from stilltrue.cli import hooks as hooks_output
-from stilltrue.errors import Failure
+from stilltrue.errors import Expected, Failure
 from stilltrue.git import layout
 from stilltrue.install import agents, hooks, services
 from stilltrue.ledger import Ledger
@@ -78,7 +78,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
     try:
         with ledgers.opened() as ledger:
             roots.update(row.path for row in ledger.workspaces.all())  # one that was moved has its hooks with it
-    except Failure as error:
+    except Expected as error:
         common.warn([str(error)])
     standings = [hooks.uninstall(root) for root in sorted(roots) if layout.is_root(root)]
     failures = [

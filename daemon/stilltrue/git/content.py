@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from stilltrue.errors import GitFailure, GitUnavailable
+from stilltrue.errors import GitFailure
 from stilltrue.git.process import run
 
 _WORDS_PER_SEARCH = 1000  # a compiled pattern has a size limit
@@ -33,8 +33,6 @@ def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict
         rows = _cat(root, "--batch-check", names).split(b"\n")
         wanted = [name for name, row in zip(names, rows, strict=False) if _blob_size(row) in range(limit + 1)]
         output = _cat(root, "--batch", wanted)
-    except GitUnavailable:
-        raise
     except GitFailure:  # a partial clone ends the batch at the first object that it may not fetch
         return {}
     found, at = {}, 0

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from stilltrue.errors import GitFailure, GitUnavailable
+from stilltrue.errors import GitFailure
 from stilltrue.git.process import run
 from stilltrue.model import Commit
 
@@ -47,8 +47,6 @@ def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
         for change in _log(root, commits, (), "--no-walk", "-M30%", "-l3000", "--diff-filter=R") if commits else ():
             if change.similarity >= 50 or _named_alike(change.old_path, change.path):
                 found[change.commit.id][change.old_path] = change.path
-    except GitUnavailable:
-        raise
     except GitFailure:  # a blob is missing, as in a partial clone: say less about that commit alone
         if len(commits) > 1:
             ordered = sorted(commits)
@@ -96,8 +94,6 @@ def step(root: str, old: str, new: str) -> Step | None:
     """None when the old commit has been pruned."""
     try:
         rows = run(root, "rev-list", "--left-right", "--parents", f"{old}...{new}", "--").decode().splitlines()
-    except GitUnavailable:
-        raise
     except GitFailure:
         return None
     return Step(

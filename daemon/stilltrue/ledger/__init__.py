@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from stilltrue.errors import Failure
 from stilltrue.ledger import database
 from stilltrue.ledger.checks import Checks
-from stilltrue.ledger.database import Damaged, Database, TooNew
+from stilltrue.ledger.database import Database, TooNew
 from stilltrue.ledger.memories import Memories
 from stilltrue.ledger.notices import Notices
 from stilltrue.ledger.reviews import Reviews
 from stilltrue.ledger.usage import Usage
 from stilltrue.ledger.workspaces import Workspaces
 
-__all__ = ["Damaged", "Ledger", "TooNew", "connect", "opened"]
+__all__ = ["Ledger", "TooNew", "connect", "opened"]
 
 
 class Ledger:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from stilltrue import places
-from stilltrue.errors import Failure
+from stilltrue.errors import Damaged, Failure
 from stilltrue.ledger import migrations
 
 LOST = (
@@ -21,10 +21,6 @@ LOST = (
 
 class TooNew(Failure):
     """A later version of stilltrue wrote the ledger."""
-
-
-class Damaged(Failure):
-    """The ledger was corrupt and has been set aside. Opening it again starts a new one."""
 
 
 class Database:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
-from stilltrue.errors import GitFailure, GitUnavailable
+from stilltrue.errors import GitFailure
 from stilltrue.git import content, log
 from stilltrue.model import Commit
 from stilltrue.references import names
@@ -60,8 +60,6 @@ class SymbolJudge:
                 own = [path for path, line in hits if not names.is_foreign(path) and _defines(word, line[:500])]
                 if own and (commit := self._remover(source, word, {path for path, _ in hits})):
                     found[word] = (commit, own[0])
-        except GitUnavailable:
-            raise
         except GitFailure:
             pass  # an object is missing: with no commit to name, there is no error
         return found

@@ -11,7 +11,7 @@ from stilltrue.edits import archive, checked, journal, writer
 from stilltrue.errors import Failure
 from stilltrue.formats.logs import CLOSED
 from stilltrue.git import content, layout
-from stilltrue.ledger import Damaged, Ledger
+from stilltrue.ledger import Ledger
 from stilltrue.model import Problem, Workspace
 from stilltrue.review import lessons
 from stilltrue.review.lessons import Sighting
@@ -52,8 +52,6 @@ def archive_expired(
                 result.archived.extend(group)
             else:
                 result.proposed.extend(group)
-        except Damaged:
-            raise
         except Failure as error:
             result.problems.append(Problem(path, str(error)))
     return result

@@ -9,7 +9,7 @@ from stilltrue.edits import writer
 from stilltrue.errors import Failure
 from stilltrue.formats import mode
 from stilltrue.git import layout
-from stilltrue.ledger import Damaged, Ledger
+from stilltrue.ledger import Ledger
 from stilltrue.ledger.reviews import Point
 from stilltrue.model import USER_LEVEL, Problem, Workspace
 from stilltrue.review import expiry, promotion, report, upkeep
@@ -48,8 +48,6 @@ def verify_all(ledger: Ledger, settings: config.Settings, now: float) -> tuple[l
         try:
             if not (root and (repository := layout.of(root)) and repository.operation()):
                 workspaces.append(run.check(ledger, root, settings, now=now))
-        except Damaged:
-            raise
         except Failure as error:
             problems.append(Problem(root, str(error)))
     return workspaces, problems
@@ -80,8 +78,6 @@ def _promotions(
                         ledger, candidate, promotion.plan(ledger, candidate, settings, result.at), settings, result.at
                     )
                 done.items.append(Item(places.short(candidate.target), candidate.text))
-            except Damaged:
-                raise
             except Failure as error:
                 problems.append(Problem(candidate.target, str(error)))
         else:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from stilltrue import places, textfile
 from stilltrue.check.identity import digest
-from stilltrue.errors import GitFailure
+from stilltrue.errors import Failure
 from stilltrue.git import log
 from stilltrue.language import likeness, words
 from stilltrue.ledger import Ledger
@@ -66,7 +66,7 @@ def candidates(ledger: Ledger, workspaces: Sequence[Workspace]) -> Iterator[Cand
         for root in (
             {memory.workspace for memory in by_origin.values()} - first_commits.keys() if len(by_origin) < 20 else ()
         ):
-            with contextlib.suppress(GitFailure):
+            with contextlib.suppress(Failure):
                 first_commits[root] = log.first_commit(root, head) if (head := rows[root].head) else root
         distinct = {first_commits.get(memory.workspace, memory.workspace): memory for memory in by_origin.values()}
         if len(distinct) >= REPOSITORIES:

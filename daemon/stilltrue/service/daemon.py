@@ -13,9 +13,9 @@ from stilltrue import ledger as ledgers
 from stilltrue.check import spool
 from stilltrue.check import workspace as workspaces
 from stilltrue.edits import writer
-from stilltrue.errors import Failure, cause
+from stilltrue.errors import Damaged, Expected, Failure, cause
 from stilltrue.git import process
-from stilltrue.ledger import Damaged, Ledger
+from stilltrue.ledger import Ledger
 from stilltrue.ledger.notices import CHANNELS
 from stilltrue.model import USER_LEVEL, Problem
 from stilltrue.service import channels, discovery, interests, presence, timers
@@ -152,7 +152,7 @@ class Daemon:
                 return
             problem = Problem(what, cause(error), "it will be tried again")
             if self._problems.get(what) != [problem]:
-                log.warning("failed", what=what, cause=cause(error), exc_info=not isinstance(error, Failure | OSError))
+                log.warning("failed", what=what, cause=cause(error), exc_info=not isinstance(error, Expected | OSError))
             self._problems[what] = [problem]
             if isinstance(error, Damaged):
                 self._queue.put(_DISCOVER)

@@ -11,7 +11,7 @@ from stilltrue.check.scan import PRUNED
 from stilltrue.errors import Failure, cause
 from stilltrue.formats import locations
 from stilltrue.git import layout
-from stilltrue.ledger import Damaged, Ledger
+from stilltrue.ledger import Ledger
 from stilltrue.model import Problem
 from stilltrue.references.disk import read_within
 from stilltrue.service import registries
@@ -38,8 +38,6 @@ def scan(ledger: Ledger, settings: config.Settings) -> Discovery:
             if root not in known and not settings.excludes(root):
                 workspaces.register(ledger, root, found_by)
                 result.new.append(root)
-        except Damaged:
-            raise
         except (Failure, OSError) as error:
             result.problems.append(Problem(root, cause(error)))
     return result
