@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from stilltrue import places
-from stilltrue.service import events, logs
+from stilltrue.service import events, logs, retries
 from tests.support import AUTH, PROGRAM, Repo, ask, cli, configure, inbox, log_text, put, spawn, wait_for
 
 
@@ -220,3 +220,17 @@ def test_the_log_rotates(home, monkeypatch):
     files = list((home / ".local/state/stilltrue").glob("stilltrue.log*"))
     assert len(files) == logs.KEPT_FILES + 1
     assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
+
+
+def test_work_that_keeps_failing_is_tried_less_and_less_often(monkeypatch):
+    moment, tries, pending = [0], [], retries.Retries()
+    monkeypatch.setattr(retries.time, "monotonic", lambda: moment[0])
+    pending.failed("hung")
+    for moment[0] in range(1900):
+        if pending.take_due():
+            assert pending.take_due() == []
+            tries.append(moment[0])
+            pending.failed("hung")
+    assert tries == [20, 60, 140, 300, 620, 1220, 1820]
+    pending.succeeded("hung")
+    assert not pending.is_pausing("hung")

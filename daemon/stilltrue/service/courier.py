@@ -48,21 +48,13 @@ class Courier:
             self._holding_since = self.problem = None
             return None
         self._holding_since = self._holding_since or now
-        quiet = min(quiet for _, quiet in owed)
-        # Someone's own commit is told at once. Anything else waits until the run that it is part of has ended.
-        in_a_run = self._in_a_run = quiet >= 0.5 or len(owed) > 1
-        wait = (
-            (quiet if self._is_busy() else self._last_activity() + quiet - now)
-            if in_a_run
-            else self._holding_since + quiet - now
-        )
-        if (wait := min(wait, self._holding_since + _LONGEST_HOLD - now)) > 0:
+        if (wait := self._hold([quiet for _, quiet in owed], self._holding_since, now)) > 0:
             return wait
         try:
-            notice = digest(notices)
-            channels.desktop(notice) if self.channel == "desktop" else channels.command(
-                settings.notify_command, notice, notices
-            )
+            if self.channel == "desktop":
+                channels.desktop(digest(notices))
+            else:
+                channels.command(settings.notify_command, digest(notices), notices)
         except Failure as error:
             self.problem = Problem("", f"the {self.channel} notifier failed: {error}", _REMEDIES[self.channel])
             self._retry = min(self._retry * 2 or 1, _LONGEST_RETRY)
@@ -71,6 +63,15 @@ class Courier:
         ledger.notices.sent(self.channel, notices)
         self._holding_since, self.problem, self._retry, self._in_a_run = None, None, 0, False
         return 0
+
+    def _hold(self, quiets: Sequence[float], since: float, now: float) -> float:
+        """Someone's own commit is told at once. Anything else waits until the run that it is part of has ended."""
+        quiet = min(quiets)
+        self._in_a_run = quiet >= 0.5 or len(quiets) > 1
+        if self._in_a_run:
+            quiet_from = now if self._is_busy() else self._last_activity()
+            return min(quiet_from + quiet, since + _LONGEST_HOLD) - now
+        return since + quiet - now
 
 
 def digest(notices: Sequence[Notice]) -> Notice:

@@ -18,12 +18,13 @@ from stilltrue.git import process
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.notices import CHANNELS
 from stilltrue.model import USER_LEVEL, Problem
-from stilltrue.service import channels, discovery, interests, presence, timers
+from stilltrue.service import channels, presence, timers
 from stilltrue.service.checker import Checker
 from stilltrue.service.courier import Courier
-from stilltrue.service.interests import Interests
 from stilltrue.service.queue import Queue, Task
+from stilltrue.service.retries import Retries
 from stilltrue.service.schedule import Schedule
+from stilltrue.service.scout import DISCOVER, SPOOL, Scout
 from stilltrue.service.watcher import Watcher
 from stilltrue.terminal import count
 
@@ -32,9 +33,6 @@ SWEEP_SECONDS = 12
 SLOW_SWEEPS, SLOWEST_SWEEPS = 10, 50  # every so many sweeps, more is looked at
 REVIEW_SECONDS = 30
 _SETTLE = 0.03  # git and editors touch several files for one act
-_WATCHED_CONTAINERS = 500
-# Chores share the queue with workspaces. No root can have these names.
-_DISCOVER, _SPOOL = "discover", "spool"
 
 log = structlog.get_logger("stilltrue.daemon")
 
@@ -56,12 +54,13 @@ class Daemon:
         self._publishing, self._reviewing = threading.Lock(), threading.Lock()
         self._published: tuple[object, float] = (None, 0)
         self._problems: dict[str, list[Problem]] = {}
-        self._retry: set[str] = set()  # those that failed or had to wait: no event may come for them
+        self._retries, self._review_retries = Retries(), Retries()
         self._sweeps = 0
         self._introduced = False
         self._queue = Queue(self._publish)
         self._watcher = Watcher(self._hint, self._settings.watch_events)
         self._checker = Checker(self._queue, self._watcher, say, on_new)
+        self._scout = Scout(self._queue, self._watcher)
         self._couriers = [
             Courier(name, lambda: self._queue.last_activity, lambda: len(self._queue) > 0) for name in CHANNELS
         ]
@@ -71,7 +70,7 @@ class Daemon:
         for root in self._also:
             workspaces.register(self._ledger(), root, "command")
         self._ledger()
-        self._queue.put(_DISCOVER, urgent=True)
+        self._queue.put(DISCOVER, urgent=True)
         threads = [threading.Thread(target=self._work, daemon=True) for _ in range(WORKERS)]
         threads += (threading.Thread(target=self._deliver, args=[courier], daemon=True) for courier in self._couriers)
         for thread in threads:
@@ -99,9 +98,10 @@ class Daemon:
             slow, slowest = self._sweeps % SLOW_SWEEPS == 0, self._sweeps % SLOWEST_SWEEPS == 0
             self._watcher.sweep(all_heads=slow, all_files=slowest)
             self._ledger()
-            # A new memory file deep in a tree raises no event, so workspaces in use are walked again.
-            again = [*(self._checker.in_use() if slow else ()), *(self._retry.copy() if self._sweeps % 2 else ())]
-            for root in [*again, *[_DISCOVER] * slowest]:
+            again = self._retries.take_due()
+            if slow:  # a new memory file deep in a tree raises no event, so workspaces in use are walked again
+                again += self._checker.in_use()
+            for root in [*again, DISCOVER] if slowest else again:
                 self._queue.put(root)
             if slow:
                 self._wake_couriers()
@@ -119,12 +119,14 @@ class Daemon:
                     self._queue.put(root)
             self._wake_couriers()
 
-        with self._reviewing, self._guarded("review"):
-            if self._introduced:
-                self._schedule.run_due(self._ledger(), job, self._now)
+        with self._reviewing:
+            if self._introduced and not self._review_retries.is_pausing("review"):
+                with self._guarded("review", self._review_retries):
+                    self._schedule.run_due(self._ledger(), job, self._now)
+                    self._review_retries.succeeded("review")
 
     def _hint(self, key: str, thorough: bool) -> None:
-        self._queue.put(key, thorough=thorough, urgent=True, delay=0.3 if key == _DISCOVER else _SETTLE)
+        self._queue.put(key, thorough=thorough, urgent=True, delay=0.3 if key == DISCOVER else _SETTLE)
 
     def _ledger(self) -> Ledger:
         """This thread's connection. When the file turns out to be a new one, every workspace is checked again."""
@@ -142,7 +144,7 @@ class Daemon:
         return ledger
 
     @contextlib.contextmanager
-    def _guarded(self, what: str) -> Iterator[None]:
+    def _guarded(self, what: str, retries: Retries | None = None) -> Iterator[None]:
         """Whatever goes wrong with one piece of work, the rest goes on and `status` says so."""
         try:
             yield
@@ -154,22 +156,19 @@ class Daemon:
             if self._problems.get(what) != [problem]:
                 log.warning("failed", what=what, cause=cause(error), exc_info=not isinstance(error, Expected | OSError))
             self._problems[what] = [problem]
+            if retries:
+                retries.failed(what)
             if isinstance(error, Damaged):
-                self._queue.put(_DISCOVER)
+                self._queue.put(DISCOVER)
         self._publish()
 
     def _work(self) -> None:
         while task := self._queue.take():
-            self._retry.add(task.root)
-            with self._guarded(task.root):
-                if task.root == _DISCOVER:
-                    finished = self._discover()
-                elif task.root == _SPOOL:
-                    finished = self._drain_spool()
+            with self._guarded(task.root, self._retries):
+                if self._do(task):
+                    self._retries.succeeded(task.root)
                 else:
-                    finished = self._check(task)
-                if finished:
-                    self._retry.discard(task.root)
+                    self._retries.postponed(task.root)
             self._queue.done(task)
             self._wake_couriers()
 
@@ -184,67 +183,42 @@ class Daemon:
             for courier in self._couriers:
                 courier.forgive()
 
-    def _discover(self) -> bool:
+    def _discover(self) -> None:
         self._reload()
-        ledger, settings = self._ledger(), self._settings
-        self._watcher.follow(_SPOOL, Interests([interests.of_folder(spool.folder())], [spool.folder()]))
-        result = discovery.scan(ledger, settings)
-        self._problems["registries"] = result.problems
-        self._follow_containers(result.containers)
-        roots = {USER_LEVEL, *(row.path for row in ledger.workspaces.all() if not settings.excludes(row.path))}
-        followed = set(self._watcher.followed()) - {_DISCOVER, _SPOOL}
-        for root in followed - roots:
-            self._watcher.forget(root)
+        survey = self._scout.discover(self._ledger(), self._settings)
+        self._problems["registries"] = survey.problems
+        for root in survey.dropped:
             self._problems.pop(root, None)
-        new = (roots - followed).union(result.new)
-        # Where watches are scarce, those that were used lately get them.
-        for root in (USER_LEVEL, *(row.path for row in ledger.workspaces.recently_active(-1))):
-            if root in new:
-                self._queue.put(root)
+            self._retries.succeeded(root)
         if not self._introduced:
-            self._introduce(sorted(root for root in roots if os.path.isdir(root)), result.problems)
-        return True
-
-    def _follow_containers(self, containers: list[str]) -> None:
-        settings_file = places.settings_file()
-        wanted = [interests.of_file(path) for path in (settings_file, os.path.realpath(settings_file))]
-        roots = self._settings.roots() if self._settings.discovery_roots else map(places.home, config.USUAL_ROOTS)
-        wanted += (interests.of_file(root) for root in roots)
-        folders = sorted(containers, key=lambda folder: folder.count("/"))[:_WATCHED_CONTAINERS]
-        wanted += (interests.Interest(folder, folders_only=True) for folder in folders)
-        self._watcher.follow(_DISCOVER, Interests(wanted, [settings_file], folders))
+            self._introduce(sorted(filter(os.path.isdir, survey.roots)), survey.problems)
 
     def _introduce(self, roots: list[str], problems: list[Problem]) -> None:
         with self._guarded("an interrupted change"):
             writer.recover()
-        self._say(
-            f"Watching {count(len(roots), 'workspace')}"
-            + "".join(f"\n  {places.short(root)}" for root in roots[:10])
-            + "\n  …" * (len(roots) > 10)
-        )
+        shown = [*map(places.short, roots[:10]), *(["…"] if roots[10:] else [])]
+        self._say("\n  ".join([f"Watching {count(len(roots), 'workspace')}", *shown]))
         for problem in (*self._settings.problems, *self._schedule.problems, *problems):
             self._say(str(problem))
-        self._queue.put(_SPOOL)
+        self._queue.put(SPOOL)
         with contextlib.suppress(OSError):
             places.save(f"{spool.folder()}/.probe", "")  # its event shows that this file system sends them
         self._introduced = True
         threading.Timer(2, self.review).start()  # a run that was missed need not wait for the first tick
 
-    def _drain_spool(self) -> bool:
-        self._watcher.follow(_SPOOL, Interests([interests.of_folder(spool.folder())], [spool.folder()]))
-        for root in spool.drain():
-            if not self._settings.excludes(root):
-                workspaces.register(self._ledger(), root, "hook")
-                self._queue.put(root, thorough=False, urgent=True)
-        return True
-
-    def _check(self, task: Task) -> bool:
-        if task.root != USER_LEVEL and self._settings.excludes(task.root):
-            return True
-        if task.root == USER_LEVEL or os.path.isdir(task.root):
+    def _do(self, task: Task) -> bool:
+        """False if it has to wait."""
+        root = task.root
+        if root == DISCOVER:
+            self._discover()
+        elif root == SPOOL:
+            self._scout.drain_spool(self._ledger(), self._settings)
+        elif root != USER_LEVEL and self._settings.excludes(root):
+            pass
+        elif root == USER_LEVEL or os.path.isdir(root):
             return self._checker.check(task, self._ledger(), self._settings, self._now())
-        if self._checker.lose(task.root):  # it may have been moved
-            self._queue.put(_DISCOVER, delay=0.3)
+        elif self._checker.lose(root):  # it may have been moved
+            self._queue.put(DISCOVER, delay=0.3)
         return True
 
     def _deliver(self, courier: Courier) -> None:

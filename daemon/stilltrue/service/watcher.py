@@ -47,8 +47,10 @@ class Watcher:
             self._release(key, {interest.folder for interest in old.folders} - wanted.keys())
             for folder, own in wanted.items():
                 self._by_folder.setdefault(folder, {})[key] = own
-            watched = [self._watch(folder) for folder in wanted]
-            self._unwatched.discard(key) if all(watched) else self._unwatched.add(key)
+            if [folder for folder in wanted if not self._watch(folder)]:
+                self._unwatched.add(key)
+            else:
+                self._unwatched.discard(key)
 
     def forget(self, key: str) -> None:
         with self._lock:
