@@ -3,7 +3,7 @@ import resource
 
 import pytest
 
-from stilltrue.cli import common
+from stilltrue.cli import console
 from tests.support import AUTH, Repo, entry, put, spawn
 
 WORKFLOW = '+++\ncues = ["hotkey"]\n+++\n# Add one\n\n## Steps\n1. Edit `src/main.py`.\n\n## Checks\n- `{}`\n'
@@ -52,7 +52,7 @@ def test_undo_never_overwrites_a_later_edit(moved):
 
 
 def test_a_file_edited_while_fix_waits_is_left_alone(moved, monkeypatch):
-    monkeypatch.setattr(common, "ask", lambda *_: moved.write({"CLAUDE.md": "mine\n"}) or "y")
+    monkeypatch.setattr(console, "ask", lambda *_: moved.write({"CLAUDE.md": "mine\n"}) or "y")
     result = moved.cli("fix")
     assert (result.status, moved.read("CLAUDE.md")) == (2, "mine\n")
     assert "has changed since it was read" in result.err
@@ -155,3 +155,10 @@ def test_verify_runs_checks_only_after_showing_them_and_asking():
 
 def test_a_stale_memory_cannot_be_verified(removed):
     assert "is stale" in removed.cli("verify", removed.findings()[0]["memory"]).err
+
+
+@pytest.mark.parametrize(("editor", "cause"), [("no-such-editor -w", "was not found"), ("'vi", "not a command line")])
+def test_an_editor_that_cannot_start_is_named(removed, monkeypatch, editor, cause):
+    monkeypatch.setenv("EDITOR", editor)
+    result = removed.cli("fix", stdin="e\n")
+    assert (result.status, cause in result.err) == (2, True)

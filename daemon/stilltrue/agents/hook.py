@@ -18,10 +18,10 @@ def serve(arguments: list[str]) -> NoReturn:
     signal.alarm(CAP_SECONDS)
     try:
         from stilltrue import textfile
-        from stilltrue.agents import events
+        from stilltrue.agents import handlers
 
         message = json.loads(textfile.decode(sys.stdin.buffer.read(MAX_INPUT_BYTES)).content)
-        if answer := events.answer(message, arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""):
+        if answer := handlers.answer(message, arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""):
             print(json.dumps(answer), flush=True)
     except BaseException as error:
         from stilltrue.errors import cause

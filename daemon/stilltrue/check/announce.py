@@ -99,6 +99,11 @@ def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequ
         lines.append(safe(f"{places.short(finding.file)}:{finding.line}: {finding.message}{cause}"))
     if len(findings) > _LISTED:
         lines.append(f"and {len(findings) - _LISTED} more")
-    where = places.short(workspace.path or findings[0].file)
-    argument = "~/" + shlex.quote(where[2:]) if where.startswith("~/") else shlex.quote(workspace.path or where)
-    return "\n".join([*lines, safe(f"Run: stilltrue fix {argument}")])
+    return "\n".join([*lines, safe(f"Run: {fix_command(findings[0])}")])
+
+
+def fix_command(finding: Finding) -> str:
+    """For a shell in any folder."""
+    path = finding.workspace or finding.file
+    short = places.short(path)
+    return "stilltrue fix " + ("~/" + shlex.quote(short[2:]) if short.startswith("~/") else shlex.quote(path))

@@ -108,7 +108,7 @@ class Outcome:
                 reference.kind,
                 verdict.status,
                 severity,
-                verdict.message + " (not committed yet)" * verdict.uncommitted,
+                f"{verdict.message} (not committed yet)" if verdict.uncommitted else verdict.message,
                 _excerpt(lines, reference, draft.claim.line),
                 verdict.broken_by,
                 verdict.moved_to,

@@ -6,21 +6,21 @@ from collections.abc import Callable, Sequence
 import click
 
 from stilltrue import places
-from stilltrue.cli import common
+from stilltrue.cli import console, options
 from stilltrue.errors import Failure
 from stilltrue.install import agents
 
 _name_argument = click.argument("name", required=False, type=click.Choice(list(agents.AGENTS), case_sensitive=False))
 
 
-@click.group("agents", epilog=common.example("stilltrue agents install"))
+@click.group("agents", epilog=options.example("stilltrue agents install"))
 def agents_command() -> None:
     """Connect Claude Code, Codex, Gemini CLI and WorkBuddy."""
 
 
-@agents_command.command("install", epilog=common.example("stilltrue agents install claude"))
+@agents_command.command("install", epilog=options.example("stilltrue agents install claude"))
 @_name_argument
-@common.format_option
+@options.format_option
 def install(name: str | None, style: str) -> None:
     """Add the hooks to this agent's settings, or to every agent's that is here."""
     if not (names := [name] if name else agents.present()):
@@ -28,9 +28,9 @@ def install(name: str | None, style: str) -> None:
     _each(names, agents.install, ("already installed", "installed"), style)
 
 
-@agents_command.command("uninstall", epilog=common.example("stilltrue agents uninstall"))
+@agents_command.command("uninstall", epilog=options.example("stilltrue agents uninstall"))
 @_name_argument
-@common.format_option
+@options.format_option
 def uninstall(name: str | None, style: str) -> None:
     """Take the hooks out again."""
     _each([name] if name else list(agents.AGENTS), agents.uninstall, ("not installed", "removed"), style)
@@ -38,7 +38,7 @@ def uninstall(name: str | None, style: str) -> None:
 
 @click.command(
     "agent-hook",
-    epilog=common.example("""echo '{"hook_event_name": "SessionStart", "cwd": "."}' | stilltrue agent-hook"""),
+    epilog=options.example("""echo '{"hook_event_name": "SessionStart", "cwd": "."}' | stilltrue agent-hook"""),
 )
 @click.option("--agent", metavar="NAME", help="The agent that is calling.")
 def agent_hook_command(agent: str | None) -> None:
@@ -48,7 +48,7 @@ def agent_hook_command(agent: str | None) -> None:
     serve(["--agent", agent] if agent else [])
 
 
-@click.command("mcp", epilog=common.example("claude mcp add stilltrue -- stilltrue mcp"))
+@click.command("mcp", epilog=options.example("claude mcp add stilltrue -- stilltrue mcp"))
 def mcp_command() -> None:
     """Serve recall, remember, record, check and feedback over MCP."""
     from stilltrue.agents import mcp_server
@@ -63,8 +63,9 @@ def _each(names: Sequence[str], act: Callable[[str], bool], outcomes: tuple[str,
             rows.append({"name": name, "result": outcomes[act(name)], "settings": agents.AGENTS[name].settings()})
         except Failure as error:
             failures.append(str(error))
-    common.warn(failures)
-    common.emit(agents=rows) if style == "json" else common.table(
-        [(r["name"], r["result"], places.short(r["settings"])) for r in rows]
-    )
+    console.warn(failures)
+    if style == "json":
+        console.emit(agents=rows)
+    else:
+        console.table([(row["name"], row["result"], places.short(row["settings"])) for row in rows])
     sys.exit(2 if failures else 0)

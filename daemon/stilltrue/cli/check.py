@@ -8,13 +8,15 @@ from collections.abc import Sequence
 import click
 
 from stilltrue import ledger as ledgers
-from stilltrue.cli import ci_formats, common, diagnostics
+from stilltrue.cli import checking, ci_formats, console, diagnostics, options
 from stilltrue.git import layout
 from stilltrue.model import Finding, Problem, Workspace
 from stilltrue.terminal import count
 
 
-@click.command("check", epilog=common.example("stilltrue check", "stilltrue check --since origin/main --format github"))
+@click.command(
+    "check", epilog=options.example("stilltrue check", "stilltrue check --since origin/main --format github")
+)
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everywhere", is_flag=True, help="Every workspace, and the user-level files.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
@@ -31,11 +33,11 @@ def check_command(
     paths: tuple[str, ...], everywhere: bool, strict: bool, since: str | None, no_ledger: bool, style: str
 ) -> None:
     """Say which memories no longer hold, and which commit broke them."""
-    settings = common.settings()
+    settings = checking.settings()
     with ledgers.opened(optional=True, lasting=not no_ledger) as ledger:
-        scopes = [common.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
-        scopes += common.everywhere(ledger, settings) if everywhere else []
-        workspaces, failures = common.check_each(ledger, scopes, settings)
+        scopes = [checking.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
+        scopes += checking.everywhere(ledger, settings) if everywhere else []
+        workspaces, failures = checking.check_each(ledger, scopes, settings)
         findings: list[Finding] = []
         for workspace in workspaces:
             own = [scope for scope in scopes if scope.root == workspace.path]
@@ -51,7 +53,7 @@ def check_command(
         *failures,
         *(problem for workspace in workspaces for problem in _problems(workspace, len(workspaces) > 1)),
     ]
-    common.warn(problems)
+    console.warn(problems)
     _print(style, workspaces, findings, problems)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(2 if failures else int(any(finding.severity in failing for finding in findings)))
@@ -71,7 +73,7 @@ def _print(
 ) -> None:
     if style == "json":
         rows = [workspace.as_json() for workspace in workspaces if workspace.path]
-        common.emit(workspaces=rows, findings=list(map(Finding.as_json, findings)), problems=list(map(str, problems)))
+        console.emit(workspaces=rows, findings=list(map(Finding.as_json, findings)), problems=list(map(str, problems)))
     elif style == "sarif":
         click.echo(json.dumps(ci_formats.sarif(findings), indent=2))
     elif style == "github":
@@ -84,11 +86,13 @@ def _print(
         memories, references = sum(w.memories for w in workspaces), sum(w.references for w in workspaces)
         where = f" in {count(sum(bool(w.path) for w in workspaces), 'workspace')}" if len(workspaces) > 1 else ""
         if memories:
-            common.say(
+            console.say(
                 f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: "
                 f"{diagnostics.tally(findings)}."
             )
         else:
-            common.say(f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like.")
+            console.say(
+                f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like."
+            )
         if advice := diagnostics.advice(findings):
-            common.say(advice)
+            console.say(advice)

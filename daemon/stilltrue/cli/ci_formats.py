@@ -1,4 +1,4 @@
-"""Findings for machines: JSON, GitHub's workflow commands and SARIF."""
+"""Findings for machines: GitHub's workflow commands and SARIF."""
 
 import os
 from collections.abc import Sequence

@@ -3,11 +3,11 @@
 import click
 from click.shell_completion import get_completion_class
 
-from stilltrue.cli import common
+from stilltrue.cli import options
 
 
 @click.command(
-    "completion", epilog=common.example("stilltrue completion fish > ~/.config/fish/completions/stilltrue.fish")
+    "completion", epilog=options.example("stilltrue completion fish > ~/.config/fish/completions/stilltrue.fish")
 )
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context

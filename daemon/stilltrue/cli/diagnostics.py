@@ -61,9 +61,8 @@ def tally(findings: Sequence[Finding]) -> str:
 def _provenance(finding: Finding) -> list[str]:
     facts = []
     if finding.source:
-        facts.append(
-            f"written at {finding.source.id[:7]}" + f" ({clock.day(finding.source.time)})" * bool(finding.source.time)
-        )
+        day = f" ({clock.day(finding.source.time)})" if finding.source.time else ""
+        facts.append(f"written at {finding.source.id[:7]}{day}")
     if finding.verified_at:
         facts.append(f"last verified {clock.day(finding.verified_at)}")
     if finding.broken_by:

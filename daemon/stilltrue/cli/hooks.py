@@ -8,12 +8,12 @@ import click
 from stilltrue import ledger as ledgers
 from stilltrue import places
 from stilltrue.check import workspace
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.git import layout
 from stilltrue.install import hooks
 
 
-@click.group("hooks", epilog=common.example("stilltrue hooks install --all"))
+@click.group("hooks", epilog=options.example("stilltrue hooks install --all"))
 def hooks_command() -> None:
     """Manage the git hooks, which print findings in a commit's output."""
 
@@ -26,24 +26,23 @@ def show(standings: Sequence[hooks.Standing]) -> None:
         "installed": "installed",
     }
     for standing in standings:
-        common.say(
-            f"{places.short(standing.root)}: {words[standing.state]}" + f": {standing.detail}" * bool(standing.detail)
-        )
+        parts = (places.short(standing.root), words[standing.state], standing.detail)
+        console.say(": ".join(filter(None, parts)))
 
 
 def _define(name: str, act: Callable[[str], hooks.Standing], summary: str) -> None:
     @hooks_command.command(
-        name, help=summary, epilog=common.example(f"stilltrue hooks {name}", f"stilltrue hooks {name} --all")
+        name, help=summary, epilog=options.example(f"stilltrue hooks {name}", f"stilltrue hooks {name} --all")
     )
-    @common.path_argument
+    @options.path_argument
     @click.option("--all", "everywhere", is_flag=True, help="Every workspace.")
-    @common.format_option
+    @options.format_option
     def command(path: str, everywhere: bool, style: str) -> None:
         with ledgers.opened() as ledger:
             if everywhere:
                 roots = [
                     scope.root
-                    for scope in common.everywhere(ledger, common.settings())
+                    for scope in checking.everywhere(ledger, checking.settings())
                     if scope.root and layout.is_root(scope.root)
                 ]
             else:
@@ -52,7 +51,7 @@ def _define(name: str, act: Callable[[str], hooks.Standing], summary: str) -> No
                     workspace.register(ledger, roots[0], "hook")
         standings = [act(root) for root in roots]
         if style == "json":
-            common.emit(hooks=[{"workspace": row.root, "state": row.state, "detail": row.detail} for row in standings])
+            console.emit(hooks=[{"workspace": row.root, "state": row.state, "detail": row.detail} for row in standings])
         else:
             show(standings)
         sys.exit(2 if name != "status" and any(row.state == "failed" for row in standings) else 0)

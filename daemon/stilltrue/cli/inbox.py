@@ -8,18 +8,18 @@ from stilltrue import clock
 from stilltrue import ledger as ledgers
 from stilltrue.check import run
 from stilltrue.check.announce import announce
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.service import channels, presence
 
 
-@click.command("inbox", epilog=common.example("stilltrue inbox", "stilltrue inbox accept 5d01e2aa"))
+@click.command("inbox", epilog=options.example("stilltrue inbox", "stilltrue inbox accept 5d01e2aa"))
 @click.argument("action", required=False, type=click.Choice(["accept", "reject"]))
 @click.argument("name", metavar="[ID]", required=False)
 @click.option("--count", "only_count", is_flag=True, help="Print only the number, fast enough for a shell prompt.")
-@common.format_option
+@options.format_option
 def inbox_command(action: str | None, name: str | None, only_count: bool, style: str) -> None:
     """Show the open notices, or close one.
 
@@ -28,27 +28,27 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
     with ledgers.opened() as ledger:
         if action:
             closed = _close(ledger, action, name)
-            common.emit(closed=closed) if style == "json" else common.say(f"{action.capitalize()}ed {closed}.")
+            console.report(style, f"{action.capitalize()}ed {closed}.", closed=closed)
             return
         if presence.report() is None:
             _refresh(ledger)
         notices = ledger.notices.open()
         ledger.notices.publish_count()
     if style == "json":
-        common.emit(notices=list(map(channels.as_json, notices)))
+        console.emit(notices=list(map(channels.as_json, notices)))
     elif only_count:
-        common.say(str(len(notices)))
+        console.say(str(len(notices)))
     else:
         for notice in notices:
-            common.say(f"{notice.id}  {clock.iso(notice.created_at)}", dim=True)
-            common.say(notice.text.replace("\n", "\n  ") + "\n")
+            console.say(f"{notice.id}  {clock.iso(notice.created_at)}", dim=True)
+            console.say(notice.text.replace("\n", "\n  ") + "\n")
         if not notices:
-            common.say("The inbox is empty.")
+            console.say("The inbox is empty.")
 
 
 def _refresh(ledger: Ledger) -> None:
     """With no daemon, nothing else would notice that a memory has been mended."""
-    settings = common.settings()
+    settings = checking.settings()
     for root in {
         notice.workspace or "" for notice in ledger.notices.open() if notice.kind in ("commit", "edit", "scan")
     }:

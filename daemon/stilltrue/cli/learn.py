@@ -10,8 +10,9 @@ import click
 from stilltrue import clock
 from stilltrue import ledger as ledgers
 from stilltrue.check import marks
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.edits import writer
+from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
 from stilltrue.formats.locations import WORKFLOWS
 from stilltrue.git import content, log
@@ -30,20 +31,20 @@ _TEST_COMMANDS = (
 )
 
 
-@click.command("learn", epilog=common.example("stilltrue learn", "stilltrue learn --from HEAD"))
-@common.path_argument
+@click.command("learn", epilog=options.example("stilltrue learn", "stilltrue learn --from HEAD"))
+@options.path_argument
 @click.option(
     "--from", "revision", metavar="REV", help="Draft one from this commit, or from a range such as main..HEAD."
 )
 @click.option("--limit", default=10, type=click.IntRange(1), show_default=True, help="The most drafts to offer.")
-@common.yes_option
-@common.format_option
+@options.yes_option
+@options.format_option
 def learn_command(path: str, revision: str | None, limit: int, yes: bool, style: str) -> None:
     """Draft workflows from the kinds of change that recur in history."""
-    settings, started = common.settings(), time.monotonic()
+    settings, started = checking.settings(), time.monotonic()
     with ledgers.opened() as ledger:
-        scope = common.scope_of(path, ledger, settings)
-        workspace = common.checked(ledger, scope, settings)
+        scope = checking.scope_of(path, ledger, settings)
+        workspace = checking.checked(ledger, scope, settings)
         root, head = workspace.path, workspace.head
         if head is None:
             raise Failure(f"learning reads git history, and {root} has no commits")
@@ -68,8 +69,8 @@ def learn_command(path: str, revision: str | None, limit: int, yes: bool, style:
             text = learning.render(draft, present, _test_commands(root), head, old.conditions["exclude"] if old else ())
             change = writer.Draft(f"{root}/{name}", root).replaced_by(text)
             if style == "text":
-                common.show_diff(writer.diff([change], root))
-            answer = "y" if yes else common.ask(f"Write {name}?", "ynq") if asking else None
+                console.show_diff(unified([change], root))
+            answer = "y" if yes else console.ask(f"Write {name}?", "ynq") if asking else None
             asking = asking and answer in ("y", "n")
             if answer == "y":
                 writer.apply("learn", [change])
@@ -85,13 +86,13 @@ def learn_command(path: str, revision: str | None, limit: int, yes: bool, style:
                     "written": answer == "y",
                 }
             )
-        common.checked(ledger, scope, settings)
+        checking.checked(ledger, scope, settings)
     if style == "json":
-        common.emit(drafts=rows)
+        console.emit(drafts=rows)
     elif rows:
-        common.say(f"Wrote {sum(bool(row['written']) for row in rows)} of {count(len(rows), 'draft')}.")
+        console.say(f"Wrote {sum(bool(row['written']) for row in rows)} of {count(len(rows), 'draft')}.")
     else:
-        common.say(
+        console.say(
             f"No new kind of change recurs {learning.MIN_COMMITS} times in this history. `stilltrue learn --from "
             "HEAD` drafts one from a single commit."
         )
@@ -124,7 +125,8 @@ def _covering(known: Sequence[Memory], draft: learning.Draft) -> Memory | None:
 
 
 def _free_name(root: str, stem: str) -> str:
-    names = (f"{WORKFLOWS}/{stem}{f'-{number}' * (number > 1)}.md" for number in itertools.count(1))
+    stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    names = (f"{WORKFLOWS}/{stem}.md" for stem in stems)
     return next(name for name in names if not os.path.lexists(f"{root}/{name}"))
 
 

@@ -11,18 +11,26 @@ from stilltrue import __version__, places
 from stilltrue.errors import Damaged, Expected, cause
 from stilltrue.terminal import safe
 
-# Each section of the help, with its commands and the module that holds each.
+# Each section of the help, with its commands.
 _SECTIONS = {
-    "Check": {"check": "check", "list": "memories", "show": "memories"},
-    "Mend": {"fix": "mend", "stamp": "mend", "undo": "mend"}
-    | dict.fromkeys(("verify", "dismiss", "disable", "enable"), "marks"),
-    "Run": {"setup": "setup", "uninstall": "setup", "status": "status", "daemon": "service", "service": "service"}
-    | {"hooks": "hooks", "workspaces": "workspaces", "inbox": "inbox", "completion": "completion"},
-    "Review": {"review": "review", "promote": "promote", "init": "review", "stats": "stats"},
-    "Agents": dict.fromkeys(("recall", "feedback", "remember", "memory"), "recall")
-    | {"learn": "learn", "agents": "agents", "agent-hook": "agents", "mcp": "agents"},
+    "Check": "check list show",
+    "Mend": "fix stamp undo verify dismiss disable enable",
+    "Run": "setup uninstall status daemon service hooks workspaces inbox completion",
+    "Review": "review promote init stats",
+    "Agents": "recall feedback remember memory learn agents agent-hook mcp",
 }
-_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+# The commands that are not in a module of their own name.
+_SHARED = {
+    "memories": "list show",
+    "marks": "verify dismiss disable enable",
+    "setup": "uninstall",
+    "service": "daemon",
+    "recall": "feedback",
+    "user_memory": "remember memory",
+    "agents": "agent-hook mcp",
+}
+_MODULES = {name: name for names in _SECTIONS.values() for name in names.split()}
+_MODULES |= {name: module for module, names in _SHARED.items() for name in names.split()}
 
 
 class _Commands(click.Group):
@@ -38,7 +46,7 @@ class _Commands(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in _SECTIONS.items():
-            commands = ((name, self.get_command(ctx, name)) for name in names)
+            commands = ((name, self.get_command(ctx, name)) for name in names.split())
             with formatter.section(title):
                 formatter.write_dl([(name, command.get_short_help_str(70)) for name, command in commands if command])
 

@@ -10,7 +10,7 @@ import click
 from stilltrue import clock
 from stilltrue import ledger as ledgers
 from stilltrue.check import marks, run
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.formats import workflows
 from stilltrue.ledger import Ledger
@@ -24,7 +24,7 @@ _id_argument = click.argument("name", metavar="ID")
 @contextlib.contextmanager
 def _current(name: str, style: str) -> Iterator[tuple[Ledger, Memory]]:
     """The memory as it stands now. Afterwards its workspace is checked again, and its new state is printed."""
-    settings = common.settings()
+    settings = checking.settings()
     with ledgers.opened() as ledger:
         memory = marks.find(ledger, name)
         run.check(ledger, memory.workspace, settings)
@@ -36,16 +36,16 @@ def _current(name: str, style: str) -> Iterator[tuple[Ledger, Memory]]:
         ledger.notices.publish_count()
         memory = marks.find(ledger, memory.id)
     if style == "json":
-        common.emit(id=memory.id, state=memory.state, verified_at=clock.iso(memory.verified_at))
+        console.emit(id=memory.id, state=memory.state, verified_at=clock.iso(memory.verified_at))
     else:
-        common.say(f"{memory.id} ({memory.file}:{memory.line}) is {memory.state}.")
+        console.say(f"{memory.id} ({memory.file}:{memory.line}) is {memory.state}.")
 
 
-@click.command("verify", epilog=common.example("stilltrue verify 3fa41c --run"))
+@click.command("verify", epilog=options.example("stilltrue verify 3fa41c --run"))
 @_id_argument
 @click.option("--run", "with_checks", is_flag=True, help="First show its check commands, ask, and run them.")
-@common.yes_option
-@common.format_option
+@options.yes_option
+@options.format_option
 def verify_command(name: str, with_checks: bool, yes: bool, style: str) -> None:
     """Record that you have confirmed a memory."""
     with _current(name, style) as (ledger, memory):
@@ -58,12 +58,12 @@ def verify_command(name: str, with_checks: bool, yes: bool, style: str) -> None:
             _run_checks(memory, yes)
         marks.confirm(ledger, memory, clock.now())
         if style == "text":
-            common.say("Recorded that you confirmed it.")
+            console.say("Recorded that you confirmed it.")
 
 
-@click.command("dismiss", epilog=common.example("stilltrue dismiss 9583f53753"))
+@click.command("dismiss", epilog=options.example("stilltrue dismiss 9583f53753"))
 @_id_argument
-@common.format_option
+@options.format_option
 def dismiss_command(name: str, style: str) -> None:
     """Stop reporting one finding, or all that one memory has now."""
     with _current(name, style) as (ledger, memory):
@@ -76,21 +76,21 @@ def dismiss_command(name: str, style: str) -> None:
         for finding in findings:
             marks.dismiss(ledger, finding, clock.now())
         if style == "text":
-            common.say(f"Dismissed {count(len(findings), 'finding')}. `stilltrue enable {memory.id}` takes that back.")
+            console.say(f"Dismissed {count(len(findings), 'finding')}. `stilltrue enable {memory.id}` takes that back.")
 
 
-@click.command("disable", epilog=common.example("stilltrue disable 3fa41c"))
+@click.command("disable", epilog=options.example("stilltrue disable 3fa41c"))
 @_id_argument
-@common.format_option
+@options.format_option
 def disable_command(name: str, style: str) -> None:
     """Stop checking and recalling a memory. Its file is not touched."""
     with _current(name, style) as (ledger, memory):
         marks.disable(ledger, memory, clock.now())
 
 
-@click.command("enable", epilog=common.example("stilltrue enable 3fa41c"))
+@click.command("enable", epilog=options.example("stilltrue enable 3fa41c"))
 @_id_argument
-@common.format_option
+@options.format_option
 def enable_command(name: str, style: str) -> None:
     """Check and recall a memory again, with its dismissed findings."""
     with _current(name, style) as (ledger, memory):
@@ -103,12 +103,12 @@ def _run_checks(memory: Memory, yes: bool) -> None:
         raise Failure(f"{memory.id} names no command to run; leave out --run to confirm it as it is")
     for command in commands:
         click.echo(f"  $ {safe(command)}", err=True)
-    if not common.confirm(f"Run {count(len(commands), 'command')} in {memory.workspace or '.'}?", yes):
+    if not console.confirm(f"Run {count(len(commands), 'command')} in {memory.workspace or '.'}?", yes):
         raise Failure("nothing was run, and the memory was not confirmed")
     for command in commands:
         status = subprocess.run(
             command, shell=True, cwd=memory.workspace or None, stdout=sys.stderr, check=False
         ).returncode
         if status:
-            common.warn([f"`{command}` exited with {status}, so the memory was not confirmed"])
+            console.warn([f"`{command}` exited with {status}, so the memory was not confirmed"])
             sys.exit(1)

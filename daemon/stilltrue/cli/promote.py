@@ -6,31 +6,31 @@ import click
 
 from stilltrue import clock, places
 from stilltrue import ledger as ledgers
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.cli.review import as_json
-from stilltrue.edits import writer
+from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
 from stilltrue.review import jobs, promotion
 from stilltrue.review.candidates import Candidate
 from stilltrue.terminal import count, gist, safe_lines
 
 
-@click.command("promote", epilog=common.example("stilltrue promote", "stilltrue promote --all --yes"))
+@click.command("promote", epilog=options.example("stilltrue promote", "stilltrue promote --all --yes"))
 @click.argument("names", metavar="[ID]...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every candidate. With --yes, this or an ID is needed.")
 @click.option("--refuse", is_flag=True, help="Never offer these candidates again.")
-@common.yes_option
-@common.format_option
+@options.yes_option
+@options.format_option
 def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes: bool, style: str) -> None:
     """Move lessons that keep recurring to where every agent reads them."""
     if (yes or refuse) and not (names or everything):
         raise Failure("name the candidates, or pass --all")
-    settings, now = common.settings(), clock.now()
+    settings, now = checking.settings(), clock.now()
     promoted: list[Candidate] = []
     with ledgers.opened() as ledger:
-        common.everywhere(ledger, settings)
+        checking.everywhere(ledger, settings)
         workspaces, problems = jobs.verify_all(ledger, settings, now)
-        common.warn(
+        console.warn(
             [
                 *problems,
                 *(f"{row.path}/{problem}" if row.path else problem for row in workspaces for problem in row.problems),
@@ -44,14 +44,9 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes:
         for candidate in chosen:
             try:
                 changes = [] if refuse else promotion.plan(ledger, candidate, settings, now)
-                _present(candidate, writer.diff(changes), aside=style == "json")
-                answer = (
-                    "n"
-                    if refuse
-                    else "y"
-                    if yes
-                    else common.ask("Promote it? Yes, no (never ask again), skip or quit", "ynsq", "s")
-                )
+                _present(candidate, unified(changes), aside=style == "json")
+                question = "Promote it? Yes, no (never ask again), skip or quit"
+                answer = "n" if refuse else "y" if yes else console.ask(question, "ynsq", "s")
                 if answer == "y":
                     promotion.apply(ledger, candidate, changes, settings, now)
                     promoted.append(candidate)
@@ -61,25 +56,22 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes:
                     break
             except Failure as error:
                 failures.append(str(error))
-    common.warn(failures)
+    console.warn(failures)
     near = [] if names else [candidate for candidate in found if candidate.lacks]
     if style == "json":
         waiting = (candidate for candidate in chosen if candidate not in promoted and not refuse)
-        common.emit(
+        console.emit(
             promoted=list(map(as_json, promoted)),
             candidates=list(map(as_json, waiting)),
             near_misses=list(map(as_json, near)),
         )
     else:
         for candidate in near[:20]:
-            common.say(f"Nearly: {gist(candidate.text)}\n  {'; '.join(candidate.lacks)}")
-        common.say(
-            f"Promoted {count(len(promoted), 'lesson')}. Each `stilltrue undo` takes one back."
-            if promoted
-            else "Nothing was promoted."
-            if chosen
-            else "Nothing is ready to promote."
-        )
+            console.say(f"Nearly: {gist(candidate.text)}\n  {'; '.join(candidate.lacks)}")
+        if promoted:
+            console.say(f"Promoted {count(len(promoted), 'lesson')}. Each `stilltrue undo` takes one back.")
+        else:
+            console.say("Nothing was promoted." if chosen else "Nothing is ready to promote.")
     sys.exit(2 if failures else 0)
 
 
@@ -100,4 +92,4 @@ def _present(candidate: Candidate, diff: str, aside: bool) -> None:
         f"Seen {candidate.occurrences} times; goes to {places.short(candidate.target)}",
     ]
     click.echo(safe_lines("\n".join([*lines, *(f"  {row}" for row in candidate.evidence[:20]), ""])), err=aside)
-    common.show_diff(diff, err=aside)
+    console.show_diff(diff, err=aside)

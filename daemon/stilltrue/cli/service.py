@@ -10,13 +10,13 @@ import click
 
 from stilltrue import places
 from stilltrue.check import workspace
-from stilltrue.cli import common
+from stilltrue.cli import console, options
 from stilltrue.errors import Failure
 from stilltrue.install import hooks, services
 from stilltrue.service import presence
 
 
-@click.command("daemon", epilog=common.example("stilltrue daemon", "stilltrue daemon ~/elsewhere/project"))
+@click.command("daemon", epilog=options.example("stilltrue daemon", "stilltrue daemon ~/elsewhere/project"))
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 def daemon_command(paths: tuple[str, ...]) -> None:
     """Run the daemon in the foreground, on every workspace and these."""
@@ -44,47 +44,47 @@ def daemon_command(paths: tuple[str, ...]) -> None:
 
 def _say(text: str) -> None:
     with contextlib.suppress(OSError):  # the terminal may be gone
-        common.say(text)
+        console.say(text)
         sys.stdout.flush()
 
 
-@click.group("service", epilog=common.example("stilltrue service install"))
+@click.group("service", epilog=options.example("stilltrue service install"))
 def service_command() -> None:
     """Manage the systemd or launchd service."""
 
 
-@service_command.command("install", epilog=common.example("stilltrue service install"))
+@service_command.command("install", epilog=options.example("stilltrue service install"))
 def install() -> None:
     """Install the service, and start it now and at every login."""
     manager = services.manager()
     manager.install()
-    common.say(f"Installed and started {places.short(manager.path)}.")
+    console.say(f"Installed and started {places.short(manager.path)}.")
 
 
-@service_command.command("uninstall", epilog=common.example("stilltrue service uninstall"))
+@service_command.command("uninstall", epilog=options.example("stilltrue service uninstall"))
 def uninstall() -> None:
     """Stop the service and remove it."""
     manager = services.manager()
     installed = manager.is_installed()
     manager.uninstall()
-    common.say(f"Removed {places.short(manager.path)}." if installed else "The service is not installed.")
+    console.say(f"Removed {places.short(manager.path)}." if installed else "The service is not installed.")
 
 
-@service_command.command("start", epilog=common.example("stilltrue service start"))
+@service_command.command("start", epilog=options.example("stilltrue service start"))
 def start() -> None:
     """Start the service, or restart it."""
     _installed().start()
-    common.say("Started.")
+    console.say("Started.")
 
 
-@service_command.command("stop", epilog=common.example("stilltrue service stop"))
+@service_command.command("stop", epilog=options.example("stilltrue service stop"))
 def stop() -> None:
     """Stop the service until the next login."""
     _installed().stop()
-    common.say("Stopped.")
+    console.say("Stopped.")
 
 
-@service_command.command("print", epilog=common.example("stilltrue service print launchd"))
+@service_command.command("print", epilog=options.example("stilltrue service print launchd"))
 @click.argument("kind", required=False, type=click.Choice(["systemd", "launchd"]))
 def print_definition(kind: str | None) -> None:
     """Print the unit or property list that would be installed."""

@@ -11,7 +11,7 @@ from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
 from stilltrue.check import run
 from stilltrue.check.announce import announce
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.cli import hooks as hooks_output
 from stilltrue.errors import Expected, Failure
 from stilltrue.git import layout
@@ -21,65 +21,68 @@ from stilltrue.service import presence
 from stilltrue.terminal import count
 
 
-@click.command("setup", epilog=common.example("stilltrue setup", "stilltrue setup --yes --no-hooks"))
-@common.yes_option
+@click.command("setup", epilog=options.example("stilltrue setup", "stilltrue setup --yes --no-hooks"))
+@options.yes_option
 @click.option("--no-hooks", is_flag=True, help="Leave the repositories' git hooks alone.")
 @click.option("--no-service", is_flag=True, help="Do not install the service.")
 def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
     """Find your workspaces, then install the service and the git hooks."""
-    settings, manager = common.settings(), services.manager()
+    settings, manager = checking.settings(), services.manager()
     with ledgers.opened() as ledger:
         roots = _survey(ledger, settings)
     repositories = [] if no_hooks else [root for root in roots if layout.is_root(root)]
     with_service = not no_service and manager.is_available()
-    plan = [f"write {places.short(manager.path)}, and start the daemon now and at every login"] * with_service
-    plan += [
-        f"add four git hooks to {count(len(repositories), 'repository')} and to those found later; existing "
-        "hooks keep running"
-    ] * (not no_hooks)
+    plan = []
+    if with_service:
+        plan.append(f"write {places.short(manager.path)}, and start the daemon now and at every login")
+    if not no_hooks:
+        where = f"{count(len(repositories), 'repository')} and to those found later"
+        plan.append(f"add four git hooks to {where}; existing hooks keep running")
     if plan:
-        common.say(
+        console.say(
             "\nSetup will:\n"
             + "\n".join(f"  - {step}" for step in plan)
             + "\nNo tracked file changes, and `stilltrue uninstall` takes it all back."
         )
-        if not common.confirm("Go ahead?", yes):
-            common.say("Nothing was changed.")
+        if not console.confirm("Go ahead?", yes):
+            console.say("Nothing was changed.")
             return
     if not no_hooks:
         hooks.write_shared_script()
         standings = [hooks.install(root) for root in _progress(repositories, "Installing hooks")]
         hooks.set_automatic()
         hooks_output.show([standing for standing in standings if standing.state != "installed"])
-        common.say(f"The hooks are in {count(sum(row.state == 'installed' for row in standings), 'repository')}.")
+        console.say(f"The hooks are in {count(sum(row.state == 'installed' for row in standings), 'repository')}.")
     if with_service:
         manager.install()
-        common.say("The daemon is running. `stilltrue status` shows how it is doing.")
+        console.say("The daemon is running. `stilltrue status` shows how it is doing.")
     elif not no_service:
-        common.say(
+        console.say(
             f"No service manager answers here ({manager.name} is missing, as in a container or WSL).\nRun "
             "`stilltrue daemon` in the foreground instead."
         )
     if names := agents.present():
-        common.say(f"To let {', '.join(names)} recall and capture memory too, run `stilltrue agents install`.")
+        console.say(f"To let {', '.join(names)} recall and capture memory too, run `stilltrue agents install`.")
 
 
-@click.command("uninstall", epilog=common.example("stilltrue uninstall", "stilltrue uninstall --purge"))
+@click.command("uninstall", epilog=options.example("stilltrue uninstall", "stilltrue uninstall --purge"))
 @click.option("--purge", is_flag=True, help="Also delete the ledger, backups, reports, settings and what was captured.")
-@common.yes_option
+@options.yes_option
 def uninstall_command(purge: bool, yes: bool) -> None:
     """Remove the service and every hook, and put back what was there."""
     folders = (places.data(), places.state(), os.path.dirname(places.settings_file()))
-    if purge and not common.confirm(f"Delete {', '.join(map(places.short, folders))}, with any notes kept there?", yes):
-        common.say("Nothing was changed.")
+    if purge and not console.confirm(
+        f"Delete {', '.join(map(places.short, folders))}, with any notes kept there?", yes
+    ):
+        console.say("Nothing was changed.")
         return
     services.manager().uninstall()
-    roots, failures = set(hooks.recorded()), []
+    roots = set(hooks.recorded())
     try:
         with ledgers.opened() as ledger:
             roots.update(row.path for row in ledger.workspaces.all())  # one that was moved has its hooks with it
     except Expected as error:
-        common.warn([str(error)])
+        console.warn([str(error)])
     standings = [hooks.uninstall(root) for root in sorted(roots) if layout.is_root(root)]
     failures = [
         f"{row.root}: {row.detail}"
@@ -92,14 +95,14 @@ def uninstall_command(purge: bool, yes: bool) -> None:
             agents.uninstall(name)
         except Failure as error:
             failures.append(str(error))
-    common.warn(failures)
+    console.warn(failures)
     if running := presence.report():
-        common.warn(
+        console.warn(
             [f"a daemon that was started by hand is still running (pid {running.get('pid')}); stop it yourself"]
         )
     for folder in folders if purge else ():
         shutil.rmtree(folder, ignore_errors=True)
-    common.say(
+    console.say(
         "Removed the service and the hooks. "
         + ("Its data is deleted." if purge else f"The ledger stays in {places.short(places.data())}.")
     )
@@ -107,22 +110,22 @@ def uninstall_command(purge: bool, yes: bool) -> None:
 
 
 def _survey(ledger: Ledger, settings: config.Settings) -> list[str]:
-    roots = [scope.root for scope in common.everywhere(ledger, settings)]
+    roots = [scope.root for scope in checking.everywhere(ledger, settings)]
     for root in _progress(roots, "Checking"):
         try:
             announce(ledger, run.check(ledger, root, settings), clock.now())
         except Failure as error:
-            common.warn([f"{root}: {error}"])
+            console.warn([f"{root}: {error}"])
     counts = {root: states for root, states in ledger.memories.counts().items() if root in roots}
     stale = sorted(((states["stale"], root) for root, states in counts.items() if "stale" in states), reverse=True)
     memories = sum(number for states in counts.values() for state, number in states.items() if state != "archived")
-    common.say(
+    console.say(
         f"Found {count(len(roots) - 1, 'workspace')} with {count(memories, 'memory')}; "
         f"{sum(n for n, _ in stale)} stale already."
     )
-    common.table([("", f"{number} stale", places.short(root) or "user level") for number, root in stale[:10]])
+    console.table([("", f"{number} stale", places.short(root) or "user level") for number, root in stale[:10]])
     if len(roots) == 1:
-        common.say(
+        console.say(
             "If your code is not in a folder such as ~/code, set [discovery] roots in "
             f"{places.short(places.settings_file())}."
         )

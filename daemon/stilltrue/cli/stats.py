@@ -6,7 +6,7 @@ import click
 
 from stilltrue import clock, places
 from stilltrue import ledger as ledgers
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.formats.locations import LOG_NAMES
 from stilltrue.model import STATES
 from stilltrue.review import jobs, lessons, upkeep
@@ -24,18 +24,18 @@ _COUNTERS = {
 }
 
 
-@click.command("stats", epilog=common.example("stilltrue stats"))
-@common.format_option
+@click.command("stats", epilog=options.example("stilltrue stats"))
+@options.format_option
 def stats_command(style: str) -> None:
     """Say what has been learned from you, and whether memory pays."""
-    settings, now = common.settings(), clock.now()
+    settings, now = checking.settings(), clock.now()
     with ledgers.opened() as ledger:
-        common.everywhere(ledger, settings)
+        checking.everywhere(ledger, settings)
         workspaces, problems = jobs.verify_all(ledger, settings, now)
         sightings = list(lessons.sightings(ledger, workspaces))
         states, counters = ledger.memories.counts(), ledger.usage.counters()
         notes = {row.path: len(list(upkeep.recent_notes(ledger, row, now))) for row in workspaces}
-    common.warn([*problems, *(problem for row in workspaces for problem in row.problems)])
+    console.warn([*problems, *(problem for row in workspaces for problem in row.problems)])
     entries = Counter((sighting.workspace.path, sighting.log) for sighting in sightings)
     counts = {
         row.path: {
@@ -60,23 +60,23 @@ def stats_command(style: str) -> None:
         name: round(counters.get(name, 0), 2) if "seconds" in name else int(counters.get(name, 0)) for name in _COUNTERS
     }
     if style == "json":
-        common.emit(
+        console.emit(
             learned=[{"type": kind, "text": text, "occurrences": number} for number, kind, text in learned],
             user_level=counts.pop("", {}),
             workspaces=[{"path": root, **numbers} for root, numbers in counts.items()],
             recall=usage,
         )
         return
-    common.say("Learned from you", bold=True)
-    common.table(
+    console.say("Learned from you", bold=True)
+    console.table(
         [("", f"{number}×", kind, gist(text, 90)) for number, kind, text in learned[:20]] or [("", "Nothing yet.")]
     )
-    common.say("\nCounts", bold=True)
+    console.say("\nCounts", bold=True)
     columns = (*_LOG_KEYS.values(), "recent_notes", "fresh", "stale", "unanchored")
     rows = (
         ("", places.short(root) or "user level", *(str(numbers[key]) for key in columns))
         for root, numbers in sorted(counts.items())
     )
-    common.table([("", "", *(key.replace("_", " ") for key in columns)), *rows])
-    common.say("\nRecall", bold=True)
-    common.table([("", label, f"{usage[name]:,}") for name, label in _COUNTERS.items()])
+    console.table([("", "", *(key.replace("_", " ") for key in columns)), *rows])
+    console.say("\nRecall", bold=True)
+    console.table([("", label, f"{usage[name]:,}") for name, label in _COUNTERS.items()])

@@ -7,7 +7,7 @@ import click
 
 from stilltrue import clock, config, places, textfile
 from stilltrue import ledger as ledgers
-from stilltrue.cli import common
+from stilltrue.cli import console, options
 from stilltrue.errors import Failure
 from stilltrue.install import hooks, services
 from stilltrue.model import USER_LEVEL, Problem, Workspace
@@ -18,8 +18,8 @@ from stilltrue.terminal import count
 _OVERDUE_SECONDS = 15 * 60
 
 
-@click.command("status", epilog=common.example("stilltrue status"))
-@common.format_option
+@click.command("status", epilog=options.example("stilltrue status"))
+@options.format_option
 def status_command(style: str) -> None:
     """Say what is running, and name each problem with its remedy."""
     settings, now = config.load(), clock.now()
@@ -38,7 +38,7 @@ def status_command(style: str) -> None:
     watches = {"watched": 0, "swept": 0, **facts.get("watches", {}), "limit": _watch_limit()}
     installed = sum(not failure for failure in hooked.values())
     if style == "json":
-        common.emit(
+        console.emit(
             daemon={"running": daemon is not None, "pid": facts.get("pid")},
             service={"manager": manager.name, "installed": manager.is_installed()},
             workspaces=len(rows),
@@ -54,7 +54,7 @@ def status_command(style: str) -> None:
         )
         return
     limit = f" (the system allows {watches['limit']:,} watches)" if watches["limit"] else ""
-    common.table(
+    console.table(
         [
             (
                 "daemon",
@@ -76,7 +76,7 @@ def status_command(style: str) -> None:
             ("log", places.short(places.log_file())),
         ]
     )
-    common.say("\n" + "\n".join(f"problem: {problem}" for problem in problems) if problems else "\nNo problems.")
+    console.say("\n" + "\n".join(f"problem: {problem}" for problem in problems) if problems else "\nNo problems.")
 
 
 def _of_workspaces(rows: Sequence[Workspace]) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ import click
 from stilltrue import ledger as ledgers
 from stilltrue import places
 from stilltrue.check import spool, workspace
-from stilltrue.cli import common
+from stilltrue.cli import checking, console, options
 from stilltrue.edits import settings as settings_file
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
@@ -15,36 +15,36 @@ from stilltrue.service import discovery
 from stilltrue.terminal import count
 
 
-@click.group("workspaces", epilog=common.example("stilltrue workspaces list"))
+@click.group("workspaces", epilog=options.example("stilltrue workspaces list"))
 def workspaces_command() -> None:
     """See and steer which folders are looked after."""
 
 
-@workspaces_command.command("list", epilog=common.example("stilltrue workspaces list --format json"))
-@common.format_option
+@workspaces_command.command("list", epilog=options.example("stilltrue workspaces list --format json"))
+@options.format_option
 def list_workspaces(style: str) -> None:
     """List the known workspaces, and what found each."""
     with ledgers.opened() as ledger:
         _list(ledger, style)
 
 
-@workspaces_command.command("scan", epilog=common.example("stilltrue workspaces scan"))
-@common.format_option
+@workspaces_command.command("scan", epilog=options.example("stilltrue workspaces scan"))
+@options.format_option
 def scan(style: str) -> None:
     """Look for new workspaces now."""
     with ledgers.opened() as ledger:
-        result = discovery.scan(ledger, common.settings())
-        common.warn(result.problems)
+        result = discovery.scan(ledger, checking.settings())
+        console.warn(result.problems)
         for root in result.new:
             spool.leave(root)
         _list(ledger, style)
     if style == "text":
-        common.say(f"Found {count(len(result.new), 'new workspace')}.")
+        console.say(f"Found {count(len(result.new), 'new workspace')}.")
 
 
-@workspaces_command.command("add", epilog=common.example("stilltrue workspaces add ~/elsewhere/project"))
-@common.path_argument
-@common.format_option
+@workspaces_command.command("add", epilog=options.example("stilltrue workspaces add ~/elsewhere/project"))
+@options.path_argument
+@options.format_option
 def add(path: str, style: str) -> None:
     """Look after a folder that discovery does not reach."""
     if not os.path.isdir(path):
@@ -53,12 +53,12 @@ def add(path: str, style: str) -> None:
     settings_file.list_workspace(root, wanted=True)
     with ledgers.opened() as ledger:
         ledger.workspaces.set_found_by(workspace.register(ledger, root, "settings"), "settings")
-    common.emit(added=root) if style == "json" else common.say(f"Added {places.short(root)}.")
+    console.report(style, f"Added {places.short(root)}.", added=root)
 
 
-@workspaces_command.command("remove", epilog=common.example("stilltrue workspaces remove ~/code/old"))
-@common.path_argument
-@common.format_option
+@workspaces_command.command("remove", epilog=options.example("stilltrue workspaces remove ~/code/old"))
+@options.path_argument
+@options.format_option
 def remove(path: str, style: str) -> None:
     """Forget a workspace, and keep discovery from finding it again."""
     with ledgers.opened() as ledger:
@@ -70,22 +70,20 @@ def remove(path: str, style: str) -> None:
         settings_file.list_workspace(root, wanted=False)
         ledger.workspaces.remove(root)
         ledger.notices.publish_count()
-    common.emit(removed=root) if style == "json" else common.say(
-        f"Removed {places.short(root)}. Its files were not touched."
-    )
+    console.report(style, f"Removed {places.short(root)}. Its files were not touched.", removed=root)
 
 
 def _list(ledger: Ledger, style: str) -> None:
-    settings = common.settings()
+    settings = checking.settings()
     rows = [row for row in ledger.workspaces.all() if not settings.excludes(row.path)]
     if style == "json":
-        common.emit(
+        console.emit(
             workspaces=[
                 {"path": row.path, "found_by": row.found_by, "present": os.path.isdir(row.path)} for row in rows
             ]
         )
     elif rows:
-        common.table(
+        console.table(
             [
                 (
                     places.short(row.path),
@@ -96,4 +94,4 @@ def _list(ledger: Ledger, style: str) -> None:
             ]
         )
     else:
-        common.say("No workspace is known yet. Run `stilltrue workspaces scan`, or `stilltrue workspaces add PATH`.")
+        console.say("No workspace is known yet. Run `stilltrue workspaces scan`, or `stilltrue workspaces add PATH`.")

@@ -30,6 +30,10 @@ class Record(NamedTuple):
     automatic: bool = False  # a bare `undo` passes over it
     undoes: str = ""
 
+    @property
+    def number(self) -> int:
+        return int(self.id.partition("-")[0])
+
     def changes(self) -> list[Change]:
         return [Change(str(path), _load(before), _load(after)) for path, before, after in self.files]
 

@@ -61,9 +61,8 @@ def _in_comment(splice: Splice, memory: Memory, values: dict[str, str]) -> None:
     if sum(bool(re.match(r"[\s>]*(?:[-*+] )?(?:```|~~~)", line)) for line in memory.text.split("\n")) % 2:
         return  # an unclosed fence would show the comment as code
     if own_line:
-        splice.insert_after(
-            memory.end_line, last[: len(last) - len(last.lstrip(" \t>"))] * (memory.kind != "code") + comment
-        )
+        indent = "" if memory.kind == "code" else last[: len(last) - len(last.lstrip(" \t>"))]
+        splice.insert_after(memory.end_line, indent + comment)
     else:
         kept = last.rstrip().removesuffix("|").rstrip() if memory.kind == "row" else last.rstrip()
         splice.replace(Edit(memory.end_line, len(kept) + 1, "", " " + comment))

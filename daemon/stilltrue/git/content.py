@@ -104,7 +104,7 @@ def _any_of(words: list[str]) -> str:
     rests = [word[len(shared) :] for word in words if word != shared]
     branches = "|".join(_any_of(list(group)) for _, group in groupby(rests, key=lambda rest: rest[0]))
     literal = re.sub(r"([^\w/-])", r"\\\1", shared)
-    return f"{literal}({branches}){'?' * (len(rests) < len(words))}" if rests else literal
+    return f"{literal}({branches}){'?' if len(rests) < len(words) else ''}" if rests else literal
 
 
 def _grep(root: str, commit: str, pattern: str, skip: Sequence[str], lines: bool) -> Iterator[tuple[str, str]]:

@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from stilltrue import places
-from stilltrue.edits import writer
+from stilltrue import places, textfile
+from stilltrue.edits import undo, writer
 from stilltrue.edits.journal import Change
 from stilltrue.errors import Failure
 from stilltrue.install import templates
@@ -107,9 +107,9 @@ def uninstall(name: str) -> bool:
 
 def _original(draft: writer.Draft, settings: dict[str, Any]) -> Change | None:
     """The bytes from before the install, if the user has changed nothing since."""
-    records = (record for record in writer.undoable() if record.label == LABEL and record.files[0][0] == draft.path)
+    records = (record for record in undo.undoable() if record.label == LABEL and record.files[0][0] == draft.path)
     for before in (record.changes()[0].before for record in records):
-        earlier = json.loads(before) if before and before.strip() else {}
+        earlier = json.loads(textfile.decode(before or b"").plain().strip() or "{}")
         if {key: value for key, value in earlier.items() if value or key != "hooks"} == settings:
             return Change(draft.path, draft.before, before)
     return None

@@ -76,8 +76,11 @@ def uninstall(root: str) -> Standing:
     try:
         folder = _folder(root)
         for name in NAMES:
-            if path := _ours(folder, name):
-                os.replace(_kept(folder, name), path) if os.path.lexists(_kept(folder, name)) else os.unlink(path)
+            path = _ours(folder, name)
+            if path and os.path.lexists(_kept(folder, name)):
+                os.replace(_kept(folder, name), path)
+            elif path:
+                os.unlink(path)
         _clear_kept(folder)
     except (Failure, OSError) as error:
         return Standing(root, "failed", cause(error))

@@ -18,12 +18,8 @@ __all__ = ["Ledger", "TooNew", "connect", "opened"]
 
 class Ledger:
     def __init__(self, db: Database) -> None:
-        self.transaction, self.close, self.is_current, self.lasting = (
-            db.transaction,
-            db.close,
-            db.is_current,
-            db.lasting,
-        )
+        self.transaction, self.close = db.transaction, db.close
+        self.is_current, self.lasting = db.is_current, db.lasting
         self.workspaces = Workspaces(db)
         self.memories = Memories(db)
         self.checks = Checks(db)

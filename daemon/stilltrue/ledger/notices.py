@@ -10,10 +10,8 @@ from stilltrue.ledger.database import Database
 from stilltrue.model import Finding, Notice, Workspace
 
 CHANNELS = ("desktop", "command")
-_SELECT = (
-    "SELECT n.id, kind, nullif(w.path, ''), created_at, text, commit_id, payload FROM notices n LEFT JOIN workspaces "
-    "w ON w.id = n.workspace"
-)
+_COLUMNS = "n.id, kind, nullif(w.path, ''), created_at, text, commit_id, payload"
+_TABLES = "notices n LEFT JOIN workspaces w ON w.id = n.workspace"
 # A notice about findings is open for just as long as one of them is still an error.
 _OPEN = """NOT closed AND (kind NOT IN ('commit', 'edit', 'scan') OR EXISTS (
     SELECT 1 FROM told t JOIN findings f ON f.id = t.finding WHERE t.notice = n.id AND f.severity = 'error'))"""
@@ -50,7 +48,8 @@ class Notices:
         return notice_id
 
     def open(self) -> list[Notice]:
-        return [Notice(*row) for row in self._db.rows(f"{_SELECT} WHERE {_OPEN} ORDER BY created_at, n.rowid")]
+        sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE {_OPEN} ORDER BY created_at, n.rowid"
+        return [Notice(*row) for row in self._db.rows(sql)]
 
     def count(self) -> int:
         return int(self._db.value(f"SELECT count(*) FROM notices n WHERE {_OPEN}"))
@@ -86,10 +85,8 @@ class Notices:
         self._db.rows(
             f"DELETE FROM outbox WHERE NOT EXISTS (SELECT 1 FROM notices n WHERE n.id = outbox.notice AND {_OPEN})"
         )
-        sql = (
-            f"{_SELECT.replace(' FROM', ', quiet FROM')} JOIN outbox o ON o.notice = n.id WHERE channel = ? "
-            "ORDER BY n.rowid"
-        )
+        sql = f"""SELECT {_COLUMNS}, quiet FROM {_TABLES} JOIN outbox o ON o.notice = n.id
+            WHERE channel = ? ORDER BY n.rowid"""
         return [(Notice(*row[:-1]), row[-1]) for row in self._db.rows(sql, channel)]
 
     def sent(self, channel: str, notices: Iterable[Notice]) -> None:

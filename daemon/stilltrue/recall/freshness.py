@@ -46,9 +46,8 @@ def is_in_doubt(memory: Memory, row: Workspace) -> bool:
 
 def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | None:
     if memory.state == "disabled":
-        return "it is disabled" + " after corrections, until it is edited or enabled" * (
-            memory.disabled_by == "feedback"
-        )
+        by_feedback = memory.disabled_by == "feedback"
+        return "it is disabled after corrections, until it is edited or enabled" if by_feedback else "it is disabled"
     findings = ledger.checks.findings(row) if memory.state != "fresh" and memory.paths else []
     reasons = [
         finding.message + (f" (since {finding.broken_by.id[:7]})" if finding.broken_by else "")

@@ -77,10 +77,8 @@ def by_text(ledger: Ledger, scopes: Sequence[Workspace], text: str) -> list[Pick
             or (strong >= 2 and (of_task >= 0.4 or strong >= 0.5 * len(own)))
             or (strong >= 4 and strong >= 0.25 * len(own))
         )
-        reason = (
-            f"it shares {', '.join(shared)} with the task ({of_task:.0%} of its weight)"
-            + ", which is too little" * (not chosen)
-        )
+        reason = f"it shares {', '.join(shared)} with the task ({of_task:.0%} of its weight)"
+        reason += "" if chosen else ", which is too little"
         if memory.role != "workflow":
             scored.append(
                 (_step(memory), -of_task * (1 + strong / len(own)), Pick(memory, memory.text, reason, chosen))

@@ -94,10 +94,9 @@ def _ask(ledger: Ledger, lesson: Lesson, origin: Origin, commit: str | None, now
         for notice in ledger.notices.open() if lesson.fix else ():
             if notice.kind == "capture" and json.loads(notice.payload)["lesson"] == [*lesson[:2], ""]:
                 ledger.notices.close(notice.id)  # the same error, before its fix was known
-        text = (
-            f"Record this {lesson.kind.replace('_', ' ')}? {gist(lesson.content, 300)}"
-            + f"\nFix: {gist(lesson.fix, 200)}" * bool(lesson.fix)
-        )
+        text = f"Record this {lesson.kind.replace('_', ' ')}? {gist(lesson.content, 300)}"
+        if lesson.fix:
+            text += f"\nFix: {gist(lesson.fix, 200)}"
         payload = json.dumps({"lesson": lesson, "origin": origin, "commit": commit})
         notice_id = ledger.notices.add(
             "capture",

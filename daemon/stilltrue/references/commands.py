@@ -76,12 +76,10 @@ class CommandJudge:
             q for path in self._everywhere(tool) if path not in files for q in self._with_includes(tool, path, name)
         ]
         elsewhere = next((question.path for question in others if self._defines(question)), None)
-        if tool == "pyproject" and not (
-            elsewhere or reference.pointed
-        ):  # a program that is installed, from any package
-            elsewhere = next(
-                (p for p in self._everywhere("package") if name in self._targets("package", p).others), None
-            )
+        if tool == "pyproject" and not elsewhere and not reference.pointed:
+            # It may be a program that a package installs.
+            packages = self._everywhere("package")
+            elsewhere = next((path for path in packages if name in self._targets("package", path).others), None)
         if elsewhere and (reference.package or not meant or tool == "pyproject"):
             return Verdict("holds", elsewhere)
         return _Missing(meant + self._lost_includes(tool, files, name), [] if elsewhere else others[:40], elsewhere)
@@ -139,9 +137,8 @@ class CommandJudge:
             # Every runner but make looks upwards for its file.
             for place in (folder,) if reference.tool == "make" else (folder, *parents(folder), ""):
                 paths = [posixpath.join(place, name) for name in tool.files]
-                if here := [path for path in paths if snapshot.is_known(path)] or [
-                    p for p in paths if self._history.had(p)
-                ]:
+                here = list(filter(snapshot.is_known, paths)) or list(filter(self._history.had, paths))
+                if here:
                     found += here
                     break
         return list(dict.fromkeys(found))

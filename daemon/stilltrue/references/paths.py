@@ -1,10 +1,11 @@
 """The verdict on a path. Spelling only says how much evidence is needed; the evidence comes from history."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from stilltrue import globs
-from stilltrue.references import doubts, names, restyle
+from stilltrue.references import doubts, names, patterns, restyle
+from stilltrue.references.evidence import Evidence
 from stilltrue.references.history import Fate, History
 from stilltrue.references.index import TRACKED_FOLDER, parents
 from stilltrue.references.names import is_foreign, is_vendored
@@ -18,7 +19,8 @@ _MODULE_ENDINGS = (".py", ".pyi", ".java", ".kt", "")
 class PathJudge:
     def __init__(self, snapshot: Snapshot, history: History, seen: Collection[str], never_had: str) -> None:
         """`seen` holds the paths that a plain folder once had. `never_had` words a lack of history."""
-        self._snapshot, self._history, self._seen, self._never_had = snapshot, history, seen, never_had
+        self._snapshot, self._history, self._never_had = snapshot, history, never_had
+        self._evidence = Evidence(snapshot, history, seen)
         self.starts = Starts(snapshot, history)
 
     def judge(self, cases: Sequence[Case]) -> list[Verdict]:
@@ -43,7 +45,7 @@ class PathJudge:
         if case.reference.form == "module":
             verdict = self._module(case, reading)
         elif globs.is_glob(reading.target):
-            verdict = self._glob(case, reading)
+            verdict = patterns.judge(case, reading, self._evidence)
         else:
             verdict = self._plain(case, reading)
         tone = case.reference.tone
@@ -62,7 +64,7 @@ class PathJudge:
         tail = reading.tail if not doubts.is_loose(case) else None
         elsewhere = [path for path in snapshot.ending_in(tail) if not is_foreign(path, tail)] if tail else []
         alive = next((path for path in elsewhere if snapshot.has(path)), None)
-        fate = self._latest(exact)
+        fate = self._evidence.latest(exact)
         if fate and not (alive and self._means_the_other(case, reading, fate, exact[fate.path], elsewhere)):
             return self._broken(case, fate, exact[fate.path])
         if alive:
@@ -76,28 +78,15 @@ class PathJudge:
             return self._broken(case, fate, start, by_tail=True)
         return self._respelled(case, reading, exact) or self._unknown(case, reading, exact)
 
-    def _fate(self, path: str) -> Fate | None:
-        if self._snapshot.is_tracked(path):
-            moves = self._snapshot.staged_moves()
-            inner = next(((old, new) for old, new in moves.items() if old.startswith(path + "/")), None)
-            folder = inner[1].removesuffix(inner[0][len(path) :]) if inner else None
-            moved = moves.get(path) or (folder if inner and folder != inner[1] else None)
-            return Fate(path, None, moved or self._snapshot.untracked_copy(path))
-        return Fate(path, None, None) if path in self._seen else self._history.fate(path)
-
-    def _latest(self, paths: Iterable[str]) -> Fate | None:
-        fates = (fate for path in paths if (fate := self._fate(path)))
-        return max(fates, key=lambda fate: fate.commit.time if fate.commit else float("inf"), default=None)
-
     def _latest_of_tail(self, case: Case, reading: Reading, paths: list[str], tail: str) -> Fate | None:
-        paths = [*paths, *(path for path in self._seen if path.endswith(f"/{tail}"))]
+        paths = [*paths, *(path for path in self._evidence.seen if path.endswith(f"/{tail}"))]
         gone = [path for path in paths if not is_foreign(path, tail) and not self._snapshot.has(path)]
         for start in (start for start in reading.starts if start):
             if near := [path for path in gone if path.startswith(start + "/")]:
-                return self._latest(near[:50])
+                return self._evidence.latest(near[:50])
         # A package's own memory that names a common file or a bare folder does not mean one in another package.
         is_common = "/" not in tail and (names.is_generic(tail) or names.extension(tail) in names.DATA)
-        return None if case.file.base and is_common else self._latest(gone[:50])
+        return None if case.file.base and is_common else self._evidence.latest(gone[:50])
 
     def _means_the_other(self, case: Case, reading: Reading, fate: Fate, start: str, elsewhere: list[str]) -> bool:
         """The path is gone from where it was written, but another one ends the same way."""
@@ -113,13 +102,13 @@ class PathJudge:
 
     def _broken(self, case: Case, fate: Fate, start: str | None, by_tail: bool = False) -> Verdict:
         reference = case.reference
-        if doubts.is_excused(case, fate, by_tail) or (not fate.successor and self._is_output(fate.path)):
+        if doubts.is_excused(case, fate, by_tail) or (not fate.successor and self._evidence.is_output(fate.path)):
             return SILENT
-        uncommitted = fate.commit is None and fate.path not in self._seen
+        uncommitted = self._evidence.is_uncommitted(fate)
         verdict = Verdict("removed", fate.path, f"{fate.path} was removed", fate.commit, uncommitted=uncommitted)
         if fate.successor:
             if reference.form == "tree" and start and not self._snapshot.has(start):
-                start = (self._fate(start) or Fate(start, None, None)).successor or start
+                start = (self._evidence.fate(start) or Fate(start, None, None)).successor or start
             edits = restyle.edits(reference, self._snapshot.root, start, fate.path, fate.successor, case.file.base)
             message = f"{fate.path} is now {fate.successor}"
             verdict = verdict._replace(status="moved", message=message, moved_to=fate.successor, edits=edits)
@@ -136,7 +125,7 @@ class PathJudge:
             ):
                 return Verdict("holds", found)
             for path, start in exact.items():
-                if fate := self._latest(
+                if fate := self._evidence.latest(
                     p for p in self._history.with_stem(path) if names.extension(p) in names.IMPORTABLE
                 ):
                     return self._broken(case, fate, start)
@@ -168,15 +157,16 @@ class PathJudge:
         path = (near or list(exact))[0]
         if any(map(self._snapshot.is_folder_on_disk, exact)):  # an empty folder
             return SILENT
-        if not doubts.is_claim(case, reading) or self._is_output(path, names.BUILD_OUTPUT | names.OFTEN_OUTPUT):
+        if not doubts.is_claim(case, reading) or self._evidence.is_output(
+            path, names.BUILD_OUTPUT | names.OFTEN_OUTPUT
+        ):
             return SILENT
         is_file = names.extension(target) in names.EXTENSIONS
         if reference.form in doubts.EXACT_FORMS:
             presented = reference.form == "import" or is_file or bool(near)
         elif reference.form == "tree":
-            drawn = [
-                path for path in exact if not exact[path] or self._snapshot.is_tracked(exact[path], TRACKED_FOLDER)
-            ]
+            is_tracked = self._snapshot.is_tracked
+            drawn = [path for path, start in exact.items() if not start or is_tracked(start, TRACKED_FOLDER)]
             path, presented = (drawn or [path])[0], bool(drawn) and (is_file or bool(reference.bases[0]))
         elif "/" not in target:
             presented = reference.pointed and reference.form == "span" and is_file
@@ -196,47 +186,6 @@ class PathJudge:
     def _has_own_folder(self, path: str, start: str) -> bool:
         return any(len(parent) > len(start) and self._snapshot.is_folder(parent) for parent in parents(path))
 
-    def _is_tracked_folder(self, path: str) -> bool:
-        return self._snapshot.is_tracked(path, TRACKED_FOLDER)
-
-    def _is_output(self, path: str, kinds: frozenset[str] = names.BUILD_OUTPUT) -> bool:
-        folders = (folder for folder in (path, *parents(path)) if folder.rpartition("/")[2] in kinds)
-        return any(not self._is_tracked_folder(folder) for folder in folders)
-
-    def _glob(self, case: Case, reading: Reading) -> Verdict:
-        reference = case.reference
-        exact = {pattern: start for start in reading.starts if (pattern := join(start, reading.target))}
-        for pattern in (*exact, f"**/{reading.target}"):
-            if found := next(filter(self._snapshot.has, self._snapshot.matching(pattern)), None):
-                return Verdict("holds", found)
-        if reference.form != "condition" and not globs.fixed_folder(reading.target):
-            return SILENT  # `*.log` is a kind of file, not a place
-        for pattern in (*exact, f"**/{reading.target}"):
-            once = [*self._snapshot.matching(pattern), *self._history.matching(pattern)]
-            once += filter(globs.matcher(pattern), self._seen)
-            fate = self._latest(path for path in once if pattern in exact or not is_foreign(path))
-            if fate is None:
-                continue
-            if (pattern not in exact or reference.tone != "plain") and not case.predates(fate.commit):
-                return SILENT
-            if self._is_output(fate.path) or (case.file.role == "procedure" and not case.predates(fate.commit)):
-                return SILENT
-            uncommitted = fate.commit is None and fate.path not in self._seen
-            if pattern in exact and (new := self._moved_glob(pattern, fate)):
-                edits = restyle.edits(reference, self._snapshot.root, exact[pattern], pattern, new, case.file.base)
-                return Verdict("moved", fate.path, f"{pattern} is now {new}", fate.commit, new, edits, uncommitted)
-            message = f"nothing matches {reading.target} any more"
-            return Verdict("removed", fate.path, message, fate.commit, uncommitted=uncommitted)
-        return SILENT
-
-    def _moved_glob(self, pattern: str, last: Fate) -> str | None:
-        folder = globs.fixed_folder(pattern)
-        if not (folder and last.successor and last.successor.endswith(last.path[len(folder) :])):
-            return None
-        new = last.successor.removesuffix(last.path[len(folder) :]) + pattern[len(folder) :]
-        fates = [self._history.fate(path) for path in self._history.matching(pattern)]
-        return new if all(globs.matcher(new)(fate.successor) for fate in fates if fate and fate.successor) else None
-
     def _module(self, case: Case, reading: Reading) -> Verdict:
         parts = reading.target.split("/")
         for depth in range(len(parts), 1, -1):
@@ -247,7 +196,7 @@ class PathJudge:
                 return Verdict("holds", found)
             once = [path for tail in tails[:-1] for path in self._history.ending_in(tail) if not is_foreign(path, tail)]
             once += (posixpath.dirname(path) for path in self._history.ending_in(f"{stem}/__init__.py"))
-            if fate := self._latest([*present, *once]):
+            if fate := self._evidence.latest([*present, *once]):
                 package = self._snapshot.text(posixpath.join(posixpath.dirname(fate.path), "__init__.py")) or ""
                 return SILENT if parts[depth - 1] in names.identifiers(package) else self._broken(case, fate, None)
         return SILENT

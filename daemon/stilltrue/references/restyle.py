@@ -22,7 +22,7 @@ def edits(reference: Reference, root: str, start: str | None, old: str, new: str
     found = [Edit(reference.line, reference.column, written, text)]
     if reference.label:
         line, column, label = reference.label
-        renamed = text if label == written else _tail(old, label.strip("./"), new) + "/" * label.endswith("/")
+        renamed = text if label == written else _tail(old, label.strip("./"), new) + _slash(label)
         found += [Edit(line, column, label, renamed)] if renamed != label else []
     return tuple(found)
 
@@ -49,13 +49,17 @@ def _path(
         text = plain[:2] + text
     if not names.extension(plain) and plain.rstrip("/").rpartition("/")[2] != old.rpartition("/")[2]:
         text = posixpath.splitext(text)[0]  # written as an import, without its extension
-    text += "/..." if plain.endswith("/...") else "/" * plain.endswith("/")
+    text += "/..." if plain.endswith("/...") else _slash(plain)
     if reference.form == "link" and " " not in written:
         return quote(text, safe="/[]@+,") if "%" in written or any(char in text for char in " ()<>") else text
     unsafe = "`\n\r|<>" + ("" if " " in written or reference.form in ("span", "tree") else " '\";&$")
     if any(char in text for char in unsafe):
         return None
     return text.replace("/", "\\") if "\\" in written and "/" not in written else text
+
+
+def _slash(written: str) -> str:
+    return "/" if written.endswith("/") else ""
 
 
 def _tail(old: str, tail: str, new: str) -> str:

@@ -28,9 +28,9 @@ class Runner(NamedTuple):
 
 
 _BUILTINS = words(
-    "add install i ci remove rm uninstall update up upgrade link unlink init create dlx exec x why list ls "
-    "outdated audit "
-    "publish pack version info config cache store prune dedupe patch global set import rebuild login help env setup pm"
+    "add install i ci remove rm uninstall update up upgrade link unlink init create dlx exec x why list ls outdated "
+    "audit publish pack version info config cache store prune dedupe patch global set import rebuild login help env "
+    "setup pm"
 )
 _RUNNERS = {
     "npm": Runner("package", words("--prefix -C"), words(""), words("-w --workspace"), words("--workspaces -ws")),

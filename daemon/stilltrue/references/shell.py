@@ -19,6 +19,7 @@ _OUTPUT_FLAG = re.compile(
 )
 _WRAPPERS = names.words("sudo time env exec nohup npx bunx uvx xvfb-run cross-env command watch")
 _ENVIRONMENTS = names.words("uv poetry pdm pipenv hatch rye pixi bundle")
+_ENVIRONMENT_FLAGS = names.words("--with --extra --group --python --package --project --directory")
 _INTERPRETERS = names.words("python python3 node bash sh zsh ruby perl php tsx ts-node deno bun source . pwsh")
 _READERS = names.words(
     "pytest go vitest jest playwright mypy ruff black eslint prettier tsc cat less head tail ls rspec rubocop cargo "
@@ -131,15 +132,7 @@ class Session:
     def _in_environment(self, words: list[Word]) -> Iterator[Reference]:
         where: tuple[str, ...] = ()
         while words and words[0].text.startswith("-") and words[0].text != "-m":
-            takes = words[0].text in (
-                "--with",
-                "--extra",
-                "--group",
-                "--python",
-                "--package",
-                "--project",
-                "--directory",
-            )
+            takes = words[0].text in _ENVIRONMENT_FLAGS
             where = (words[1].text,) if words[0].text == "--directory" and words[1:] else where
             words = words[1 + takes :]
         direct = bool(words) and (words[0].text == "-m" or words[0].text.endswith(".py"))

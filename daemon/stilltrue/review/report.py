@@ -2,13 +2,13 @@
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
 from stilltrue import clock, places
+from stilltrue.check.announce import fix_command
 from stilltrue.ledger.reviews import Point
 from stilltrue.model import Finding
 from stilltrue.review.candidates import Candidate
@@ -16,6 +16,7 @@ from stilltrue.review.upkeep import Item
 from stilltrue.terminal import count, safe
 
 SHOWN = 200  # rows of one list; the page says how many more there are
+_NAMED_WORKSPACES = 5
 _WIDTH, _HEIGHT = 1000, 200
 
 
@@ -51,24 +52,17 @@ class Report:
         return sum(states.get(state, 0) for states in self.states.values())
 
     def todos(self) -> list[Todo]:
-        worst = sorted(
-            (root for root, states in self.states.items() if states.get("stale")),
-            key=lambda root: -self.states[root]["stale"],
-        )
-        found = [
-            Todo(
-                f"Mend {count(self.states[root]['stale'], 'stale memory')} in {_name(root)}",
-                _fix_command(next(f for f in self.stale if f.workspace == root)),
-                "stale",
-            )
-            for root in worst[:5]
-        ]
-        found += [
-            Todo(f"Mend stale memories in {count(len(worst) - 5, 'more workspace')}", "stilltrue check --all", "stale")
-        ] * (len(worst) > 5)
-        found += [
-            Todo(f"Decide on {count(len(self.candidates), 'lesson')} to promote", "stilltrue promote", "candidates")
-        ] * bool(self.candidates)
+        stale = {root: states["stale"] for root, states in self.states.items() if states.get("stale")}
+        worst, found = sorted(stale, key=lambda root: -stale[root]), []
+        for root in worst[:_NAMED_WORKSPACES]:
+            command = fix_command(next(finding for finding in self.stale if finding.workspace == root))
+            found.append(Todo(f"Mend {count(stale[root], 'stale memory')} in {_name(root)}", command, "stale"))
+        if rest := len(worst[_NAMED_WORKSPACES:]):
+            text = f"Mend stale memories in {count(rest, 'more workspace')}"
+            found.append(Todo(text, "stilltrue check --all", "stale"))
+        if self.candidates:
+            text = f"Decide on {count(len(self.candidates), 'lesson')} to promote"
+            found.append(Todo(text, "stilltrue promote", "candidates"))
         for number, section in enumerate(self.sections):
             if section.todo and section.items:
                 text, _, command = section.todo.partition(": ")
@@ -99,19 +93,12 @@ def write(report: Report) -> None:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters.update(name=_name, short=places.short, fix_command=_fix_command, count=count)
+        environment.filters.update(name=_name, short=places.short, fix_command=fix_command, count=count)
         places.save(report.path(ending), environment.get_template(f"report.{ending}.j2").render(values))
 
 
 def _name(root: str) -> str:
     return os.path.basename(root) or "user level"
-
-
-def _fix_command(finding: Finding) -> str:
-    path = places.short(finding.workspace or finding.file)
-    return "stilltrue fix " + (
-        "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(finding.workspace or path)
-    )
 
 
 def _markdown_text(value: object) -> object:

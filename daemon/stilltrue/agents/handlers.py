@@ -2,54 +2,21 @@
 
 import hashlib
 import os
-import re
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
+from stilltrue.agents.event import Answer, Event
 from stilltrue.check import workspace
 from stilltrue.errors import Failure
 from stilltrue.formats import user_memory
-from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory
 from stilltrue.recall import blocks, freshness, lookup
 from stilltrue.terminal import count
 
-Answer = dict[str, Any]
 _STALE_LINES = 20
-_EXIT_CODE = re.compile(r"(?im)^(?:process |command )?exit(?:ed with)? code:? (-?\d+)")
-
-
-class Event(NamedTuple):
-    name: str
-    message: dict[str, Any]
-    agent: str
-    root: str | None
-    session: str
-    settings: config.Settings
-    ledger: Ledger
-    now: float
-
-    def context(self, *parts: str) -> Answer:
-        text = "\n\n".join(filter(None, parts))
-        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}} if text else {}
-
-    def text(self, key: str) -> str:
-        return value if isinstance(value := self.message.get(key), str) else ""
-
-    @property
-    def command(self) -> str:
-        given = self.message.get("tool_input")
-        command = given.get("command") or given.get("cmd") if isinstance(given, dict) else None
-        if isinstance(command, list):
-            command = command[-1] if command[1:2] in (["-c"], ["-lc"]) else " ".join(map(str, command))
-        return command if isinstance(command, str) and self.text("tool_name") != "apply_patch" else ""
-
-    @property
-    def source(self) -> str:
-        return f"{self.agent or 'agent'} session {self.session[:36]}"
 
 
 def answer(message: Any, agent: str) -> Answer:
@@ -82,7 +49,7 @@ def _start(event: Event) -> Answer:
             if finding.memory in loaded and finding.severity == "error":
                 since = f" (since {finding.broken_by.id[:7]})" if finding.broken_by else ""
                 lines.append(f"- {places.short(finding.file)}:{finding.line}: {finding.message}{since}")
-    more = [f"and {len(lines) - _STALE_LINES} more: run `stilltrue check`"] * (len(lines) > _STALE_LINES)
+    more = [f"and {len(lines) - _STALE_LINES} more: run `stilltrue check`"] if lines[_STALE_LINES:] else []
     lead = (
         "These lines of your memory files are out of date. Trust the repository over them; `stilltrue fix` mends them."
     )
@@ -151,7 +118,7 @@ def _after_tool(event: Event) -> Answer:
         or event.message.get("is_interrupt")
     ):
         return {}
-    failed, output = _result(event)
+    failed, output = event.result()
     command = secrets.mask(event.command[:20_000])
     if failed:
         content = commands.failure_text(command, secrets.mask(output[-20_000:]))
@@ -165,22 +132,6 @@ def _after_tool(event: Event) -> Answer:
         origin = recording.Origin(event.root, event.session, event.source, users_own=False)
         recording.record(event.ledger, recording.Lesson("error", content, fix), origin, event.settings, event.now)
     return {}
-
-
-def _result(event: Event) -> tuple[bool | None, str]:
-    """Whether the command failed, or None if the agent does not say; and what it printed."""
-    if event.name == "PostToolUseFailure":
-        return True, event.text("error")
-    response = event.message.get("tool_response")
-    fields = response if isinstance(response, dict) else {"output": response}
-    error = given.get("message") if isinstance(given := fields.get("error"), dict) else given
-    parts = (*(fields.get(key) for key in ("llmContent", "output", "aggregated_output", "stdout", "stderr")), error)
-    output = "\n".join(part for part in parts if isinstance(part, str))
-    codes = [fields[key] for key in ("exit_code", "exitCode", "returncode") if isinstance(fields.get(key), int)]
-    codes += map(int, _EXIT_CODE.findall(output) if "stdout" not in fields else ())
-    if fields.get("interrupted") or not (codes or isinstance(response, dict)):
-        return None, output
-    return any(codes[:1]) or bool(error) or fields.get("success") is False, output
 
 
 def _end(event: Event) -> Answer:

@@ -1,0 +1,74 @@
+"""From a command's arguments to its settings and checked workspaces."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stilltrue import config
+from stilltrue.check import run, workspace
+from stilltrue.check.scan import Scan
+from stilltrue.cli.console import warn
+from stilltrue.errors import Failure
+from stilltrue.ledger import Ledger
+from stilltrue.model import USER_LEVEL, Problem, Workspace
+
+
+class Scope(NamedTuple):
+    """A workspace, or one memory file of it."""
+
+    root: str
+    file: str | None = None  # with links resolved
+
+    def holds(self, name: str) -> bool:
+        return self.file is None or os.path.realpath(os.path.join(self.root, name)) == self.file
+
+
+def settings() -> config.Settings:
+    loaded = config.load()
+    warn(loaded.problems)
+    return loaded
+
+
+def scope_of(path: str, ledger: Ledger, loaded: config.Settings) -> Scope:
+    if not os.path.isfile(path):
+        real = os.path.realpath(path) if os.path.exists(path) else path
+        return Scope(real if ledger.workspaces.get(real) else workspace.require(path))
+    real = os.path.realpath(path)
+    if any(file.path == real for file in Scan(USER_LEVEL, None, loaded).files()):
+        return Scope(USER_LEVEL, real)
+    if root := workspace.around(path):
+        return Scope(root, real)
+    owners = (row for row in ledger.workspaces.all() if any(file.path == real for file in ledger.checks.files(row)))
+    return Scope(next((row.path for row in owners), None) or workspace.require(path), real)
+
+
+def checked(ledger: Ledger, scope: Scope, loaded: config.Settings) -> Workspace:
+    row = run.check(ledger, scope.root, loaded)
+    if scope.file and not any(file.path == scope.file for file in ledger.checks.files(row)):
+        raise Failure(
+            f"{scope.file} is not a memory file; list it under `include` in {config.TEAM_FILE} to make it one"
+        )
+    return row
+
+
+def check_each(
+    ledger: Ledger, scopes: Sequence[Scope], loaded: config.Settings
+) -> tuple[list[Workspace], list[Problem]]:
+    """One bad workspace does not stop the rest. Returns those that were checked, and why the others were not."""
+    done, failures = {}, []
+    for scope in scopes:
+        try:
+            done[scope.root] = checked(ledger, scope, loaded)
+        except Failure as error:
+            if len(scopes) == 1:
+                raise
+            failures.append(Problem(scope.root, str(error)))
+    return list(done.values()), failures
+
+
+def everywhere(ledger: Ledger, loaded: config.Settings) -> list[Scope]:
+    """Every workspace, and the user level. It looks for new ones, since no daemon may have."""
+    from stilltrue.service import discovery
+
+    warn(discovery.scan(ledger, loaded).problems)
+    return [Scope(root) for root in (*run.present(ledger, loaded), USER_LEVEL)]

@@ -1,0 +1,68 @@
+"""What the commands print and ask. Text from a repository cannot steer the terminal."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+from stilltrue.errors import Failure
+from stilltrue.model import Problem
+from stilltrue.terminal import safe, safe_lines
+
+
+def say(text: str = "", **style: object) -> None:
+    click.echo(click.style(safe_lines(text), **style) if style else safe_lines(text))  # type: ignore[arg-type]
+
+
+def warn(problems: Iterable[Problem | str]) -> None:
+    for problem in problems:
+        click.echo(f"stilltrue: {safe(str(problem))}", err=True)
+
+
+def emit(**values: object) -> None:
+    click.echo(json.dumps({"version": 1, **values}, indent=2))
+
+
+def report(style: str, sentence: str, **values: object) -> None:
+    """The values as JSON, or else the sentence."""
+    if style == "json":
+        emit(**values)
+    else:
+        say(sentence)
+
+
+def table(rows: Sequence[Sequence[str]]) -> None:
+    """Plain columns, which stay greppable."""
+    cells = [list(map(safe, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def show_diff(diff: str, err: bool = False) -> None:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    for line in diff.removesuffix("\n").split("\n") if diff else ():
+        click.echo(click.style(safe(line.removesuffix("\r")), fg=colours.get(line[:1])), err=err)
+
+
+def ask(question: str, choices: str = "yn", default: str = "n") -> str | None:
+    """The first letter of the answer, or None when nobody is there to give one."""
+    while True:
+        click.echo(
+            f"{safe(question)} [{'/'.join(c.upper() if c == default else c for c in choices)}] ", nl=False, err=True
+        )
+        line = sys.stdin.readline() if sys.stdin else ""
+        if not line or not sys.stdin.isatty():
+            click.echo(err=True)
+        if not line:
+            return None
+        if (answer := line.strip().lower()[:1] or default) in choices:
+            return answer
+
+
+def confirm(question: str, yes: bool) -> bool:
+    answer = "y" if yes else ask(question)
+    if answer is None:
+        raise Failure("there was no answer, so nothing was changed; pass --yes to go ahead without being asked")
+    return answer == "y"

@@ -1,0 +1,110 @@
+"""`fix`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from itertools import groupby
+
+import click
+
+from stilltrue import clock, config, places
+from stilltrue import ledger as ledgers
+from stilltrue.check import marks
+from stilltrue.cli import checking, console, diagnostics, editor, options
+from stilltrue.edits import archive, checked, writer
+from stilltrue.edits.diff import unified
+from stilltrue.edits.journal import Change
+from stilltrue.errors import Failure
+from stilltrue.ledger import Ledger
+from stilltrue.model import Finding, Workspace
+from stilltrue.terminal import count
+
+
+@click.command("fix", epilog=options.example("stilltrue fix", "stilltrue fix --diff CLAUDE.md"))
+@options.path_argument
+@options.diff_option
+@options.yes_option
+@options.format_option
+def fix_command(path: str, preview: bool, yes: bool, style: str) -> None:
+    """Rewrite moved references, and settle removed ones with you."""
+    settings = checking.settings()
+    with ledgers.opened(optional=preview) as ledger:
+        scope = checking.scope_of(path, ledger, settings)
+        workspace = checking.checked(ledger, scope, settings)
+        findings = _open(ledger, workspace, scope)
+        changes, fixed, failures = _plan(ledger, workspace, [finding for finding in findings if finding.edits])
+        console.warn(failures)
+        diff = unified(changes, workspace.path)
+        if style == "text" or not (preview or yes):
+            console.show_diff(diff, err=style == "json")
+        applied = bool(changes) and not preview and console.confirm(f"Update {count(len(fixed), 'reference')}?", yes)
+        if applied:
+            writer.apply("fix", changes)
+        if style == "text" and not preview:
+            if applied:
+                console.say(f"Updated {count(len(fixed), 'reference')}. `stilltrue undo` takes it back.")
+            if not yes:
+                _settle_removed(ledger, scope, settings)
+        left = _open(ledger, checking.checked(ledger, scope._replace(file=None), settings), scope)
+        ledger.notices.publish_count()
+    if style == "json":
+        console.emit(applied=applied, fixed=[f.id for f in fixed], remaining=[f.id for f in left], diff=diff)
+    elif not findings and preview:
+        console.warn(["nothing to fix"])  # standard output is for the diff alone
+    elif not findings:
+        console.say("Nothing to fix.")
+    else:
+        by_hand = (finding for finding in left if not finding.edits)
+        console.warn(f"{f.file}:{f.line}: {f.message}; edit it, or run `stilltrue dismiss {f.id}`" for f in by_hand)
+    sys.exit(2 if failures else 0)
+
+
+def _open(ledger: Ledger, workspace: Workspace, scope: checking.Scope) -> list[Finding]:
+    found = (finding for finding in ledger.checks.findings(workspace) if scope.holds(finding.file))
+    return [
+        finding for finding in found if finding.severity == "error" or (finding.severity == "warning" and finding.edits)
+    ]
+
+
+def _plan(
+    ledger: Ledger, workspace: Workspace, findings: Sequence[Finding]
+) -> tuple[list[Change], list[Finding], list[str]]:
+    changes, fixed, failures = [], [], []
+    for name, group in groupby(findings, key=lambda finding: finding.file):
+        own = list(group)
+        try:
+            draft = checked.draft(ledger, workspace, name)
+            for edit in (edit for finding in own for edit in finding.edits):
+                draft.splice.replace(edit)
+            writer.require_writable(change := draft.change())
+        except Failure as error:
+            failures.append(str(error))
+        else:
+            changes.append(change)
+            fixed += own
+    return changes, fixed, failures
+
+
+def _settle_removed(ledger: Ledger, scope: checking.Scope, settings: config.Settings) -> None:
+    asked: set[str] = set()
+    while True:
+        # Each answer may move every line below it.
+        workspace = checking.checked(ledger, scope._replace(file=None), settings)
+        finding = next((f for f in _open(ledger, workspace, scope) if not f.edits and f.id not in asked), None)
+        if finding is None:
+            return
+        asked.add(finding.id)
+        click.echo("\n" + diagnostics.render(finding, os.path.realpath("."), colour="NO_COLOR" not in os.environ))
+        answer = console.ask("Edit the file, archive the memory, dismiss the finding, skip or quit?", "eadsq", "s")
+        if answer in (None, "q"):
+            return
+        if answer == "e":
+            editor.edit(checked.draft(ledger, workspace, finding.file), finding.line)
+        elif answer == "a":
+            memory, now = marks.find(ledger, finding.memory), clock.now()
+            changes = archive.move(checked.draft(ledger, workspace, finding.file), [memory], now)
+            writer.apply("archive", changes)
+            marks.archived(ledger, memory, now, changes[0].path)
+            console.say(f"Moved it to {places.short(changes[0].path)}.")
+        elif answer == "d":
+            marks.dismiss(ledger, finding, clock.now())

@@ -1,0 +1,37 @@
+"""`undo`."""
+
+from typing import Any
+
+import click
+
+from stilltrue import clock, places
+from stilltrue.cli import console, options
+from stilltrue.edits import undo, writer
+
+
+@click.command("undo", epilog=options.example("stilltrue undo", "stilltrue undo --list"))
+@click.argument("number", required=False)
+@click.option("--list", "listing", is_flag=True, help="Show the changes that can be taken back.")
+@options.format_option
+def undo_command(number: str | None, listing: bool, style: str) -> None:
+    """Take back the last change that stilltrue made to your files."""
+    writer.recover()
+    rows: list[dict[str, Any]] = [
+        {
+            "number": r.number,
+            "at": clock.iso(r.at),
+            "command": r.label,
+            "files": [row[0] for row in r.files],
+        }
+        for r in (undo.undoable() if listing else [undo.undo(number)])
+    ]
+    if style == "json":
+        console.emit(**{"changes" if listing else "undone": rows})
+        return
+    for row in rows:
+        files = ", ".join(places.short(str(path)) for path in row["files"])
+        console.say(
+            f"{row['number']:>4}  {row['at']}  {row['command']}: {files}"
+            if listing
+            else f"Undid `{row['command']}`: restored {files}."
+        )

@@ -1,0 +1,17 @@
+"""A change as a unified diff."""
+
+import difflib
+from collections.abc import Iterable
+
+from stilltrue import places, textfile
+from stilltrue.edits.journal import Change
+
+
+def unified(changes: Iterable[Change], root: str = "") -> str:
+    lines: list[str] = []
+    for change in changes:
+        name = change.path[len(root) + 1 :] if root and places.inside(change.path, root) else change.path.lstrip("/")
+        old, new = (textfile.decode(data or b"").lines() for data in (change.before, change.after))
+        rows = difflib.unified_diff(old, new, "/dev/null" if change.before is None else f"a/{name}", f"b/{name}")
+        lines += (row.rstrip("\r\n") + "\n" for row in rows)
+    return "".join(lines)

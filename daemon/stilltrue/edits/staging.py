@@ -1,0 +1,99 @@
+"""Puts the files of a change in place: each is written beside its target and then renamed over it."""
+
+import contextlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator, Sequence
+
+from stilltrue import places, textfile
+from stilltrue.edits import journal
+from stilltrue.edits.journal import Change, Record
+from stilltrue.errors import Failure, Unreadable
+
+
+def current(path: str) -> bytes | None:
+    try:
+        return textfile.read_bytes(path) if os.path.lexists(path) else None
+    except Unreadable as error:
+        raise Failure(f"{path} cannot be changed, because {error}") from None
+
+
+def _staged(change: Change) -> str:
+    folder, name = os.path.split(change.path)
+    return f"{folder}/.{name[:200]}.stilltrue-tmp"
+
+
+def missing_folders(path: str) -> Iterator[str]:
+    while not os.path.lexists(path := os.path.dirname(path)):
+        yield path
+
+
+def stage(change: Change) -> None:
+    if change.after is None:
+        return
+    ours = places.inside(change.path, os.path.realpath(places.data()))
+    folder, staged = os.path.dirname(change.path), _staged(change)
+    if ours:
+        places.private(folder)
+    os.makedirs(folder, exist_ok=True)
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(staged)
+    mode = 0o600 if ours or change.before is not None else 0o666
+    with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+        if change.before is not None:
+            about = os.stat(change.path)
+            with contextlib.suppress(PermissionError):
+                os.fchown(stream.fileno(), about.st_uid, about.st_gid)
+            shutil.copystat(change.path, staged)
+            os.fchmod(stream.fileno(), stat.S_IMODE(about.st_mode))
+        stream.write(change.after)
+        stream.flush()
+        os.utime(staged)
+        os.fsync(stream.fileno())
+
+
+def swap(change: Change) -> None:
+    if change.after is None:
+        os.unlink(change.path)
+    else:
+        os.replace(_staged(change), change.path)
+
+
+def abandon(record: Record, changes: Sequence[Change]) -> None:
+    for path in map(_staged, changes):
+        with contextlib.suppress(OSError):
+            os.unlink(path)
+    remove_folders(record)
+    journal.discard(record)
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(journal.pending())
+
+
+def remove_folders(record: Record) -> None:
+    for folder in reversed(record.folders):
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+
+
+def finish_interrupted() -> None:
+    """After a kill: a change that had begun to land is completed, and one that had not is forgotten."""
+    if not os.path.exists(journal.pending()):
+        return
+    if record := journal.read(textfile.read_or_empty(journal.pending())):
+        changes = record.changes()
+        first = changes[0]
+        begun = current(first.path) == first.after or (
+            # Or it landed and was edited since: its staged copy is gone while the later ones are still there.
+            first.after is not None and not os.path.exists(_staged(first)) and os.path.exists(_staged(changes[-1]))
+        )
+        if not begun:
+            abandon(record, changes)
+            return
+        for change in changes:
+            if current(change.path) == change.before:
+                stage(change)
+                swap(change)
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(_staged(change))
+    os.unlink(journal.pending())
