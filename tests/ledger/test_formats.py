@@ -1,0 +1,59 @@
+"""What a release stored opens whole in every later one. Add a case for each new format, and never edit an old one."""
+
+import contextlib
+import json
+import sqlite3
+
+from stilltrue import clock, textfile
+from stilltrue.ledger import migrations
+from tests.support import Repo, ask, cli, inbox, put
+
+RELEASED = ["3e0add943e958bd7045006c0630b51ea"]
+
+# The basis is left out: it is a cache, and one from another version is not read.
+FORMAT_1 = """
+INSERT INTO workspaces VALUES (1, '{root}', 'settings', '1:1', 4, '{head}', 2000, 2000, 1, '{head}', NULL, '[]', 2, 1);
+INSERT INTO memories VALUES
+    (1, 'aaaaaaaaaa', 1, 'CLAUDE.md', 1, 1, 'bullet', 'instructions', 'claude', '', '- See `src/auth.py`.',
+     'ef188fa5d59bfd00', 'unanchored', NULL, NULL, NULL, '', '', '', '', NULL, NULL, 1500, NULL, 1000, NULL, '',
+     NULL, 0),
+    (2, 'bbbbbbbbbb', 1, 'CLAUDE.md', 2, 2, 'bullet', 'instructions', 'claude', '', '- Be brief.', '21d19a89f1395598',
+     'disabled', NULL, NULL, NULL, '', '', '', '', NULL, NULL, NULL, NULL, 1000, NULL, 'user', NULL, 0);
+INSERT INTO events VALUES ('bbbbbbbbbb', 1200, 'disabled', '', NULL);
+INSERT INTO dismissals VALUES ('e78cc25b53', 1, 'aaaaaaaaaa');
+INSERT INTO notices VALUES ('cccccccc', 'review', NULL, 1900, 'Daily review: one thing', NULL, 'daily', 0);
+INSERT INTO jobs VALUES ('daily', 1900, 1900);
+INSERT INTO counters VALUES ('useful_recalls', 7);
+PRAGMA user_version = 1;
+"""
+
+
+def test_no_released_step_has_been_edited():
+    assert [textfile.digest(step.encode()) for step in migrations.STEPS[: len(RELEASED)]] == RELEASED
+
+
+def test_a_ledger_of_format_1():
+    repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., "CLAUDE.md": "- See `src/auth.py`.\n- Be brief.\n"})
+    head = repo.commit({"src/auth.py": None})
+    with contextlib.closing(sqlite3.connect(put(".local/share/stilltrue/ledger.db", b""))) as connection:
+        connection.executescript(migrations.STEPS[0] + FORMAT_1.format(root=repo.path, head=head))
+    assert repo.findings() == []
+    confirmed, disabled = repo.memories()
+    assert (confirmed["id"], confirmed["confirmed_at"]) == ("aaaaaaaaaa", clock.iso(1500))
+    assert (disabled["id"], disabled["state"]) == ("bbbbbbbbbb", "disabled")
+    assert [event["event"] for event in ask("show", "bbbb")["history"]] == ["disabled"]
+    assert [notice["id"] for notice in inbox()] == ["cccccccc"]
+    assert ask("status")["jobs"][0]["last_run"]
+    assert ask("stats")["recall"]["useful_recalls"] == 7
+    cli("enable", "aaaa")
+    assert repo.verdicts() == [("src/auth.py", "removed", None)]
+
+
+def test_a_backup_of_format_1():
+    notes, folder = put("notes.md", "after\n"), ".local/share/stilltrue/backups/00000003-20261225-090000"
+    copies = [str(put(f"{folder}/{name}", text)) for name, text in (("a.bak", "before\n"), ("a.new", "after\n"))]
+    record = {"format": 1, "id": "00000003-20261225-090000", "label": "fix", "at": 1798189200}
+    record |= {"files": [[str(notes), *copies]], "folders": [], "automatic": False, "undoes": ""}
+    put(f"{folder}/record.json", json.dumps(record))
+    assert ask("undo")["undone"][0]["number"] == 3
+    assert notes.read_text() == "before\n"
