@@ -44,11 +44,16 @@ MOVED = [
     ("提交之前检查`src/auth.py`，特别是令牌。", "提交之前检查`lib/tokens.py`，特别是令牌。"),
     ("# Shop template\n\nStart at `auth.py`.", "# Shop template\n\nStart at `tokens.py`."),
     ("- Verified: `src/auth.py` works", "- Verified: `lib/tokens.py` works"),
+    ("```sh\nURL=<host> python src/auth.py <a|b>\n```", "```sh\nURL=<host> python lib/tokens.py <a|b>\n```"),
+    ("```sh\npytest <options> src/auth.py\n```", "```sh\npytest <options> lib/tokens.py\n```"),
     ("> Look at `src/auth.py`", "> Look at `lib/tokens.py`"),
 ]
 
 # None of these is a claim that src/auth.py, or anything else, is there.
 SILENT = [
+    "Put temporary scripts and other clutter in `src/auth.py`.",
+    "`DELETE /src/auth.py` drops the token.",
+    "```sh\nsort <names >src/auth.py\n```",
     "Do not use `src/auth.py`.",
     "`src/auth.py` was removed last year.",
     "We removed `src/auth.py` and `src/other.py`.",
@@ -176,6 +181,15 @@ def test_one_item_of_a_brace_list_and_one_tree_entry_are_renamed():
     repo.move("src/auth.py", "src/login.py")
     repo.cli("fix", "--yes")
     assert repo.read("AGENTS.md") == text.replace("auth", "login")
+
+
+def test_a_tree_whose_folders_start_with_a_slash():
+    text = "```\n/src\n├── /api   # the server\n│   └── index.ts\n└── /web\n```\n"
+    repo = Repo(files=FILES | {"AGENTS.md": text})
+    repo.move("src/api", "src/server")
+    assert repo.verdicts() == [("api", "moved", "src/server"), ("index.ts", "moved", "src/server/index.ts")]
+    repo.cli("fix", "--yes")
+    assert (repo.read("AGENTS.md"), repo.verdicts()) == (text.replace("/api", "/server"), [])
 
 
 def test_paths_start_at_the_memory_file_and_a_skill_at_its_own_folder():

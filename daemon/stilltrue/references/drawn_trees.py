@@ -27,6 +27,8 @@ def is_tree(lines: list[str]) -> bool:
 def references(lines: list[str], first_line: int, tone: Tone) -> Iterator[Reference]:
     """Each entry has its own name as its target, and the folders above it as its base."""
     above: list[tuple[int, str, Tone]] = []
+    # Some mark every folder with a slash before its name. The first row is then no absolute path either.
+    slash_marks = any((row := _ROW.match(line)) and row["art"].strip() and row["name"][0] == "/" for line in lines)
     for number, line in enumerate(lines, first_line):
         row = _ROW.match(line)
         if not row or row["name"][0] == "#":
@@ -34,11 +36,13 @@ def references(lines: list[str], first_line: int, tone: Tone) -> Iterator[Refere
         indent, name = len(row["art"]), row["name"].rstrip(",:")
         while above and above[-1][0] >= indent:
             above.pop()
-        spelling = names.as_path(name, certain=True)
+        is_marked = slash_marks and name.startswith("/")
+        spelling = names.as_path(f"{name.strip('/')}/" if is_marked else name, certain=True)
         own = weaker(above[-1][2] if above else tone, of_remark(row["remark"]))
-        is_root = not above and (spelling is None or name.startswith(("/", "~")))
+        is_root = not above and (spelling is None or spelling.target.startswith(("/", "~")))
         if spelling and not is_root and (_REMARK.match(row["remark"]) or names.as_path(name)):
             parent = posixpath.join("", *(folder for _, folder, _ in above)).rstrip("/")
-            yield Reference("path", "tree", name, number, indent + 1, spelling.target, own, (parent,))
+            text, column = (name[1:], indent + 2) if is_marked else (name, indent + 1)
+            yield Reference("path", "tree", text, number, column, spelling.target, own, (parent,))
         folder = "" if is_root else spelling.target.rstrip("/") if spelling else name
         above.append((indent, folder, own if spelling or is_root else "quiet"))

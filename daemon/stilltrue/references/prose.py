@@ -23,6 +23,7 @@ _RUN = re.compile(r"(?:[\w./\\~@*+-]|\{[\w.,-]{1,200}\}|(?<=/)[\[(][\w.]{1,40}[\
 _IN_WIDE_TEXT = rf"[^{_WIDE}]*/[\w/-]*?[{_WIDE}][\w/-]*?\.[A-Za-z]\w*?(?![A-Za-z0-9])|[^{_WIDE}]+"
 _FOLDER_AFTER = re.compile(r" ?(?:sub)?(?:folder|director|dir\b|目录|目錄|文件夹|資料夾)")
 _FOLDER_BEFORE = re.compile(r"(?:\b(?:folder|directory|under)|目录|目錄) ?$")
+_HTTP_METHODS = names.words("GET POST PUT PATCH DELETE HEAD OPTIONS")
 _LEADING = re.compile(r"[\s|]*(?:(?:[-*+]|\d+[.)])\s+)?[*_]{0,2}")
 
 
@@ -184,8 +185,10 @@ def _trim(at: int, text: str) -> tuple[int, str]:
 
 
 def _spaced(word: Word) -> Iterator[Reference]:
-    """A code span with spaces is a command, or a path with a space in it."""
+    """A code span with spaces is a command, a request, or a path with a space in it."""
     first = word.text.partition(" ")[0]
+    if first in _HTTP_METHODS:
+        return
     whole = (names.extension(word.text) in names.EXTENSIONS or word.text.endswith("/")) and " -" not in word.text
     if whole and first not in shell.KNOWN and not names.extension(first) and not first.startswith("./"):
         yield from shell.path_references(word, "span", "example")

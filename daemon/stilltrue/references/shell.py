@@ -10,8 +10,10 @@ from stilltrue.references import names, runners
 from stilltrue.references.runners import Word
 from stilltrue.references.tone import weaker
 
+_BLANK = r"<[A-Za-z][\w|./ -]{0,40}(?<! )>"  # such as `<file>`: something to fill in, not two redirections
 _TOKEN = re.compile(
-    r"""(?P<comment>(?<!\S)#.*)|(?P<operator>&&|\|\||[;|()]|\d?>>?&?|<<?)|(?P<word>(?:"[^"]*"|'[^']*'|[^\s;|&()<>"'])+)"""
+    rf"""(?P<comment>(?<!\S)#.*)|(?P<operator>&&|\|\||[;|()]|\d?>>?&?|(?!{_BLANK})<<?)|"""
+    rf"""(?P<word>(?:"[^"]*"|'[^']*'|{_BLANK}|[^\s;|&()<>"'])+)"""
 )
 _PROMPT = re.compile(r"\s*(?:[$%❯>]\s+|!(?=\w))?")
 _OUTPUT_FLAG = re.compile(

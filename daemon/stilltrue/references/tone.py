@@ -44,6 +44,7 @@ _QUIET_CUES = (
     r"\b(?:create|add) an?(?: new)?(?: [\w-]+){1,2} (?:at|named|called)",
     r"\b(?:saved?|saves|written|writes|outputs?|generate[sd]|exported|logs?|cached|downloaded)"
     r"(?: [\w'-]+){0,3} (?:to|as|into)",
+    r"\b(?:temporary|temp|scratch|throwaway) (?:files?|scripts?|notes?|work|outputs?)\b[^@]{0,60} (?:in|into|under|to)",
     r"\b(?:generated|created|produced) (?:in|at|under)|\b(?:copy|cp|rename) @ (?:to|as)|\bif there is an?",
     rf"(?:创建|新建|新增|生成){_ZH_WORDS}|(?:输出|保存|写入|导出)[到至为]",
 )
