@@ -133,7 +133,10 @@ def test_husky_and_lefthook_are_named(app, program):
     executable(app.path / ".git/hooks/post-commit", "#!/bin/sh\nlefthook run post-commit\n")
     assert "lefthook-local.yml" in app.cli("hooks", "install").out
     app.git("config", "core.hooksPath", ".husky/_")
-    assert "app/.husky/post-commit:" in app.cli("hooks", "install").out
+    advice = app.cli("hooks", "install").out
+    app.write({".husky/post-commit": advice.partition("app/.husky/post-commit:")[2].partition("\n")[0]})
+    assert app.cli("hooks", "install").out == "~/code/app: installed: through the line that you added for husky\n"
+    assert "stilltrue" not in app.read(".git/hooks/post-commit")
 
 
 def test_a_read_only_git_folder_and_replaced_hooks_are_named_in_status(app, program):

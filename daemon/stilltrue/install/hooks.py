@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from stilltrue import places, textfile
 from stilltrue.errors import Failure, cause
-from stilltrue.git import content, layout
-from stilltrue.install import templates
+from stilltrue.git import layout
+from stilltrue.install import hook_managers, templates
 
 NAMES = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 _MARK = "# Installed by stilltrue."
@@ -18,7 +18,6 @@ _MARK = "# Installed by stilltrue."
 # depth, and whatever it finds by `basename $0` or `dirname $0` is still there.
 _KEPT = "hooks.stilltrue"
 _MADE_FOLDER = ".made-hooks-folder"
-_SHARED_LINE = 'sh "${XDG_DATA_HOME:-$HOME/.local/share}/stilltrue/hooks/stilltrue.sh" %s 2>/dev/null || true'
 
 
 class Standing(NamedTuple):
@@ -42,18 +41,20 @@ def write_shared_script() -> None:
 def status(root: str) -> Standing:
     try:
         folder = _folder(root)
-        if advice := _advice(root, folder):
-            return Standing(root, "manual", advice)
+        manager = hook_managers.find(root, folder)
     except Failure as error:
         return Standing(root, "failed", str(error))
-    complete = all(_ours(folder, name) for name in NAMES) and os.path.exists(shared_script())
-    return Standing(root, "installed" if complete else "missing")
+    if manager and not manager.runs_us():
+        return Standing(root, "manual", manager.advice)
+    if not os.path.exists(shared_script()) or not (manager or all(_ours(folder, name) for name in NAMES)):
+        return Standing(root, "missing")
+    return Standing(root, "installed", f"through the line that you added for {manager.name}" if manager else "")
 
 
 def install(root: str) -> Standing:
     write_shared_script()
     standing = status(root)
-    if standing.state in ("manual", "failed"):
+    if standing.detail:  # the hooks' folder is not ours to write in
         return standing
     folder = _folder(root)
     try:
@@ -137,23 +138,6 @@ def _ours(folder: str, name: str) -> str | None:
     """pre-commit renames a hook that it finds to NAME.legacy, and runs it."""
     paths = (f"{folder}/{name}", f"{folder}/{name}.legacy")
     return next((path for path in paths if _MARK in textfile.read_or_empty(path)[:200]), None)
-
-
-def _advice(root: str, folder: str) -> str:
-    """What to add by hand, where the hooks' folder is not ours to write in."""
-    chosen = content.setting(root, "core.hooksPath")
-    managed = os.path.realpath(os.path.join(root, chosen)) if chosen else os.path.realpath(folder)
-    if managed != os.path.join(os.path.realpath(os.path.dirname(folder)), "hooks"):
-        where = os.path.dirname(managed) if managed.endswith(".husky/_") else managed
-        lines = (f"\n  {places.short(where)}/{name}:  {_SHARED_LINE % name}" for name in NAMES[:2])
-        owner = "husky" if ".husky" in managed else "core.hooksPath" if chosen else "a link"
-        return f"{owner} decides where its hooks are. Add one line to each of these executable files:{''.join(lines)}"
-    if any("lefthook" in textfile.read_or_empty(f"{folder}/{name}") for name in NAMES):
-        jobs = (
-            f"\n  {name}:\n    commands:\n      stilltrue:\n        run: {_SHARED_LINE % name}" for name in NAMES[:2]
-        )
-        return f"lefthook rewrites its hooks. Add this to lefthook-local.yml:{''.join(jobs)}"
-    return ""
 
 
 def _install_one(folder: str, name: str) -> None:
