@@ -30,9 +30,9 @@ def _cold(root: Path) -> tuple[float, float]:
     return time.perf_counter() - started, peak / 1024
 
 
-def _after_commit(root: Path, *change: str) -> float:
+def _after_commit(root: Path, *change: str, amend: bool = False) -> float:
     git(root, *change)
-    git(root, "commit", "-qm", "One file")
+    git(root, "commit", "-qm", "One file", *(["--amend"] if amend else []))
     with ledger.opened() as opened:
         started = time.perf_counter()
         run.check(opened, str(root), config.Settings(), after_commit=True)
@@ -56,6 +56,7 @@ def _size(home: Path, scale: int) -> Iterator[str]:
         "edits a file": edit,
         "removes a file that a memory names": lambda: _after_commit(root, "rm", "-q", world.source(next(numbers))),
         "renames one": lambda: _after_commit(root, "mv", world.source(n := next(numbers)), f"lib/moved{n}.py"),
+        "amends the last one": lambda: _after_commit(root, "rm", "-q", world.source(next(numbers)), amend=True),
         "adds a memory": add_memory,
     }
     colds = [_cold(root) for _ in range(3)]

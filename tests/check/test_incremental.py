@@ -122,3 +122,15 @@ def test_a_shelf_reads_and_writes_only_the_pages_that_are_asked_for():
     assert (again.get("key 7"), len(read)) == ([7, 8], 1)
     assert again.whole() == first.whole() | {"key 7": [7, 8]}
     assert list(again.pages().changed) == read[:1]
+
+
+def test_an_amend_and_a_switch_have_only_what_they_touch_judged(judged):
+    repo = Repo(files=NOTES | CODE)
+    repo.git("branch", "before")
+    repo.commit({"lib/old.py": None})
+    judged(repo)
+    repo.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert judged(repo) == ({"lib/old.py"}, [("lib/old.py", "removed")])
+    assert [finding["broken_by"] for finding in repo.findings()] == [repo.head]
+    repo.git("switch", "-q", "before")
+    assert judged(repo) == ({"lib/old.py"}, [])

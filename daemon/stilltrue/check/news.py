@@ -60,13 +60,14 @@ class News:
         self._hit("disk", [fact for fact in facts if not disk.still_holds(self._root, fact)])
 
     def of_commits(self, past: "Past") -> None:
-        """The work is proportional to the new commits."""
+        """The work is proportional to the commits that HEAD gained or lost."""
         from stilltrue.references.witnesses import Witnesses
 
-        if not past.is_continuation or len(past.changes) > MAX_CHANGES or len(net := past.net()) > MAX_CHANGES:
+        steps = [*past.changes, *(past.undone or ())]
+        if past.undone is None or len(steps) > MAX_CHANGES or len(net := past.net()) > MAX_CHANGES:
             self.lose_track()
             return
-        changes = [change for change in (*past.changes, *net) if not change.is_folder]
+        changes = [change for change in (*steps, *net) if not change.is_folder]
         touched = {path for change in changes for path in (change.path, change.old_path)}
         came_or_went = {path for change in changes if change.status != "M" for path in (change.path, change.old_path)}
         self.files |= touched & self._files.keys()
@@ -74,10 +75,12 @@ class News:
             self._files
         )
         self._hit("content", touched)
-        for path in touched:
-            self._basis.answers("drops").expire(path)
-            self._basis.answers("mentions").expire(path)
-        words = Witnesses(self._root, self._basis.shelf).update(net, past.changes)
+        for answers in map(self._basis.answers, ("drops", "mentions")):
+            for path in {path for change in past.undone for path in (change.path, change.old_path)}:
+                answers.forget(path)
+            for path in touched:
+                answers.expire(path)
+        words = Witnesses(self._root, self._basis.shelf).update(net, steps)
         self._hit("word", words)
         for word in words:
             self._basis.answers("removals").forget(word)

@@ -11,36 +11,36 @@ from stilltrue.references.departures import Departure, Departures
 from stilltrue.references.index import TRACKED_FILE
 from stilltrue.references.walk import Walk
 
+MAX_UNDONE = 200  # commits
+
 
 class Past(NamedTuple):
     walk: Walk
     changes: list[log.Change]
-    dropped: frozenset[str] = frozenset()
-    merges: tuple[str, ...] = ()
     since: str = ""
-
-    @property
-    def is_continuation(self) -> bool:
-        """Whether every commit that the last check saw is still on the branch."""
-        return not self.walk.whole and not self.dropped
+    merges: tuple[str, ...] = ()
+    dropped: frozenset[str] = frozenset()  # the commits that left the branch
+    undone: list[log.Change] | None = None  # what those had changed, unless they are many or include a merge
 
     def net(self) -> list[log.Change]:
-        """What the new commits come to together."""
+        """What the move from the old head to the new one comes to."""
         paths = {change.path for change in self.changes if change.status == "M"}
-        if len(paths) == len(self.changes) and not self.merges:
+        if len(paths) == len(self.changes) and not self.merges and not self.dropped:
             return self.changes
         return log.between(self.walk.root, self.since, self.walk.head)
 
     def record(self, basis: Basis) -> None:
         """Brings the record of departures up to the head. The index of paths must be there already."""
-        retired = set(basis.facts.retired) if self.is_continuation else set()
+        retired = set() if self.undone is None else set(basis.facts.retired)
         kept: list[Departure] = []
-        if not self.is_continuation:
+        if self.undone is None:
             old = () if self.walk.whole else Departures(basis.shelf).all()
             kept = [row for row in old if row.commit.id not in self.dropped]
             basis.clear([*departures.SHELVES, "renames"] if self.walk.whole else departures.SHELVES)
         record, first = Departures(basis.shelf), basis.facts.next_order
         record.add(kept)
+        for path in {path for change in self.undone or () for path in (change.path, change.old_path)}:
+            record.remove(path, self.dropped)
         paths, may_hide = basis.paths(), self.walk.whole or bool(self.merges)
         rows = departures.in_changes(
             self.changes, first, lambda path: may_hide and not paths.bits(path) & TRACKED_FILE, record.has_file
@@ -52,7 +52,7 @@ class Past(NamedTuple):
         record.add(Departure(order, merge, path, None, by_merge=True) for order, path in enumerate(unexplained, first))
         gone = (*unexplained, *(row.path for row in (*kept, *rows)))
         retired.update(path for path in gone if locations.classify("", path))
-        basis.note(walked=True, next_order=first + len(unexplained), retired=sorted(retired))
+        basis.note(walked=True, next_order=first + len(unexplained), retired=sorted(filter(record.has_file, retired)))
 
     def _lost_in_merges(self) -> list[str]:
         root, head = self.walk.root, self.walk.head
@@ -63,10 +63,13 @@ class Past(NamedTuple):
 
 def since(root: str, old: str | None, head: str) -> Past:
     if old == head:
-        return Past(Walk(root, head, [], whole=False, on_top=True), [], since=head)
+        return Past(Walk(root, head, [], whole=False, on_top=True), [], head, undone=[])
     if old and (step := log.step(root, old, head)):
         changes = log.changes(root, f"{old}..{head}")
+        undone: list[log.Change] | None = None
+        if len(step.dropped) <= MAX_UNDONE and not step.drops_a_merge:
+            undone = log.changes(root, f"{head}..{old}") if step.dropped else []
         walk = Walk(root, head, changes, whole=False, on_top=not step.merges)
-        return Past(walk, changes, step.dropped, step.merges, old)
+        return Past(walk, changes, old, step.merges, step.dropped, undone)
     changes = log.changes(root, head)
     return Past(Walk(root, head, changes, whole=True, on_top=True), changes)

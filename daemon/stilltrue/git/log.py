@@ -32,7 +32,8 @@ class Step(NamedTuple):
     """How HEAD got from one commit to another."""
 
     dropped: frozenset[str]
-    merges: tuple[str, ...]
+    merges: tuple[str, ...]  # among the commits that it gained
+    drops_a_merge: bool
 
 
 def changes(root: str, *revisions: str) -> list[Change]:
@@ -99,6 +100,7 @@ def step(root: str, old: str, new: str) -> Step | None:
     return Step(
         frozenset(row[1:].split()[0] for row in rows if row[0] == "<"),
         tuple(row[1:].split()[0] for row in rows if row[0] == ">" and row.count(" ") > 1),
+        any(row[0] == "<" and row.count(" ") > 1 for row in rows),
     )
 
 

@@ -1,7 +1,7 @@
 """The record of every file that left a branch, kept so that one path can be looked up without reading the rest."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -64,9 +64,22 @@ class Departures:
     def add(self, rows: Iterable[Departure]) -> None:
         for row in rows:
             self._file(row.path)
-            self._rows.setdefault(row.path, []).append([row.order, *row.commit, row.successor, row.by_merge])
+            self._rows.setdefault(row.path, []).append(_stored(row))
             if row.successor:
                 self._predecessors.setdefault(row.successor, []).append(row.path)
+
+    def remove(self, path: str, commits: Container[str]) -> None:
+        """Takes out what these commits did to a file, since they have left the branch."""
+        for row in self.of(path):
+            if row.commit.id in commits:
+                _take(self._rows, path, _stored(row))
+                if row.successor:
+                    _take(self._predecessors, row.successor, path)
+        while path and not self.has(path) and path in self.named_like(path):
+            _take(self._names, key_of(path), path)
+            child, path = path, path.rpartition("/")[0]
+            if path:
+                _take(self._children, path, child)
 
     def of(self, path: str) -> list[Departure]:
         """Oldest first."""
@@ -111,6 +124,17 @@ class Departures:
             is_new = bool(path) and not self.has(path)
             if path:
                 self._children.setdefault(path, []).append(child)
+
+
+def _stored(row: Departure) -> list[Any]:
+    return [row.order, *row.commit, row.successor, row.by_merge]
+
+
+def _take(shelf: Shelf[list[Any]], key: str, item: object) -> None:
+    items = shelf.setdefault(key, [])
+    items.remove(item)
+    if not items:
+        shelf.pop(key)
 
 
 def _way(change: log.Change) -> tuple[str, str, str]:
