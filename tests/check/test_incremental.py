@@ -1,9 +1,13 @@
 """After a commit, only the memories that it can have affected are judged again."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from types import SimpleNamespace
+
 import pytest
 
 from stilltrue import config, ledger, shelf
-from stilltrue.check import news, run
+from stilltrue.check import evaluate, news, run
 from stilltrue.check.judging import Court
 from tests.support import Repo
 
@@ -134,3 +138,16 @@ def test_an_amend_and_a_switch_have_only_what_they_touch_judged(judged):
     assert [finding["broken_by"] for finding in repo.findings()] == [repo.head]
     repo.git("switch", "-q", "before")
     assert judged(repo) == ({"lib/old.py"}, [])
+
+
+def test_no_verdict_depends_on_when_a_thread_runs(monkeypatch):
+    class AsLateAsCanBe(ThreadPoolExecutor):
+        def submit(self, function, *arguments):
+            result = cache(lambda: function(*arguments))
+            return SimpleNamespace(result=lambda timeout=None: result(), cancel=lambda: None)
+
+    monkeypatch.setattr(evaluate, "ThreadPoolExecutor", AsLateAsCanBe)
+    repo = Repo(files=NOTES | CODE)
+    repo.commit({"lib/old.py": None})
+    assert repo.verdicts() == [("lib/old.py", "removed", None)]
+    assert [memory["state"] for memory in repo.memories()].count("fresh") == 23

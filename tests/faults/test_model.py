@@ -121,8 +121,12 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(100 if SOAK else 4))
-@pytest.mark.parametrize("kind", KINDS)
+# These once found faults: in how merges were recorded, and in the source of a memory that changed its file.
+TELLING = [("history", 5), ("history", 43), ("history", 54), ("work tree", 20)]
+CASES = [(kind, seed) for kind in KINDS for seed in range(100 if SOAK else 3)]
+
+
+@pytest.mark.parametrize(("kind", "seed"), sorted({*CASES, *TELLING}))
 def test_the_incremental_check(kind, seed, monkeypatch):
     # As in a large workspace, most pages stay unread and the tree is not walked after a commit.
     monkeypatch.setattr(shelf, "KEYS_PER_PAGE", 2)

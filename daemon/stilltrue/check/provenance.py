@@ -111,12 +111,12 @@ class Provenance:
         return {at: (commit, "declared") for at, commit in commits.items() if commit}
 
     def _kept(self, draft: Draft) -> Source | None:
-        old = draft.previous
+        old, name = draft.previous, draft.file.name
         if old is None or old.source is None or old.source_kind == "declared":
             return None
-        if draft.file.name not in self._tracked:
+        if name not in self._tracked:
             return old.source, old.source_kind
-        unchanged = old.source_kind == "history" and old.words == draft.words and old.gone_at is None
+        unchanged = old.source_kind == "history" and (old.words, old.file, old.gone_at) == (draft.words, name, None)
         still_ours = not self._past.walk.whole and old.source.id not in self._past.dropped
         return (old.source, "history") if unchanged and still_ours else None
 

@@ -30,13 +30,14 @@ class Witnesses:
 
     def search(self, head: str, words: Iterable[str], pool: Executor) -> Callable[[], None]:
         """Starts to look for the words that are not known yet. Returns a function that waits for the result."""
-        unknown = {word for word in words if word not in self._path_of}
-        hits = pool.submit(content.grep, self._root, head, unknown, NOT_CODE)
+        unknown = frozenset(word for word in words if word not in self._path_of)
+        search = pool.submit(content.grep, self._root, head, unknown, NOT_CODE)
 
         def finish() -> None:
-            while unknown:
-                if (word := unknown.pop()) not in self._path_of:
-                    self._set(word, min((path for path, _ in hits.result().get(word, ())), default=_NOWHERE))
+            hits = search.result()
+            for word in unknown:
+                if word not in self._path_of:  # another search may have had it too
+                    self._set(word, min((path for path, _ in hits.get(word, ())), default=_NOWHERE))
 
         return finish
 
