@@ -107,3 +107,17 @@ def test_an_unchanged_workspace_is_checked_without_git_or_the_parser(app, monkey
     monkeypatch.setattr("stilltrue.formats.claims.parse", None)
     put(app.path / "unrelated.txt", str(time.time()))
     assert app.findings() == before != []
+
+
+def test_words_that_came_through_a_merge_have_their_commit():
+    rules = "".join(f"- Rule number {n} of many.\n" for n in range(9))
+    repo = Repo(files={"CLAUDE.md": rules})
+    repo.git("branch", "side")
+    repo.move("CLAUDE.md", "web/CLAUDE.md")
+    repo.git("switch", "-q", "side")
+    under_its_old_name = repo.commit({"CLAUDE.md": rules + "- From the side.\n"})
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--no-commit", "side")
+    merge = repo.commit({"web/CLAUDE.md": rules + "- From the side.\n- Typed while merging.\n"})
+    repo.commit({"later": ...})
+    assert [memory["source_commit"] for memory in repo.memories()[-2:]] == [under_its_old_name, merge]

@@ -53,6 +53,12 @@ class Versions:
                 break
         return [commit or self._born.get(path) for commit, path in zip(found, home, strict=True)]
 
+    def bringing(self, text: str) -> list[Commit]:
+        """The commits that put these words into any of the files, newest first."""
+        words = self._squash(text)
+        holding = (change for change in self._changes if words in self._words(change.new_blob))
+        return [change.commit for change in holding if words not in self._words(change.old_blob)]
+
     def first_named(self, paths: Collection[str], text: str) -> Commit | None:
         """The commit since which one of these files, the names of one memory file, has held this text."""
         if unread := [c.new_blob for c in self._changes if c.path in self._born and not self._read_all]:

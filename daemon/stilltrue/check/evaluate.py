@@ -138,5 +138,5 @@ class Evaluation:
         return sources, court.judge(cases, history, walked.walk if walked else None)
 
     def _merge_that_dropped(self, path: str) -> Commit | None:
-        changes = log.dropping_merges(self._root, self._subject.head or "", [path])
+        changes = log.merges(self._root, self._subject.head or "", [path], only_deletions=True)
         return changes[0].commit if changes else None

@@ -46,7 +46,13 @@ class Provenance:
                 versions = self._all if whole or self._past.walk.whole or self._past.dropped else self._recent
                 origins = versions.origins([(drafts[at].file.name, drafts[at].claim.text) for at in wanted])
                 found |= {at: (commit, "history") for at, commit in zip(wanted, origins, strict=True) if commit}
+        found |= {at: (commit, "history") for at in committed if at not in found and (commit := self._by_merge(at))}
         return [found.get(at) or self._observed(draft) for at, draft in enumerate(drafts)]
+
+    def _by_merge(self, at: int) -> Commit | None:
+        """Words that a merge carried over from the file's name on another branch, or that it wrote itself."""
+        text = self._drafts[at].claim.text
+        return next(iter(self._all.bringing(text) or self._merges.bringing(text)[::-1]), None)
 
     def _renew(self, kept: dict[int, Source]) -> None:
         """The same words may have been taken out and written again since the last check."""
@@ -81,9 +87,16 @@ class Provenance:
         return {name, *self._history.former_names(name), *self._retired}
 
     @cached_property
+    def _all_paths(self) -> set[str]:
+        return {path for name in self._those_tracked(file.name for file in self._files) for path in self._names(name)}
+
+    @cached_property
     def _all(self) -> Versions:
-        names = self._those_tracked(file.name for file in self._files)
-        return Versions(self._snapshot.root, self._past.walk.ever({p for name in names for p in self._names(name)}))
+        return Versions(self._snapshot.root, self._past.walk.ever(self._all_paths))
+
+    @cached_property
+    def _merges(self) -> Versions:
+        return Versions(self._snapshot.root, log.merges(self._snapshot.root, self._past.walk.head, self._all_paths))
 
     @cached_property
     def _recent(self) -> Versions:

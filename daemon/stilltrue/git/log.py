@@ -66,9 +66,10 @@ def versions(root: str, revisions: str, paths: Iterable[str]) -> list[Change]:
     return _log(root, [revisions], paths, "--no-renames", "--date-order", "--full-history", "--no-merges")
 
 
-def dropping_merges(root: str, head: str, paths: Iterable[str]) -> list[Change]:
-    options = ("--merges", "--full-history", "--diff-merges=separate", "--no-renames", "--diff-filter=D")
-    return _log(root, [head], paths, *options, "--date-order")
+def merges(root: str, head: str, paths: Iterable[str], only_deletions: bool = False) -> list[Change]:
+    """How each merge differs from each of its parents in these files, newest first."""
+    options = ("--merges", "--full-history", "--diff-merges=separate", "--no-renames", "--date-order")
+    return _log(root, [head], paths, *options, *(["--diff-filter=D"] if only_deletions else []))
 
 
 def occurrence_changes(root: str, revisions: str, word: str, paths: Iterable[str]) -> list[Change]:
