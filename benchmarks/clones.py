@@ -20,22 +20,24 @@ PEERS = {
 
 
 def peers(home: Path, roots: Sequence[Path]) -> Iterator[str]:
-    """all repositories together; each is the median of three runs"""
+    """seconds, each the median of three runs"""
 
     def cold(root: Path) -> float:
         shutil.rmtree(home / ".local", ignore_errors=True)
         return timed(PROGRAM, "check", root)
 
-    totals: Counter[str] = Counter()
-    colds = []
+    tools = {"cold": cold, "repeat": partial(timed, PROGRAM, "check")}
+    tools |= {name: partial(timed, name, *arguments) for name, arguments in PEERS.items() if shutil.which(name)}
+    totals = dict.fromkeys(tools, 0.0)
     for root in roots:
-        colds.append(median(partial(cold, root), 3))
-        totals["stilltrue, repeat"] += median(partial(timed, PROGRAM, "check", root), 3)
-        for name, arguments in PEERS.items():
-            if shutil.which(name):
-                totals[name] += median(partial(timed, name, *arguments, root), 3)
-    yield f"stilltrue, cold: {sum(colds):.1f} s, the slowest repository {max(colds):.2f} s"
-    yield from (f"{name}: {seconds:.1f} s" for name, seconds in totals.items())
+        times = {name: median(partial(tool, root), 3) for name, tool in tools.items()}
+        totals = {name: totals[name] + times[name] for name in tools}
+        yield f"{root.name}: {_listed(times)}"
+    yield f"together: {_listed(totals)}"
+
+
+def _listed(times: dict[str, float]) -> str:
+    return ", ".join(f"{name} {seconds:.2f}" for name, seconds in times.items())
 
 
 def learn(_home: Path, roots: Sequence[Path]) -> Iterator[str]:

@@ -27,7 +27,10 @@ def main() -> None:
     else:
         from stilltrue.cli.main import run
 
-        run(arguments)
+        try:
+            run(arguments)
+        finally:
+            gc.freeze()  # spares the interpreter's last collections, which are a tenth of a repeat check
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from stilltrue import config, globs, places, textfile
 from stilltrue.formats import locations
-from stilltrue.git import content, layout, links
+from stilltrue.git import layout, links
 from stilltrue.model import USER_LEVEL, MemoryFile, Problem
 
 MAX_ENTRIES = 500_000
@@ -63,6 +63,8 @@ class Scan:
 
     @cached_property
     def indexed(self) -> Container[str]:
+        from stilltrue.git import content  # late: a repeat check starts no process
+
         return content.index(self.root) if self._repository else ()
 
     @cached_property

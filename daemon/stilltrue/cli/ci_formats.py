@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from typing import Any
-from urllib.parse import quote
 
 from stilltrue import __version__
 from stilltrue.model import Finding
@@ -46,6 +45,8 @@ def _sentence(finding: Finding) -> str:
 def _result(finding: Finding) -> dict[str, Any]:
     def region(line: int, column: int, text: str) -> dict[str, int]:
         return {"startLine": line, "startColumn": column, "endColumn": column + len(text)}
+
+    from urllib.parse import quote
 
     path = quote(os.fsencode(finding.file))
     artifact = {"uri": f"file://{path}"} if os.path.isabs(finding.file) else {"uri": path, "uriBaseId": "%SRCROOT%"}

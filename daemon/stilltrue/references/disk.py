@@ -1,6 +1,7 @@
 """Questions to the work tree, and their answers as facts that a later check can test without judging anything."""
 
 import os
+import stat
 from collections.abc import Callable
 from typing import Literal
 
@@ -15,8 +16,11 @@ _LITTER = frozenset(("__pycache__", ".DS_Store", "node_modules", ".pytest_cache"
 def is_present(root: str, path: str) -> bool:
     """A folder that a move left behind, with nothing but caches in it, does not count."""
     full = os.path.join(root, path)
-    if not os.path.isdir(full) or os.path.islink(full):
-        return os.path.lexists(full)
+    try:
+        if not stat.S_ISDIR(os.lstat(full).st_mode):
+            return True
+    except (OSError, ValueError):
+        return False
     try:
         with os.scandir(full) as entries:
             return any(entry.name not in _LITTER and is_present(full, entry.name) for entry in entries)
@@ -27,9 +31,9 @@ def is_present(root: str, path: str) -> bool:
 def read_within(root: str, path: str) -> bytes | None:
     """None for a file that cannot be read, or that a link leads to outside the workspace."""
     try:
-        real = os.path.realpath(os.path.join(root, path))
+        real = os.path.realpath(os.path.join(root, path), strict=True)
         return textfile.read_bytes(real) if places.inside(real, root) else None
-    except (Unreadable, ValueError):
+    except (Unreadable, OSError, ValueError):
         return None
 
 
