@@ -4,11 +4,14 @@ import resource
 import signal
 import sqlite3
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from stilltrue import config, ledger
+from stilltrue.check import run
 from stilltrue.ledger import migrations
 from tests.support import AUTH, Repo, ask, inbox, put, spawn, wait_for
 
@@ -100,6 +103,20 @@ def test_twenty_commands_at_once_beside_the_daemon(app, start):
     ]
     assert ask("memory")["content"].count("note") == 4
     assert [notice["commit"] for notice in wait_for(inbox)] == [commit]
+
+
+def test_twenty_checks_that_each_have_something_to_store(app):
+    app.write({"src/auth.py": None})  # a deletion that is not committed is judged at every check
+    together = threading.Barrier(20)
+
+    def check(_):
+        with ledger.opened() as opened:
+            together.wait()
+            row = run.check(opened, str(app.path), config.Settings())
+            return [finding.severity for finding in opened.checks.findings(row)]
+
+    with ThreadPoolExecutor(20) as pool:
+        assert list(pool.map(check, range(20))) == [["warning"]] * 20
 
 
 def test_a_workspace_deleted_mid_check_keeps_its_record(app, before_git, home):

@@ -18,7 +18,7 @@ from stilltrue.model import USER_LEVEL, Workspace
 if TYPE_CHECKING:
     from stilltrue.check.past import Past
 
-_ATTEMPTS = 8
+_ATTEMPTS = 64  # of several checks at once, one wins each round
 
 
 def check(
