@@ -9,6 +9,7 @@ help: ## List what can be done
 .venv/runtime: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q daemon
 	@touch $@
 
 .venv/tools: .venv/runtime

@@ -1,9 +1,11 @@
 """Runs the benchmarks: all of them, or those that are named."""
 
 import argparse
+import compileall
 from collections.abc import Iterator
 from pathlib import Path
 
+import stilltrue
 from benchmarks import clones, quality, speed, world
 
 
@@ -21,6 +23,7 @@ def main() -> None:
     )
     parser.add_argument("--repos", type=Path, help="a folder of clones, for peers and learn")
     options = parser.parse_args()
+    compileall.compile_dir(stilltrue.__path__[0], quiet=1)  # as an install does; PYTHONDONTWRITEBYTECODE may be set
     roots = sorted(path.parent.resolve() for path in options.repos.glob("*/.git")) if options.repos else []
     for benchmark in (*made_up, clones.peers, clones.learn):
         if options.names and benchmark.__name__ not in options.names:

@@ -7,7 +7,7 @@ from stilltrue import config
 from stilltrue.ledger import Ledger
 
 Answer = dict[str, Any]
-_EXIT_CODE = re.compile(r"(?im)^(?:process |command )?exit(?:ed with)? code:? (-?\d+)")
+_EXIT_CODE = r"(?im)^(?:process |command )?exit(?:ed with)? code:? (-?\d+)"
 
 
 class Event(NamedTuple):
@@ -49,7 +49,7 @@ class Event(NamedTuple):
         parts = (*(fields.get(key) for key in ("llmContent", "output", "aggregated_output", "stdout", "stderr")), error)
         output = "\n".join(part for part in parts if isinstance(part, str))
         codes = [fields[key] for key in ("exit_code", "exitCode", "returncode") if isinstance(fields.get(key), int)]
-        codes += map(int, _EXIT_CODE.findall(output) if "stdout" not in fields else ())
+        codes += map(int, re.findall(_EXIT_CODE, output) if "stdout" not in fields else ())
         if fields.get("interrupted") or not (codes or isinstance(response, dict)):
             return None, output
         return any(codes[:1]) or bool(error) or fields.get("success") is False, output

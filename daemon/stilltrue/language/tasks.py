@@ -7,6 +7,7 @@ from stilltrue.language import words
 from stilltrue.language.chinese import is_chinese
 
 MAX_CHARS = 4000
+# The patterns that few prompts need are left uncompiled: this module is part of every prompt's time.
 _CHANGE = (
     r"add|create|make|implement|write|fix|change|update|remove|delete|rename|move|build|introduce|"
     r"wire|register|support|"
@@ -23,12 +24,12 @@ _NEGATION = re.compile(
     r"(?<![区分特类级识个])别"
 )
 # A negative that describes a fault, or that is itself denied, rules nothing out.
-_NO_RULING = re.compile(
+_NO_RULING = (
     r"(?:not|n't|never) (?:forget|only|just)|\b(?:does|did|is|are|was|were|can|could|wo|has|ca)(?: ?not|"
     r"n't)\b(?! (?:need|want|required|necessary))|"
     r"\bno longer\b|(?:别|不要)忘"
 )
-_RULED_OUT_AFTER = re.compile(
+_RULED_OUT_AFTER = (
     r"\b(?:is|are)(?: not|n't) (?:needed|wanted|required|necessary)|\bout of scope|(?:不需要|不用[改动加管]?|"
     r"不要[改动]?|不必[改动]?)了?\s*$"
 )
@@ -42,11 +43,11 @@ _READS = re.compile(
     r"|.{0,6}?(?:解释|说明|介绍|看看|看一下|看下|查看|阅读|审查|审阅|检查|总结|列出|分析|了解|讲讲)|.*(?:为什么|"
     r"哪些|是什么|在哪|是怎么)"
 )
-_DOCS_ONLY = re.compile(
+_DOCS_ONLY = (
     r"\b(?:doc(?:s|umentation)?|readme|comments?) only\b|\bonly (?:\w+ ){0,3}(?:doc(?:s|umentation)?|readme)\b|"
     r"(?:只|仅)\w{0,8}文档"
 )
-_REFERS_BACK = re.compile(rf"\b(?:{_CHANGE}) (?:one|it|them|another|a new one)\b|再加一个|(?:修复|修改|改)(?:它|一下)")
+_REFERS_BACK = rf"\b(?:{_CHANGE}) (?:one|it|them|another|a new one)\b|再加一个|(?:修复|修改|改)(?:它|一下)"
 
 
 class Task(NamedTuple):
@@ -63,8 +64,7 @@ def read(text: str) -> Task:
     folded = words.fold(text[:MAX_CHARS])
     task, reads = Task([], [], []), False
     for clause in filter(None, (part.strip() for part in _CLAUSE.split(folded))):
-        negation = None if _NO_RULING.search(clause) else _NEGATION.search(clause)
-        cut = 0 if _RULED_OUT_AFTER.search(clause) else negation.start() if negation else len(clause)
+        cut = _ruled_out_from(clause)
         if cut < len(clause):
             task.dropped.append(clause[cut:])
         if not (kept := clause[:cut].strip()):
@@ -73,12 +73,19 @@ def read(text: str) -> Task:
         reads = bool(_READS.match(kept)) or (
             reads and not re.search(rf"\b(?:{_CHANGE})\b|[加改写删建]|修复|实现", kept)
         )
-        if not reads and _REFERS_BACK.search(kept) and task.reading:
+        if not reads and task.reading and re.search(_REFERS_BACK, kept):
             task.changing.append(task.reading.pop())
         (task.reading if reads else task.changing).append(kept)
-    if _DOCS_ONLY.search(folded):
+    if ("only" in folded or "文档" in folded) and re.search(_DOCS_ONLY, folded):
         return Task([], task.kept, task.dropped)
     return task
+
+
+def _ruled_out_from(clause: str) -> int:
+    negation = _NEGATION.search(clause)
+    if (negation or "scope" in clause) and re.search(_RULED_OUT_AFTER, clause):
+        return 0
+    return negation.start() if negation and not re.search(_NO_RULING, clause) else len(clause)
 
 
 def only_reads(text: str) -> bool:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.ledger.database import Database, pack
 from stilltrue.model import Commit, Edit, Finding, MemoryFile, Problem, Role, Workspace
-from stilltrue.shelf import Pages
+
+if TYPE_CHECKING:
+    from stilltrue.shelf import Pages
 
 _STORED = [name for name in Finding._fields if name != "workspace"]
 _FINDINGS = "SELECT w.path, f.data FROM findings f JOIN workspaces w ON w.id = f.workspace"
@@ -56,7 +58,7 @@ class Checks:
             raise self._db.damaged()
         return rows
 
-    def set_pages(self, workspace: Workspace, shelf: str, pages: Pages) -> None:
+    def set_pages(self, workspace: Workspace, shelf: str, pages: "Pages") -> None:
         if pages.anew:
             self._db.rows("DELETE FROM pages WHERE workspace = ? AND shelf = ?", workspace.id, shelf)
         rows = ((workspace.id, shelf, number, pack(text)) for number, text in pages.changed.items())

@@ -14,6 +14,8 @@ _SELECT = """SELECT m.id, w.path, file, line, end_line, kind, role, agent, key, 
     iif(state = 'fresh' AND gone_at IS NULL, w.head, verified_commit),
     confirmed_at, confirmed_commit, edited_at, stale_since, disabled_by, gone_at, m.refs
     FROM memories m JOIN workspaces w ON w.id = m.workspace"""
+# Without the plus, SQLite would read a whole workspace by the index on `file`, to spare itself a sort of a few rows.
+_IN_ORDER = "ORDER BY +file, line"
 _COLUMNS = (
     "id workspace file line end_line kind role agent key text words state source_commit source_time "
     "source_subject source_kind paths anchors conditions verified_at verified_commit confirmed_at "
@@ -39,20 +41,20 @@ class Memories:
 
     def of(self, workspace: Workspace, *, gone_too: bool = False, role: str | None = None) -> list[Memory]:
         where = "w.id = ?" + ("" if gone_too else " AND gone_at IS NULL") + (" AND role = ?" if role else "")
-        return self._select(f"{where} ORDER BY file, line", workspace.id, *([role] if role else []))
+        return self._select(f"{where} {_IN_ORDER}", workspace.id, *([role] if role else []))
 
     def in_file(self, workspace: Workspace, name: str) -> list[Memory]:
         return self._select("w.id = ? AND file = ? AND gone_at IS NULL ORDER BY line", workspace.id, name)
 
     def gone(self, workspace: Workspace) -> list[Memory]:
-        return self._select("w.id = ? AND gone_at IS NOT NULL ORDER BY +file, line", workspace.id)
+        return self._select(f"w.id = ? AND gone_at IS NOT NULL {_IN_ORDER}", workspace.id)
 
     def with_ids(self, ids: Iterable[str]) -> list[Memory]:
-        where = "m.id IN (SELECT value FROM json_each(?)) AND gone_at IS NULL ORDER BY file, line"
+        where = f"m.id IN (SELECT value FROM json_each(?)) AND gone_at IS NULL {_IN_ORDER}"
         return self._select(where, json.dumps(list(ids)))
 
     def stale(self, workspace: Workspace) -> list[Memory]:
-        return self._select("w.id = ? AND state = 'stale' AND gone_at IS NULL ORDER BY file, line", workspace.id)
+        return self._select(f"w.id = ? AND state = 'stale' AND gone_at IS NULL {_IN_ORDER}", workspace.id)
 
     def like(self, prefix: str) -> list[Memory]:
         return self._select("m.id BETWEEN ? AND ? || 'z' LIMIT 20", prefix, prefix)

@@ -27,8 +27,9 @@ def current(ledger: Ledger, root: str, settings: config.Settings) -> Workspace |
         return checked(ledger, root, settings)
     files = ledger.checks.files(row)
     known = {file.path for file in files}
-    expected = (os.path.realpath(file.path) for place in _places(root, settings) for file in locations.files_in(*place))
-    unchanged = all(file.digest == textfile.file_digest(file.path) for file in files) and known.issuperset(expected)
+    expected = (file.path for place in _places(root, settings) for file in locations.files_in(*place))
+    none_new = all(path in known or os.path.realpath(path) in known for path in expected)
+    unchanged = none_new and all(file.digest == textfile.file_digest(file.path) for file in files)
     return row if unchanged else checked(ledger, root, settings)
 
 
