@@ -1,7 +1,6 @@
 """`daemon` and `service`."""
 
 import contextlib
-import gc
 import os
 import signal
 import sys
@@ -28,11 +27,11 @@ def daemon_command(paths: tuple[str, ...]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
     with presence.sole_instance():
-        from stilltrue.service import logs
+        from stilltrue.service import heap, logs
         from stilltrue.service.daemon import Daemon
 
         logs.start()
-        gc.set_threshold(2000)  # unlike a command, the daemon has to give its garbage back
+        heap.prepare()
         os.chdir("/")
         with Daemon(roots, _say, hooks.install_if_automatic).running():
             presence.tell_service_manager("READY=1")

@@ -18,7 +18,7 @@ from stilltrue.git import process
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.notices import CHANNELS
 from stilltrue.model import USER_LEVEL, Problem
-from stilltrue.service import channels, presence, timers
+from stilltrue.service import channels, heap, presence, timers
 from stilltrue.service.checker import Checker
 from stilltrue.service.courier import Courier
 from stilltrue.service.queue import Queue, Task
@@ -55,7 +55,7 @@ class Daemon:
         self._published: tuple[object, float] = (None, 0)
         self._problems: dict[str, list[Problem]] = {}
         self._retries, self._review_retries = Retries(), Retries()
-        self._sweeps = 0
+        self._sweeps, self._tidied_at = 0, 0.0
         self._introduced = False
         self._queue = Queue(self._publish)
         self._watcher = Watcher(self._hint, self._settings.watch_events)
@@ -95,6 +95,9 @@ class Daemon:
     def sweep(self) -> None:
         with self._guarded("sweep"):
             self._sweeps += 1
+            if self._queue.last_activity > self._tidied_at:
+                self._tidied_at = 0 if self._queue else time.monotonic()  # work under way calls for another round
+                heap.give_back()
             slow, slowest = self._sweeps % SLOW_SWEEPS == 0, self._sweeps % SLOWEST_SWEEPS == 0
             self._watcher.sweep(all_heads=slow, all_files=slowest)
             self._ledger()

@@ -1,0 +1,23 @@
+"""Keeps a process that runs for months from holding on to the memory of its largest check."""
+
+import contextlib
+import ctypes
+import gc
+
+_M_ARENA_MAX = -8
+
+
+def prepare() -> None:
+    """Call before any thread starts."""
+    gc.set_threshold(2000)  # unlike a command, the daemon has to collect its garbage
+    _glibc("mallopt", _M_ARENA_MAX, 1)  # otherwise each short-lived thread leaves a heap of its own behind
+
+
+def give_back() -> None:
+    gc.collect()
+    _glibc("malloc_trim", 0)
+
+
+def _glibc(function: str, *arguments: int) -> None:
+    with contextlib.suppress(AttributeError, OSError):  # another C library
+        getattr(ctypes.CDLL(None), function)(*arguments)
