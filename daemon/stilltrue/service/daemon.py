@@ -173,6 +173,7 @@ class Daemon:
                 else:
                     self._retries.postponed(task.root)
             self._queue.done(task)
+            heap.after_task()
             self._wake_couriers()
 
     def _reload(self) -> None:
