@@ -8,17 +8,17 @@ from stilltrue import clock, textfile
 from stilltrue.ledger import migrations
 from tests.support import Repo, ask, cli, inbox, put
 
-RELEASED = ["3e0add943e958bd7045006c0630b51ea"]
+RELEASED = ["7975813ed2e4f43fc6ceba5cafba89ae", "062d34f93fd0c83bd0b862503f989972"]
 
-# The basis is left out: it is a cache, and one from another version is not read.
 FORMAT_1 = """
 INSERT INTO workspaces VALUES (1, '{root}', 'settings', '1:1', 4, '{head}', 2000, 2000, 1, '{head}', NULL, '[]', 2, 1);
 INSERT INTO memories VALUES
     (1, 'aaaaaaaaaa', 1, 'CLAUDE.md', 1, 1, 'bullet', 'instructions', 'claude', '', '- See `src/auth.py`.',
-     'ef188fa5d59bfd00', 'unanchored', NULL, NULL, NULL, '', '', '', '', NULL, NULL, 1500, NULL, 1000, NULL, '',
-     NULL, 0),
+     'ef188fa5d59bfd00', 'unanchored', NULL, NULL, NULL, '', '', '', '', NULL, NULL, 1500, NULL, 1000, NULL, '', NULL),
     (2, 'bbbbbbbbbb', 1, 'CLAUDE.md', 2, 2, 'bullet', 'instructions', 'claude', '', '- Be brief.', '21d19a89f1395598',
-     'disabled', NULL, NULL, NULL, '', '', '', '', NULL, NULL, NULL, NULL, 1000, NULL, 'user', NULL, 0);
+     'disabled', NULL, NULL, NULL, '', '', '', '', NULL, NULL, NULL, NULL, 1000, NULL, 'user', NULL);
+INSERT INTO bases VALUES (1, '{{"engine": "0.1.0 1", "shallow": "", "walked": true, "probes": {{}}, "seen": []}}', 1);
+INSERT INTO files VALUES (1, 'CLAUDE.md', '{root}/CLAUDE.md', 'claude', 'instructions', '1 01 0', '[[], [], []]');
 INSERT INTO events VALUES ('bbbbbbbbbb', 1200, 'disabled', '', NULL);
 INSERT INTO dismissals VALUES ('e78cc25b53', 1, 'aaaaaaaaaa');
 INSERT INTO notices VALUES ('cccccccc', 'review', NULL, 1900, 'Daily review: one thing', NULL, 'daily', 0);

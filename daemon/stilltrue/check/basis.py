@@ -16,7 +16,7 @@ from stilltrue.references.index import PathIndex
 from stilltrue.references.trail import Need, Topic
 from stilltrue.shelf import Shelf
 
-RULES = 1  # raise it when parsing or judging changes, so that stored results are not reused
+RULES = 2  # raise it when parsing or judging changes, so that stored results are not reused
 ANSWERS = ("drops", "mentions", "removals")
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 

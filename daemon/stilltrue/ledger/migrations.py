@@ -28,20 +28,21 @@ CREATE TABLE files (
     path TEXT NOT NULL,
     agent TEXT NOT NULL,
     role TEXT NOT NULL,
-    base TEXT NOT NULL,
-    sections INTEGER NOT NULL,
-    imports INTEGER NOT NULL,
     digest TEXT NOT NULL,
-    problems TEXT NOT NULL,
+    parsed TEXT NOT NULL,
     PRIMARY KEY (workspace, name)
 );
-CREATE TABLE pages (
+CREATE TABLE departures (
     workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
-    shelf TEXT NOT NULL,
-    number INTEGER NOT NULL,
-    data BLOB NOT NULL,
-    PRIMARY KEY (workspace, shelf, number)
-);
+    position INTEGER NOT NULL,
+    commit_id TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    subject TEXT NOT NULL,
+    path TEXT NOT NULL,
+    successor TEXT,
+    by_merge INTEGER NOT NULL,
+    PRIMARY KEY (workspace, position)
+) WITHOUT ROWID;
 CREATE TABLE memories (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -70,12 +71,9 @@ CREATE TABLE memories (
     edited_at REAL NOT NULL,
     stale_since REAL,
     disabled_by TEXT NOT NULL,
-    gone_at REAL,
-    refs INTEGER NOT NULL
+    gone_at REAL
 );
 CREATE INDEX memories_by_workspace ON memories (workspace, role, state);
-CREATE INDEX memories_by_file ON memories (workspace, file);
-CREATE INDEX memories_gone ON memories (workspace) WHERE gone_at IS NOT NULL;
 CREATE VIRTUAL TABLE search USING fts5 (scope, terms, tokenize = 'ascii');
 CREATE TRIGGER unsearch AFTER DELETE ON memories BEGIN DELETE FROM search WHERE rowid = old.number; END;
 CREATE TABLE events (
@@ -93,7 +91,7 @@ CREATE TABLE findings (
     severity TEXT NOT NULL,
     data TEXT NOT NULL
 );
-CREATE INDEX findings_by_workspace ON findings (workspace, memory);
+CREATE INDEX findings_by_workspace ON findings (workspace);
 CREATE TABLE dismissals (
     finding TEXT PRIMARY KEY,
     workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
@@ -157,4 +155,35 @@ CREATE TABLE session_marks (
 );
 """
 
-STEPS = (_1,)
+# The basis moves into pages. What is dropped here is a cache, which each workspace's next check builds again.
+_2 = """
+DROP TABLE departures;
+DROP TABLE files;
+CREATE TABLE files (
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    path TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    role TEXT NOT NULL,
+    base TEXT NOT NULL,
+    sections INTEGER NOT NULL,
+    imports INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    problems TEXT NOT NULL,
+    PRIMARY KEY (workspace, name)
+);
+CREATE TABLE pages (
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    shelf TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (workspace, shelf, number)
+);
+ALTER TABLE memories ADD COLUMN refs INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX memories_by_file ON memories (workspace, file);
+CREATE INDEX memories_gone ON memories (workspace) WHERE gone_at IS NOT NULL;
+DROP INDEX findings_by_workspace;
+CREATE INDEX findings_by_workspace ON findings (workspace, memory);
+"""
+
+STEPS = (_1, _2)
