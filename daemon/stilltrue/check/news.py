@@ -52,15 +52,16 @@ class News:
         self.everything |= scan.located() != self._basis.facts.located
         if self.everything or not self._files:
             return
-        if scan.listed() != self._basis.facts.listing:
+        if (listing := scan.listed()) != self._basis.facts.listing:
             self._came_or_went(self._basis.paths().relist(scan.listing))
-            self._basis.note(listing=scan.listed(), files=len(scan.listing))
+            self._basis.note(listing=listing, files=len(scan.listing))
             self.is_basis_changed = True
         facts = self._basis.dependents("disk").whole()
         self._hit("disk", [fact for fact in facts if not disk.still_holds(self._root, fact)])
 
     def of_commits(self, past: "Past") -> None:
         """The work is proportional to the commits that HEAD gained or lost."""
+        from stilltrue.git.log import paths_in
         from stilltrue.references.witnesses import Witnesses
 
         steps = [*past.changes, *(past.undone or ())]
@@ -68,15 +69,15 @@ class News:
             self.lose_track()
             return
         changes = [change for change in (*steps, *net) if not change.is_folder]
-        touched = {path for change in changes for path in (change.path, change.old_path)}
-        came_or_went = {path for change in changes if change.status != "M" for path in (change.path, change.old_path)}
+        touched = paths_in(changes)
+        came_or_went = paths_in(change for change in changes if change.status != "M")
         self.files |= touched & self._files.keys()
         self.everything |= self.has_memory_file(touched - self._files.keys()) or not came_or_went.isdisjoint(
             self._files
         )
         self._hit("content", touched)
         for answers in map(self._basis.answers, ("drops", "mentions")):
-            for path in {path for change in past.undone for path in (change.path, change.old_path)}:
+            for path in paths_in(past.undone):
                 answers.forget(path)
             for path in touched:
                 answers.expire(path)

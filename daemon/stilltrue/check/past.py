@@ -39,7 +39,7 @@ class Past(NamedTuple):
             basis.clear([*departures.SHELVES, "renames"] if self.walk.whole else departures.SHELVES)
         record, first = Departures(basis.shelf), basis.facts.next_order
         record.add(kept)
-        for path in {path for change in self.undone or () for path in (change.path, change.old_path)}:
+        for path in log.paths_in(self.undone or ()):
             record.remove(path, self.dropped)
         paths, may_hide = basis.paths(), self.walk.whole or bool(self.merges)
         rows = departures.in_changes(

@@ -36,6 +36,11 @@ class Step(NamedTuple):
     drops_a_merge: bool
 
 
+def paths_in(changes: Iterable[Change]) -> set[str]:
+    """Both ends of a rename."""
+    return {path for change in changes for path in (change.path, change.old_path)}
+
+
 def changes(root: str, *revisions: str) -> list[Change]:
     """Oldest first, on every merged branch too. Only exact renames are paired, which needs no file's content."""
     return _log(root, revisions, (), "--no-merges", "--date-order", "-M100%")[::-1]

@@ -50,7 +50,7 @@ class PathIndex:
         """`modes` are those of the commit's files, and `listing` holds the files on disk."""
         bits = _on_disk(listing)
         for path, mode in modes.items():
-            bits[path] = bits.get(path, 0) | _OF_MODE.get(mode, TRACKED_FILE)
+            bits[path] = bits.get(path, 0) | bits_of(mode)
         for path in folders_of(modes):
             bits[path] = bits.get(path, 0) | TRACKED_FOLDER
         by_key: dict[str, dict[str, int]] = {}
