@@ -46,7 +46,7 @@ def learn(_home: Path, roots: Sequence[Path]) -> Iterator[str]:
         head = git(root, "rev-parse", "HEAD").strip()
         history = [
             edit
-            for edit in learning.edits(log.recent(str(root), head, limit=2000), content.tree(str(root), head))
+            for edit in learning.summarise(log.recent(str(root), head, limit=2000), content.tree(str(root), head))
             if edit.places
         ]
         newer, older = history[: len(history) // 5], history[len(history) // 5 :]
@@ -68,7 +68,7 @@ def learn(_home: Path, roots: Sequence[Path]) -> Iterator[str]:
             yield f"{root.name}: {scores}; a draft matched {sum(map(bool, named))} of {len(newer)} commits"
 
 
-def _score(named: Sequence[set[str]], edits: Sequence[learning.Edit]) -> str:
+def _score(named: Sequence[set[str]], edits: Sequence[learning.CommitSummary]) -> str:
     right = sum(len(places & edit.places) for places, edit in zip(named, edits, strict=True))
     return (
         f"precision {right / max(1, sum(map(len, named))):.0%}, recall "

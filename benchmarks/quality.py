@@ -54,7 +54,7 @@ def recall_score(root: Path, tasks: str = "tasks") -> Score:
         (root / f".stilltrue/workflows/{name}.md").write_text(f"+++\n{front}\n+++\n# {row['title']}\n")
     for name, text in data["notes"].items():
         (root / f".serena/memories/{name}.md").write_text(text + "\n")
-    with ledger.opened(lasting=False) as opened:
+    with ledger.opened(persistent=False) as opened:
         results = {task: lookup.for_task(opened, str(root), task, config.Settings()) for task in data[tasks]}
     return _score(
         {

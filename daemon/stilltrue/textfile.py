@@ -12,14 +12,9 @@ from stilltrue.errors import Failure, Unreadable
 
 MAX_BYTES = 8 * 1024 * 1024
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_COMMON_CHINESE = frozenset("的是不在有用要先和了为為中文件类類型内內容日期状狀态態时時后後前运運行使请請")
+# The encodings that the manual lists.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
+_BOM = "\ufeff"
 
 
 class Text(NamedTuple):
@@ -88,16 +83,17 @@ def settled_stat(path: str) -> str:
 
 
 def decode(data: bytes) -> Text:
-    bom, encoding = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", ""))
-    body = data[len(bom) :]
-    encoding = encoding or _guess(body)
+    encoding = _encoding_of(data)
     try:
-        content = body.decode(encoding, "surrogateescape" if encoding == "utf-8" else "strict")
+        content = data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "strict")
     except UnicodeError:
         raise Unreadable(f"it is not valid {encoding.upper()} text") from None
     if "\0" in content:
         raise Unreadable("it is a binary file, not text")
-    return Text(content, encoding, bom)
+    if encoding in ("utf-16", "utf-32"):  # these codecs drop the mark, and would write the machine's byte order
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+        return Text(content, encoding, _BOM.encode(encoding))
+    return Text(content.removeprefix(_BOM), encoding, _BOM.encode(encoding) if content.startswith(_BOM) else b"")
 
 
 def read(path: str, limit: int = MAX_BYTES) -> str:
@@ -111,26 +107,13 @@ def read_or_empty(path: str) -> str:
         return ""
 
 
-def _guess(body: bytes) -> str:
-    if b"\0" in body:
-        even, odd = body[0::2].count(0), body[1::2].count(0)
-        if len(body) % 2 == 0 and max(even, odd) > max(len(body) // 20, 4 * min(even, odd)):
-            return "utf-16-be" if even > odd else "utf-16-le"
+def _encoding_of(data: bytes) -> str:
+    # chardet takes 0.2 s to load, twice the prompt hook's whole budget, so it is not asked about valid UTF-8.
+    if b"\0" not in data and data.decode(errors="replace").encode() == data:
         return "utf-8"
-    loose = body.decode("utf-8", "replace")
-    damaged = loose.count("\ufffd") - body.count("\ufffd".encode())
-    if damaged * 4 <= len(loose) - len(loose.encode("ascii", "ignore")) - damaged:
-        return "utf-8"
-    scores = {name: _chinese_score(body, name) for name in ("gb18030", "big5")}
-    best = max(scores, key=scores.__getitem__)
-    if scores[best]:
-        return best
-    return "latin-1" if re.search(rb"[\x81\x8d\x8f\x90\x9d]", body) else "cp1252"
+    import chardet
 
-
-def _chinese_score(body: bytes, encoding: str) -> int:
-    try:
-        text = body.decode(encoding)
-        return sum(char in _COMMON_CHINESE for char in text) if text.encode(encoding) == body else 0
-    except UnicodeError:
-        return 0
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+    )
+    return (found["encoding"] or "utf-8").removesuffix("-sig")

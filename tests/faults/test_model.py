@@ -101,7 +101,7 @@ class World:
             self.repo.git("clean", "-fdq")
 
     def from_nothing(self):
-        with ledger.opened(lasting=False) as empty:
+        with ledger.opened(persistent=False) as empty:
             run.check(empty, str(self.repo.path), config.Settings())
             return self.state(empty)
 

@@ -10,7 +10,7 @@ Answer = dict[str, Any]
 _EXIT_CODE = r"(?im)^(?:process |command )?exit(?:ed with)? code:? (-?\d+)"
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     name: str
     message: dict[str, Any]
     agent: str

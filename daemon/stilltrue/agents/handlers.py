@@ -8,13 +8,13 @@ from typing import Any
 
 from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
-from stilltrue.agents.event import Answer, Event
-from stilltrue.check import workspace
+from stilltrue.agents.event import Answer, HookEvent
 from stilltrue.errors import Failure
 from stilltrue.formats import user_memory
 from stilltrue.model import USER_LEVEL, Memory
 from stilltrue.recall import blocks, freshness, lookup
 from stilltrue.terminal import count
+from stilltrue.workspaces import locate
 
 _STALE_LINES = 20
 
@@ -27,17 +27,17 @@ def answer(message: Any, agent: str) -> Answer:
     if name not in _HANDLERS:
         raise Failure(f"the event `{name[:60]}` is not one that it knows")
     cwd, settings = message.get("cwd") or ".", config.load()
-    root = workspace.around(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else None
+    root = locate.around(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else None
     if root is None and agent in ("workbuddy", "") and os.path.isdir(places.workbuddy()) and os.path.isdir(str(cwd)):
         root = None if places.inside(os.path.realpath(places.home()), real := os.path.realpath(cwd)) else real
     if root and settings.excludes(root):
         return {}
     session = str(message.get("session_id") or message.get("transcript_path") or os.urandom(4).hex())
-    with ledgers.opened(optional=True, patience=2) as ledger:
-        return _HANDLERS[name](Event(name, message, agent, root, session, settings, ledger, clock.now()))
+    with ledgers.opened(optional=True, timeout=2) as ledger:
+        return _HANDLERS[name](HookEvent(name, message, agent, root, session, settings, ledger, clock.now()))
 
 
-def _start(event: Event) -> Answer:
+def _start(event: HookEvent) -> Answer:
     rows = filter(
         None,
         (freshness.checked(event.ledger, root, event.settings) for root in (USER_LEVEL, *filter(None, [event.root]))),
@@ -69,13 +69,13 @@ def _is_loaded(memory: Memory, agent: str) -> bool:
     )
 
 
-def _is_news(event: Event, block: str) -> bool:
+def _is_news(event: HookEvent, block: str) -> bool:
     """User memory is read at every prompt, and handed over again only when it has changed."""
     mark = "user memory " + hashlib.sha256(block.encode(errors="replace")).hexdigest()[:16]
     return bool(block) and event.ledger.usage.mark(event.session, mark, event.now)
 
 
-def _prompt(event: Event) -> Answer:
+def _prompt(event: HookEvent) -> Answer:
     prompt = event.text("prompt")
     if (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
         from stilltrue.recall import remembering
@@ -95,7 +95,7 @@ def _prompt(event: Event) -> Answer:
     return event.context(personal if _is_news(event, personal) else "", blocks.of_recall(result))
 
 
-def _before_tool(event: Event) -> Answer:
+def _before_tool(event: HookEvent) -> Answer:
     from stilltrue.recall import commands
 
     if not commands.is_risky(event.command):
@@ -107,7 +107,7 @@ def _before_tool(event: Event) -> Answer:
     return {"systemMessage": text} if text and event.name == "BeforeTool" else event.context(text)
 
 
-def _after_tool(event: Event) -> Answer:
+def _after_tool(event: HookEvent) -> Answer:
     from stilltrue.language import secrets
     from stilltrue.recall import commands
 
@@ -134,7 +134,7 @@ def _after_tool(event: Event) -> Answer:
     return {}
 
 
-def _end(event: Event) -> Answer:
+def _end(event: HookEvent) -> Answer:
     from stilltrue.agents import transcripts
     from stilltrue.recall import capture, recording
 
@@ -160,7 +160,7 @@ def _end(event: Event) -> Answer:
     return {"systemMessage": f"stilltrue {', and '.join(said)}."} if said else {}
 
 
-_HANDLERS: dict[str, Callable[[Event], Answer]] = {
+_HANDLERS: dict[str, Callable[[HookEvent], Answer]] = {
     "SessionStart": _start,
     **dict.fromkeys(("UserPromptSubmit", "BeforeAgent"), _prompt),
     **dict.fromkeys(("PreToolUse", "BeforeTool"), _before_tool),

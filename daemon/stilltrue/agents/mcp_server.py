@@ -8,12 +8,13 @@ from typing import Any, Literal
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from stilltrue import __version__, clock, config
+from stilltrue import __version__, clock, config, marks
 from stilltrue import ledger as ledgers
-from stilltrue.check import marks, run, workspace
+from stilltrue.check import run
 from stilltrue.errors import Expected, Failure, cause
 from stilltrue.ledger import Ledger
 from stilltrue.recall import freshness, lookup, recording, remembering
+from stilltrue.workspaces import locate
 
 _SESSION = os.urandom(4).hex()
 
@@ -28,7 +29,7 @@ def _ledger() -> Iterator[Ledger]:
 
 
 def _root(path: str) -> str | None:
-    return workspace.around(path) if path == "." else workspace.require(os.path.expanduser(path))
+    return locate.around(path) if path == "." else locate.require(os.path.expanduser(path))
 
 
 def recall(task: str, path: str = ".") -> dict[str, Any]:
@@ -83,7 +84,7 @@ def record(
 def check(path: str = ".") -> dict[str, Any]:
     """List the memories of a workspace that no longer hold, with the commit that broke each."""
     with _ledger() as ledger:
-        row = run.check(ledger, workspace.require(os.path.expanduser(path)), config.load(), found_by="agent")
+        row = run.check(ledger, locate.require(os.path.expanduser(path)), config.load(), found_by="agent")
         findings = [finding.as_json() for finding in ledger.checks.findings(row)]
         return {
             "version": 1,

@@ -47,7 +47,7 @@ class Evaluation:
         self._outcome = Outcome(
             subject.workspace, subject.head, now, subject.team, ledger.checks.dismissed(subject.workspace)
         )
-        self._tree: dict[str, content.Entry] = {}
+        self._tree: dict[str, content.TreeEntry] = {}
         self._walking: Future[past.Past] | None = None
         self._selection = Selection([], [], [])
         self._is_whole = False

@@ -14,7 +14,7 @@ _ALIKE = 0.55
 _COMMON = 40  # a feature of more memories than this tells none of them apart
 
 
-class Draft(NamedTuple):
+class ParsedMemory(NamedTuple):
     id: str
     file: MemoryFile
     claim: Claim
@@ -29,9 +29,9 @@ def digest(*parts: object, length: int = 10) -> str:
 
 def match(
     root: str, documents: Sequence[Document], previous: Sequence[Memory], taken: Callable[[list[str]], set[str]]
-) -> list[Draft]:
+) -> list[ParsedMemory]:
     drafts = [
-        Draft("", file, claim, references, digest(squash(claim.text), length=16), None)
+        ParsedMemory("", file, claim, references, digest(squash(claim.text), length=16), None)
         for document, file in ((document, document.stored.file) for document in documents)
         for claim, references in zip(document.claims, document.references, strict=True)
     ]
@@ -55,7 +55,7 @@ def match(
     return drafts
 
 
-def _pair(drafts: list[Draft], free: dict[str, Memory], name: Callable[[str, str, str], Hashable]) -> None:
+def _pair(drafts: list[ParsedMemory], free: dict[str, Memory], name: Callable[[str, str, str], Hashable]) -> None:
     waiting: dict[Hashable, list[Memory]] = {}
     for memory in reversed(free.values()):
         waiting.setdefault(name(memory.file, memory.key, memory.words), []).append(memory)
@@ -65,7 +65,7 @@ def _pair(drafts: list[Draft], free: dict[str, Memory], name: Callable[[str, str
             drafts[at] = draft._replace(id=found[-1].id, previous=free.pop(found.pop().id))
 
 
-def _pair_alike(drafts: list[Draft], free: dict[str, Memory]) -> None:
+def _pair_alike(drafts: list[ParsedMemory], free: dict[str, Memory]) -> None:
     new = [at for at, draft in enumerate(drafts) if not draft.id and draft.claim.kind != "entry"]
     old = {
         id: _features(memory.text)

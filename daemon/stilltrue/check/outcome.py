@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from stilltrue import clock, config, globs
-from stilltrue.check.identity import Draft, digest
+from stilltrue.check.identity import ParsedMemory, digest
 from stilltrue.check.provenance import Source, written_at
 from stilltrue.language import words
-from stilltrue.ledger.memories import Event
+from stilltrue.ledger.memories import MemoryEvent
 from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State, Workspace
 from stilltrue.references.verdict import Verdict
 
@@ -23,11 +23,11 @@ class Outcome:
     dismissed: Collection[str]
     changed: list[Memory] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
+    events: list[MemoryEvent] = field(default_factory=list)
     terms: dict[str, list[str]] = field(default_factory=dict)
     references: int = 0
 
-    def add(self, draft: Draft, source: Source, verdicts: Sequence[Verdict]) -> None:
+    def add(self, draft: ParsedMemory, source: Source, verdicts: Sequence[Verdict]) -> None:
         old, claim = draft.previous, draft.claim
         edited = old is not None and (old.words != draft.words or old.conditions != claim.conditions)
         disabled_by = "" if old is None or (edited and old.disabled_by == "feedback") else old.disabled_by
@@ -75,11 +75,11 @@ class Outcome:
     def retire(self, memory: Memory) -> None:
         if memory.gone_at is None:
             self.changed.append(memory._replace(gone_at=self.now))
-            self.events.append(Event(memory.id, self.now, "gone", "", self.head))
+            self.events.append(MemoryEvent(memory.id, self.now, "gone", "", self.head))
             self.terms[memory.id] = []
 
     def _findings(
-        self, draft: Draft, source: Source, pairs: list[tuple[Reference, Verdict]], verified_at: float | None
+        self, draft: ParsedMemory, source: Source, pairs: list[tuple[Reference, Verdict]], verified_at: float | None
     ) -> Iterator[Finding]:
         seen: Counter[tuple[str, str]] = Counter()
         taken: dict[tuple[int, int], str] = {}
@@ -121,7 +121,7 @@ class Outcome:
         spellings = (reference.text, reference.target, *([verdict.path] if not _word(reference) else []))
         return any(globs.matches_any(text, self.team.ignore) for text in spellings)
 
-    def _edited_at(self, draft: Draft, source: Source, edited: bool) -> float:
+    def _edited_at(self, draft: ParsedMemory, source: Source, edited: bool) -> float:
         if draft.previous:
             return self.now if edited else draft.previous.edited_at
         return min(self.now, source[0].time if source[0] and source[1] == "history" else written_at(draft))
@@ -132,9 +132,9 @@ class Outcome:
         broken = min(f.broken_by.time if f.broken_by else self.now for f in findings if f.severity == "error")
         return min(self.now, max(broken, edited_at))
 
-    def _events(self, memory: Memory, old: Memory | None, findings: list[Finding]) -> Iterator[Event]:
-        def event(what: str, detail: str = "", commit: str | None = self.head) -> Event:
-            return Event(memory.id, self.now, what, detail, commit)
+    def _events(self, memory: Memory, old: Memory | None, findings: list[Finding]) -> Iterator[MemoryEvent]:
+        def event(what: str, detail: str = "", commit: str | None = self.head) -> MemoryEvent:
+            return MemoryEvent(memory.id, self.now, what, detail, commit)
 
         if old is None or old.gone_at is not None:
             yield event("appeared" if old is None else "returned", f"{memory.file}:{memory.line}")

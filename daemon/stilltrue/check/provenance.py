@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from stilltrue import clock
 from stilltrue.check.basis import Basis
 from stilltrue.check.blame import Versions, words_in
-from stilltrue.check.identity import Draft
+from stilltrue.check.identity import ParsedMemory
 from stilltrue.check.past import Past
 from stilltrue.check.selection import Selection
 from stilltrue.formats.comments import squash
@@ -63,7 +63,7 @@ class Provenance:
             if commit and (old := kept[at][0]) and commit.time >= old.time:
                 kept[at] = commit, "history"
 
-    def first_named(self, draft: Draft, text: str) -> Commit | None:
+    def first_named(self, draft: ParsedMemory, text: str) -> Commit | None:
         name = draft.file.name
         if name not in self._tracked:
             return None
@@ -123,7 +123,7 @@ class Provenance:
         }
         return {at: (commit, "declared") for at, commit in commits.items() if commit}
 
-    def _kept(self, draft: Draft) -> Source | None:
+    def _kept(self, draft: ParsedMemory) -> Source | None:
         old, name = draft.previous, draft.file.name
         if old is None or old.source is None or old.source_kind == "declared":
             return None
@@ -142,7 +142,7 @@ class Provenance:
         drafts = ((at, self._drafts[at]) for at in candidates)
         return [at for at, d in drafts if d.file.name not in at_head or squash(d.claim.text) in at_head[d.file.name]]
 
-    def _observed(self, draft: Draft) -> Source:
+    def _observed(self, draft: ParsedMemory) -> Source:
         """For words that git does not have: HEAD if we saw them appear, or else the last commit before their date."""
         old = draft.previous
         if old and old.source and old.source_kind in ("seen", "dated") and old.words == draft.words:
@@ -165,7 +165,7 @@ class Provenance:
         return log.commits(self._past.walk.root, "--first-parent", self._past.walk.head)
 
 
-def written_at(draft: Draft, own_date: bool = True) -> float:
+def written_at(draft: ParsedMemory, own_date: bool = True) -> float:
     """The end of the memory's own day, or its file's modification time if that is earlier."""
     try:
         modified = os.stat(draft.file.path).st_mtime

@@ -5,15 +5,15 @@ import os
 from typing import TYPE_CHECKING
 
 from stilltrue import clock, config
-from stilltrue.check import workspace as workspaces
 from stilltrue.check.basis import Basis
 from stilltrue.check.news import News
 from stilltrue.check.scan import Scan
 from stilltrue.errors import Failure, GitFailure, cause
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
-from stilltrue.ledger.checks import Overtaken
+from stilltrue.ledger.checks import ConcurrentChange
 from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.workspaces import locate
 
 if TYPE_CHECKING:
     from stilltrue.check.past import Past
@@ -37,10 +37,10 @@ def check(
     try:
         for _ in range(_ATTEMPTS):
             _require_present(root)
-            workspace = workspaces.register(ledger, root, found_by)
-            with contextlib.suppress(Overtaken):
+            workspace = locate.register(ledger, root, found_by)
+            with contextlib.suppress(ConcurrentChange):
                 _Attempt(ledger, workspace, settings, clock.now() if now is None else now).run(after_commit)
-                return workspaces.register(ledger, root, found_by)
+                return locate.register(ledger, root, found_by)
         raise Failure(f"{root} kept changing while it was being checked; try again")
     except (Failure, OSError) as error:
         ledger.workspaces.failed(root, cause(error))
@@ -58,7 +58,7 @@ def _require_present(root: str) -> None:
 
 
 class _Attempt:
-    """Raises Overtaken if HEAD moves meanwhile, or another process stores a check first."""
+    """Raises ConcurrentChange if HEAD moves meanwhile, or another process stores a check first."""
 
     def __init__(self, ledger: Ledger, workspace: Workspace, settings: config.Settings, now: float) -> None:
         self._ledger, self._workspace, self._settings, self._now = ledger, workspace, settings, now
@@ -102,7 +102,7 @@ class _Attempt:
             return
         with ledger.transaction():
             if not ledger.workspaces.claim(workspace):
-                raise Overtaken
+                raise ConcurrentChange
             self._basis.store()
             if evaluation:
                 evaluation.store()
@@ -131,4 +131,4 @@ class _Attempt:
 
     def _require_same_head(self) -> None:
         if self._repository and self._repository.head() != self._head:
-            raise Overtaken
+            raise ConcurrentChange

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from stilltrue.check import identity, reading
 from stilltrue.check.basis import Basis
-from stilltrue.check.identity import Draft
+from stilltrue.check.identity import ParsedMemory
 from stilltrue.check.news import News
 from stilltrue.check.reading import Document
 from stilltrue.check.scan import Scan
@@ -16,7 +16,7 @@ from stilltrue.model import Claim, Memory, MemoryFile, Reference, Workspace
 
 class Selection(NamedTuple):
     files: list[StoredFile]  # all of the workspace's
-    drafts: list[Draft]
+    drafts: list[ParsedMemory]
     previous: list[Memory]  # those that the drafts take the place of
 
 
@@ -48,7 +48,7 @@ class Selector:
         """None if an import is concerned, since that may change which files are memory files."""
         claims, names = self._basis.shelf("claims"), sorted(news.files)
         hit = [
-            Draft(memory.id, self._files[memory.file].file, *_thaw(*row[1:]), memory.words, memory)
+            ParsedMemory(memory.id, self._files[memory.file].file, *_thaw(*row[1:]), memory.words, memory)
             for memory in self._memories.with_ids(news.memories)
             if memory.file in self._files and (row := claims.get(memory.id))
         ]
@@ -72,7 +72,7 @@ class Selector:
             [*previous, *(draft.previous for draft in others if draft.previous)],
         )
 
-    def _drafts(self, documents: Sequence[Document], previous: Sequence[Memory]) -> list[Draft]:
+    def _drafts(self, documents: Sequence[Document], previous: Sequence[Memory]) -> list[ParsedMemory]:
         drafts = identity.match(self._workspace.path, documents, previous, self._memories.taken)
         claims = self._basis.shelf("claims")
         for draft in drafts:

@@ -34,7 +34,7 @@ def check_command(
 ) -> None:
     """Say which memories no longer hold, and which commit broke them."""
     settings = checking.settings()
-    with ledgers.opened(optional=True, lasting=not no_ledger) as ledger:
+    with ledgers.opened(optional=True, persistent=not no_ledger) as ledger:
         scopes = [checking.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
         scopes += checking.everywhere(ledger, settings) if everywhere else []
         workspaces, failures = checking.check_each(ledger, scopes, settings)

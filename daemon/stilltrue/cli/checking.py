@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stilltrue import config
-from stilltrue.check import run, workspace
+from stilltrue.check import run
 from stilltrue.check.scan import Scan
 from stilltrue.cli.console import warn
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem, Workspace
+from stilltrue.workspaces import locate
 
 
 class Scope(NamedTuple):
@@ -32,14 +33,14 @@ def settings() -> config.Settings:
 def scope_of(path: str, ledger: Ledger, loaded: config.Settings) -> Scope:
     if not os.path.isfile(path):
         real = os.path.realpath(path) if os.path.exists(path) else path
-        return Scope(real if ledger.workspaces.get(real) else workspace.require(path))
+        return Scope(real if ledger.workspaces.get(real) else locate.require(path))
     real = os.path.realpath(path)
     if any(file.path == real for file in Scan(USER_LEVEL, None, loaded).files()):
         return Scope(USER_LEVEL, real)
-    if root := workspace.around(path):
+    if root := locate.around(path):
         return Scope(root, real)
     owners = (row for row in ledger.workspaces.all() if any(file.path == real for file in ledger.checks.files(row)))
-    return Scope(next((row.path for row in owners), None) or workspace.require(path), real)
+    return Scope(next((row.path for row in owners), None) or locate.require(path), real)
 
 
 def checked(ledger: Ledger, scope: Scope, loaded: config.Settings) -> Workspace:

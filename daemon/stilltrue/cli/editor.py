@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from stilltrue.edits import writer
-from stilltrue.edits.journal import Change
+from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 
 _KNOW_LINES = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak")
@@ -18,7 +18,7 @@ def command() -> str:
     return os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
 
 
-def edit(draft: writer.Draft, line: int) -> None:
+def edit(draft: writer.OpenFile, line: int) -> None:
     """The editor gets a copy, so that the change goes through the writer and can be undone."""
     try:
         editor = shlex.split(command())
@@ -32,7 +32,7 @@ def edit(draft: writer.Draft, line: int) -> None:
     copy.write_bytes(draft.before or b"")
     if subprocess.run([*editor, copy], check=False).returncode == 0:
         try:
-            writer.apply("edit", [Change(draft.path, draft.before, copy.read_bytes())])
+            writer.apply("edit", [FileChange(draft.path, draft.before, copy.read_bytes())])
         except Failure as error:
             raise Failure(f"{error}; your edit is in {copy}") from None
     shutil.rmtree(copy.parent)

@@ -7,13 +7,12 @@ from itertools import groupby
 
 import click
 
-from stilltrue import clock, config, places
+from stilltrue import clock, config, marks, places
 from stilltrue import ledger as ledgers
-from stilltrue.check import marks
 from stilltrue.cli import checking, console, diagnostics, editor, options
 from stilltrue.edits import archive, checked, writer
 from stilltrue.edits.diff import unified
-from stilltrue.edits.journal import Change
+from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.model import Finding, Workspace
@@ -68,7 +67,7 @@ def _open(ledger: Ledger, workspace: Workspace, scope: checking.Scope) -> list[F
 
 def _plan(
     ledger: Ledger, workspace: Workspace, findings: Sequence[Finding]
-) -> tuple[list[Change], list[Finding], list[str]]:
+) -> tuple[list[FileChange], list[Finding], list[str]]:
     changes, fixed, failures = [], [], []
     for name, group in groupby(findings, key=lambda finding: finding.file):
         own = list(group)

@@ -30,13 +30,14 @@ def _give_up(*_: object) -> None:
 def _broken(hook: str) -> str:
     from stilltrue import clock, config
     from stilltrue import ledger as ledgers
-    from stilltrue.check import run, workspace
-    from stilltrue.check.announce import announce
+    from stilltrue.announce import announce
+    from stilltrue.check import run
     from stilltrue.cli import diagnostics
     from stilltrue.git import log
     from stilltrue.terminal import count
+    from stilltrue.workspaces import locate
 
-    settings, root = config.load(), workspace.require(".")
+    settings, root = config.load(), locate.require(".")
     if not settings.hooks_report or settings.excludes(root):
         return ""
     with ledgers.opened(optional=True) as ledger:

@@ -7,10 +7,10 @@ import click
 
 from stilltrue import ledger as ledgers
 from stilltrue import places
-from stilltrue.check import workspace
 from stilltrue.cli import checking, console, options
 from stilltrue.git import layout
 from stilltrue.install import hooks
+from stilltrue.workspaces import locate
 
 
 @click.group("hooks", epilog=options.example("stilltrue hooks install --all"))
@@ -18,19 +18,19 @@ def hooks_command() -> None:
     """Manage the git hooks, which print findings in a commit's output."""
 
 
-def show(standings: Sequence[hooks.Standing]) -> None:
+def show(statuses: Sequence[hooks.HookStatus]) -> None:
     words = {
         "missing": "not installed",
         "manual": "needs a line from you",
         "failed": "failed",
         "installed": "installed",
     }
-    for standing in standings:
-        parts = (places.short(standing.root), words[standing.state], standing.detail)
+    for found in statuses:
+        parts = (places.short(found.root), words[found.state], found.detail)
         console.say(": ".join(filter(None, parts)))
 
 
-def _define(name: str, act: Callable[[str], hooks.Standing], summary: str) -> None:
+def _define(name: str, act: Callable[[str], hooks.HookStatus], summary: str) -> None:
     @hooks_command.command(
         name, help=summary, epilog=options.example(f"stilltrue hooks {name}", f"stilltrue hooks {name} --all")
     )
@@ -46,15 +46,15 @@ def _define(name: str, act: Callable[[str], hooks.Standing], summary: str) -> No
                     if scope.root and layout.is_root(scope.root)
                 ]
             else:
-                roots = [workspace.require(path)]
+                roots = [locate.require(path)]
                 if name == "install":
-                    workspace.register(ledger, roots[0], "hook")
-        standings = [act(root) for root in roots]
+                    locate.register(ledger, roots[0], "hook")
+        statuses = [act(root) for root in roots]
         if style == "json":
-            console.emit(hooks=[{"workspace": row.root, "state": row.state, "detail": row.detail} for row in standings])
+            console.emit(hooks=[{"workspace": row.root, "state": row.state, "detail": row.detail} for row in statuses])
         else:
-            show(standings)
-        sys.exit(2 if name != "status" and any(row.state == "failed" for row in standings) else 0)
+            show(statuses)
+        sys.exit(2 if name != "status" and any(row.state == "failed" for row in statuses) else 0)
 
 
 _define("install", hooks.install, "Install the hooks. Those that are there keep running.")

@@ -6,8 +6,8 @@ import click
 
 from stilltrue import clock
 from stilltrue import ledger as ledgers
+from stilltrue.announce import announce
 from stilltrue.check import run
-from stilltrue.check.announce import announce
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.git import layout

@@ -6,11 +6,11 @@ import click
 
 from stilltrue import ledger as ledgers
 from stilltrue import places
-from stilltrue.check import workspace
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import log_files, writer
-from stilltrue.edits.journal import Change
+from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
+from stilltrue.workspaces import locate
 
 
 @click.command("init", epilog=options.example("stilltrue init --dry-run", "stilltrue init ."))
@@ -21,10 +21,10 @@ from stilltrue.errors import Failure
 def init_command(paths: tuple[str, ...], dry_run: bool, force: bool, style: str) -> None:
     """Create the three learnings logs in every workspace, or in these."""
     with ledgers.opened() as ledger:
-        roots = [workspace.require(path) for path in paths] or [
+        roots = [locate.require(path) for path in paths] or [
             s.root for s in checking.everywhere(ledger, checking.settings()) if s.root
         ]
-    changes: dict[str, Change] = {}
+    changes: dict[str, FileChange] = {}
     failures = []
     for root in roots:
         try:

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 
 import click
 
-from stilltrue import clock
+from stilltrue import clock, marks
 from stilltrue import ledger as ledgers
-from stilltrue.check import marks
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import writer
 from stilltrue.edits.diff import unified
@@ -53,7 +52,7 @@ def learn_command(path: str, revision: str | None, limit: int, yes: bool, style:
             drafts = [_from_revision(root, revision, present)]
         else:
             drafts = learning.recurring(
-                learning.edits(log.recent(root, head, limit=_COMMITS), present), limit + len(known)
+                learning.summarise(log.recent(root, head, limit=_COMMITS), present), limit + len(known)
             )
             drafts = [draft for draft in drafts if not _covering(known, draft)][:limit]
         ledger.usage.add(learning_seconds=time.monotonic() - started)
@@ -67,7 +66,7 @@ def learn_command(path: str, revision: str | None, limit: int, yes: bool, style:
                 )
             name = old.file if old else _free_name(root, draft.name)
             text = learning.render(draft, present, _test_commands(root), head, old.conditions["exclude"] if old else ())
-            change = writer.Draft(f"{root}/{name}", root).replaced_by(text)
+            change = writer.OpenFile(f"{root}/{name}", root).replaced_by(text)
             if style == "text":
                 console.show_diff(unified([change], root))
             answer = "y" if yes else console.ask(f"Write {name}?", "ynq") if asking else None
@@ -98,13 +97,13 @@ def learn_command(path: str, revision: str | None, limit: int, yes: bool, style:
         )
 
 
-def _from_revision(root: str, revision: str, present: dict[str, content.Entry]) -> learning.Draft:
+def _from_revision(root: str, revision: str, present: dict[str, content.TreeEntry]) -> learning.WorkflowDraft:
     names = [name or "HEAD" for name in revision.split("..", 1)]
     commits = log.resolve(root, names)
     if unknown := [name for name in names if name not in commits]:
         raise Failure(f"{unknown[0]} is not a commit of this repository")
     span = "..".join(commits[name].id for name in names) if len(names) == 2 else f"{commits[names[0]].id}^!"
-    own = [edit for edit in learning.edits(log.recent(root, span, limit=50), present) if edit.places]
+    own = [edit for edit in learning.summarise(log.recent(root, span, limit=50), present) if edit.places]
     if not own:
         raise Failure(
             f"{revision} is a merge, or changes no file that is still here, or more than {learning.MAX_FILES}"
@@ -112,7 +111,7 @@ def _from_revision(root: str, revision: str, present: dict[str, content.Entry]) 
     return learning.single(own)
 
 
-def _covering(known: Sequence[Memory], draft: learning.Draft) -> Memory | None:
+def _covering(known: Sequence[Memory], draft: learning.WorkflowDraft) -> Memory | None:
     def covers(memory: Memory) -> bool:
         cued = any(
             tasks.mentions(text, cue)

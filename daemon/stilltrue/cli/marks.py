@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import click
 
-from stilltrue import clock
+from stilltrue import clock, marks
 from stilltrue import ledger as ledgers
-from stilltrue.check import marks, run
+from stilltrue.check import run
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.formats import workflows
@@ -50,7 +50,9 @@ def verify_command(name: str, with_checks: bool, yes: bool, style: str) -> None:
     """Record that you have confirmed a memory."""
     with _current(name, style) as (ledger, memory):
         if memory.state == "stale":
-            finding = next(f for f in ledger.checks.findings(marks.home_of(ledger, memory)) if f.memory == memory.id)
+            finding = next(
+                f for f in ledger.checks.findings(marks.workspace_of(ledger, memory)) if f.memory == memory.id
+            )
             raise Failure(
                 f"{memory.id} is stale ({finding.message}); run `stilltrue fix`, or `stilltrue dismiss {finding.id}`"
             )
@@ -68,7 +70,9 @@ def dismiss_command(name: str, style: str) -> None:
     """Stop reporting one finding, or all that one memory has now."""
     with _current(name, style) as (ledger, memory):
         own = [
-            finding for finding in ledger.checks.findings(marks.home_of(ledger, memory)) if finding.memory == memory.id
+            finding
+            for finding in ledger.checks.findings(marks.workspace_of(ledger, memory))
+            if finding.memory == memory.id
         ]
         findings = [finding for finding in own if finding.id.startswith(name.lower())] or own
         if not findings:

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from stilltrue import clock, places
+from stilltrue import clock, marks, places
 from stilltrue import ledger as ledgers
-from stilltrue.check import drift, marks, run
+from stilltrue.check import drift, run
 from stilltrue.cli import checking, console, diagnostics, options
 from stilltrue.errors import Failure
 from stilltrue.model import STATES, Finding, Memory
@@ -54,7 +54,9 @@ def show_command(name: str, style: str) -> None:
             notes = drift.findings(workspace, [memory])
         except Failure as error:
             console.warn([f"{error}; this is how it last stood"])
-        findings = [f for f in ledger.checks.findings(marks.home_of(ledger, memory)) if f.memory == memory.id] + notes
+        findings = [
+            f for f in ledger.checks.findings(marks.workspace_of(ledger, memory)) if f.memory == memory.id
+        ] + notes
         events = ledger.memories.history(memory)
     if style == "json":
         history = [{"at": clock.iso(e.at), "event": e.what, "detail": e.detail, "commit": e.commit} for e in events]

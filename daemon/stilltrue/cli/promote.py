@@ -76,9 +76,7 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes:
 
 
 def _named(found: list[Candidate], name: str) -> Candidate:
-    matching = [
-        c for c in found if c.id.startswith(name) or any(name in (s.entry.id, s.memory.id) for s in c.sightings)
-    ]
+    matching = [c for c in found if c.id.startswith(name) or any(name in (s.entry.id, s.memory.id) for s in c.logged)]
     if len(matching) != 1:
         raise Failure(f"{name} is not the id of one candidate; `stilltrue promote` shows them")
     if matching[0].lacks:

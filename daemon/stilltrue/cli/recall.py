@@ -2,11 +2,11 @@
 
 import click
 
-from stilltrue import clock
+from stilltrue import clock, marks
 from stilltrue import ledger as ledgers
-from stilltrue.check import marks, workspace
 from stilltrue.cli import checking, console, options
 from stilltrue.recall import blocks, freshness, lookup
+from stilltrue.workspaces import locate
 
 
 @click.command("recall", epilog=options.example('stilltrue recall "add a keyboard shortcut" --explain'))
@@ -16,7 +16,7 @@ from stilltrue.recall import blocks, freshness, lookup
 @options.format_option
 def recall_command(task: tuple[str, ...], explain: bool, budget: int | None, style: str) -> None:
     """Print what is known about a task, and is still true."""
-    settings, root = checking.settings(), workspace.around(".")
+    settings, root = checking.settings(), locate.around(".")
     with ledgers.opened(optional=True) as ledger:
         if root and (row := freshness.checked(ledger, root, settings)):
             console.warn([*row.problems, *filter(None, [row.failure])])

@@ -8,18 +8,18 @@ import sys
 import click
 
 from stilltrue import places
-from stilltrue.check import workspace
 from stilltrue.cli import console, options
 from stilltrue.errors import Failure
 from stilltrue.install import hooks, services
 from stilltrue.service import presence
+from stilltrue.workspaces import locate
 
 
 @click.command("daemon", epilog=options.example("stilltrue daemon", "stilltrue daemon ~/elsewhere/project"))
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 def daemon_command(paths: tuple[str, ...]) -> None:
     """Run the daemon in the foreground, on every workspace and these."""
-    roots = [workspace.require(path) for path in paths]
+    roots = [locate.require(path) for path in paths]
     # Signals arrive as bytes in a pipe, so that one which comes during start-up is not lost.
     reader, waker = os.pipe()
     os.set_blocking(waker, False)
@@ -90,7 +90,7 @@ def print_definition(kind: str | None) -> None:
     click.echo(services.manager(kind).definition(), nl=False)
 
 
-def _installed() -> services.Manager:
+def _installed() -> services.ServiceManager:
     manager = services.manager()
     manager.require()
     if not manager.is_installed():

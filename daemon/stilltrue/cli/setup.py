@@ -9,8 +9,8 @@ import click
 
 from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
+from stilltrue.announce import announce
 from stilltrue.check import run
-from stilltrue.check.announce import announce
 from stilltrue.cli import checking, console, options
 from stilltrue.cli import hooks as hooks_output
 from stilltrue.errors import Expected, Failure
@@ -49,10 +49,10 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
             return
     if not no_hooks:
         hooks.write_shared_script()
-        standings = [hooks.install(root) for root in _progress(repositories, "Installing hooks")]
+        statuses = [hooks.install(root) for root in _progress(repositories, "Installing hooks")]
         hooks.set_automatic()
-        hooks_output.show([standing for standing in standings if standing.state != "installed"])
-        console.say(f"The hooks are in {count(sum(row.state == 'installed' for row in standings), 'repository')}.")
+        hooks_output.show([found for found in statuses if found.state != "installed"])
+        console.say(f"The hooks are in {count(sum(row.state == 'installed' for row in statuses), 'repository')}.")
     if with_service:
         manager.install()
         console.say("The daemon is running. `stilltrue status` shows how it is doing.")
@@ -83,10 +83,10 @@ def uninstall_command(purge: bool, yes: bool) -> None:
             roots.update(row.path for row in ledger.workspaces.all())  # one that was moved has its hooks with it
     except Expected as error:
         console.warn([str(error)])
-    standings = [hooks.uninstall(root) for root in sorted(roots) if layout.is_root(root)]
+    statuses = [hooks.uninstall(root) for root in sorted(roots) if layout.is_root(root)]
     failures = [
         f"{row.root}: {row.detail}"
-        for row in standings
+        for row in statuses
         if row.state == "failed" and hooks.recorded().get(row.root) == ""
     ]
     hooks.remove_shared()

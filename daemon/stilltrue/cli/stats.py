@@ -32,11 +32,11 @@ def stats_command(style: str) -> None:
     with ledgers.opened() as ledger:
         checking.everywhere(ledger, settings)
         workspaces, problems = jobs.verify_all(ledger, settings, now)
-        sightings = list(lessons.sightings(ledger, workspaces))
+        logged = list(lessons.logged(ledger, workspaces))
         states, counters = ledger.memories.counts(), ledger.usage.counters()
         notes = {row.path: len(list(upkeep.recent_notes(ledger, row, now))) for row in workspaces}
     console.warn([*problems, *(problem for row in workspaces for problem in row.problems)])
-    entries = Counter((sighting.workspace.path, sighting.log) for sighting in sightings)
+    entries = Counter((lesson.workspace.path, lesson.log) for lesson in logged)
     counts = {
         row.path: {
             **{key: entries[row.path, name] for name, key in _LOG_KEYS.items()},
@@ -46,7 +46,7 @@ def stats_command(style: str) -> None:
         for row in workspaces
     }
     taught = lessons.grouped(
-        s for s in sightings if s.log == "LEARNINGS.md" and s.entry.get("type").lower() in _FROM_THE_USER
+        s for s in logged if s.log == "LEARNINGS.md" and s.entry.get("type").lower() in _FROM_THE_USER
     )
     times = [
         max(sum(s.entry.occurrences for s in group if s.is_user_level == side) for side in (True, False))

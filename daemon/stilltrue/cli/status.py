@@ -12,7 +12,7 @@ from stilltrue.errors import Failure
 from stilltrue.install import hooks, services
 from stilltrue.model import USER_LEVEL, Problem, Workspace
 from stilltrue.service import presence, registries
-from stilltrue.service.schedule import Schedule, Standing
+from stilltrue.service.schedule import JobStatus, Schedule
 from stilltrue.terminal import count
 
 _OVERDUE_SECONDS = 15 * 60
@@ -27,7 +27,7 @@ def status_command(style: str) -> None:
     with ledgers.opened() as ledger:
         rows = [row for row in ledger.workspaces.all() if not settings.excludes(row.path)]
         personal = ledger.workspaces.get(USER_LEVEL)
-        jobs, notices = list(schedule.standings(ledger, now)), ledger.notices.count()
+        jobs, notices = list(schedule.statuses(ledger, now)), ledger.notices.count()
     hooked = {root: failure for root, failure in hooks.recorded().items() if os.path.isdir(root)}
     problems = [*settings.problems, *schedule.problems, *_of_workspaces([*rows, *filter(None, [personal])])]
     list(registries.folders(problems))
@@ -98,7 +98,7 @@ def _of_workspaces(rows: Sequence[Workspace]) -> Iterator[Problem]:
             )
 
 
-def _of_service(running: bool, manager: services.Manager) -> Iterator[Problem]:
+def _of_service(running: bool, manager: services.ServiceManager) -> Iterator[Problem]:
     if not running:
         remedy = (
             "run `stilltrue service start`"
@@ -122,7 +122,7 @@ def _of_hooks(hooked: dict[str, str]) -> Iterator[Problem]:
             )
 
 
-def _of_jobs(jobs: Sequence[Standing], now: float) -> Iterator[Problem]:
+def _of_jobs(jobs: Sequence[JobStatus], now: float) -> Iterator[Problem]:
     for job in jobs:
         if job.due and job.next_run and now - job.next_run > _OVERDUE_SECONDS:
             yield Problem(

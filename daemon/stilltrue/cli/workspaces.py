@@ -6,13 +6,13 @@ import click
 
 from stilltrue import ledger as ledgers
 from stilltrue import places
-from stilltrue.check import spool, workspace
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import settings as settings_file
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.service import discovery
 from stilltrue.terminal import count
+from stilltrue.workspaces import locate, spool
 
 
 @click.group("workspaces", epilog=options.example("stilltrue workspaces list"))
@@ -49,10 +49,10 @@ def add(path: str, style: str) -> None:
     """Look after a folder that discovery does not reach."""
     if not os.path.isdir(path):
         raise Failure(f"{path} is not a folder")
-    root = workspace.around(path) or os.path.realpath(path)
+    root = locate.around(path) or os.path.realpath(path)
     settings_file.list_workspace(root, wanted=True)
     with ledgers.opened() as ledger:
-        ledger.workspaces.set_found_by(workspace.register(ledger, root, "settings"), "settings")
+        ledger.workspaces.set_found_by(locate.register(ledger, root, "settings"), "settings")
     console.report(style, f"Added {places.short(root)}.", added=root)
 
 
@@ -64,7 +64,7 @@ def remove(path: str, style: str) -> None:
     with ledgers.opened() as ledger:
         root = os.path.realpath(path)
         if not ledger.workspaces.get(root):
-            root = (os.path.isdir(root) and workspace.around(root)) or root
+            root = (os.path.isdir(root) and locate.around(root)) or root
         if not ledger.workspaces.get(root) and not os.path.isdir(root):
             raise Failure(f"{path} is not a known workspace; `stilltrue workspaces list` shows them")
         settings_file.list_workspace(root, wanted=False)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from stilltrue import clock, places
-from stilltrue.edits.journal import Change
-from stilltrue.edits.writer import Draft
+from stilltrue.edits.journal import FileChange
+from stilltrue.edits.writer import OpenFile
 from stilltrue.model import Memory
 
 
@@ -22,9 +22,9 @@ def destination(memory: Memory, now: float) -> str:
     return os.path.join(folder, f"{clock.day(now)}.md")
 
 
-def move(source: Draft, memories: Sequence[Memory], now: float) -> list[Change]:
+def move(source: OpenFile, memories: Sequence[Memory], now: float) -> list[FileChange]:
     """`memories` are of the one file `source`. The archive comes first, so that a kill cannot lose one."""
-    target, splice = Draft(destination(memories[0], now), memories[0].workspace), source.splice
+    target, splice = OpenFile(destination(memories[0], now), memories[0].workspace), source.splice
     for memory in memories:
         first, last = (1, len(splice)) if memory.kind == "workflow" else (memory.line, memory.end_line)
         text = "\n".join(splice.line(number) for number in range(first, last + 1))

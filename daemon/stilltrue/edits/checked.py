@@ -3,15 +3,15 @@
 import os
 
 from stilltrue import textfile
-from stilltrue.edits.writer import Draft
+from stilltrue.edits.writer import OpenFile
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.model import Workspace
 
 
-def draft(ledger: Ledger, workspace: Workspace, name: str) -> Draft:
+def draft(ledger: Ledger, workspace: Workspace, name: str) -> OpenFile:
     """Positions in the ledger are right for the result, or this raises."""
-    opened = Draft(os.path.join(workspace.path, name), workspace.path)
+    opened = OpenFile(os.path.join(workspace.path, name), workspace.path)
     digest = textfile.digest(opened.before or b"")
     if not any(file.name == name and file.digest == digest for file in ledger.checks.files(workspace)):
         raise Failure(f"{opened.path} has changed since it was checked, so it was left alone; run the command again")

@@ -4,10 +4,10 @@ import difflib
 from collections.abc import Iterable
 
 from stilltrue import places, textfile
-from stilltrue.edits.journal import Change
+from stilltrue.edits.journal import FileChange
 
 
-def unified(changes: Iterable[Change], root: str = "") -> str:
+def unified(changes: Iterable[FileChange], root: str = "") -> str:
     lines: list[str] = []
     for change in changes:
         name = change.path[len(root) + 1 :] if root and places.inside(change.path, root) else change.path.lstrip("/")

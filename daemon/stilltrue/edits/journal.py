@@ -13,7 +13,7 @@ from stilltrue.errors import Failure
 FORMAT = 1
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """None stands for a file that is not there."""
 
     path: str  # with links resolved
@@ -34,8 +34,8 @@ class Record(NamedTuple):
     def number(self) -> int:
         return int(self.id.partition("-")[0])
 
-    def changes(self) -> list[Change]:
-        return [Change(str(path), _load(before), _load(after)) for path, before, after in self.files]
+    def changes(self) -> list[FileChange]:
+        return [FileChange(str(path), _load(before), _load(after)) for path, before, after in self.files]
 
 
 def folder(*parts: str) -> str:
@@ -48,7 +48,7 @@ def pending() -> str:
 
 
 def write(
-    label: str, changes: Sequence[Change], folders: list[str], now: float, automatic: bool, undoes: str
+    label: str, changes: Sequence[FileChange], folders: list[str], now: float, automatic: bool, undoes: str
 ) -> Record:
     serial = int(max(_ids(), default="0").partition("-")[0]) + 1
     stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(now))

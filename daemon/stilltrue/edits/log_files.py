@@ -3,8 +3,8 @@
 import os
 
 from stilltrue import places, textfile
-from stilltrue.edits.journal import Change
-from stilltrue.edits.writer import Draft
+from stilltrue.edits.journal import FileChange
+from stilltrue.edits.writer import OpenFile
 from stilltrue.formats import log_writing
 from stilltrue.formats.locations import LOG_NAMES
 from stilltrue.language.chinese import is_chinese
@@ -12,11 +12,11 @@ from stilltrue.language.chinese import is_chinese
 IN_WORKSPACE = ".workbuddy/self-improve"
 
 
-def templates(folder: str, root: str, *, force: bool = False, chinese: bool | None = None) -> list[Change]:
+def templates(folder: str, root: str, *, force: bool = False, chinese: bool | None = None) -> list[FileChange]:
     """Those that are missing; with `force`, all three."""
     if chinese is None:
         chinese = os.environ.get("LANG", "").startswith("zh") or is_chinese(
             textfile.read_or_empty(places.global_file("SOUL.md"))
         )
     wanted = (name for name in LOG_NAMES if force or not os.path.lexists(f"{folder}/{name}"))
-    return [Draft(f"{folder}/{name}", root).replaced_by(log_writing.template(name, chinese)) for name in wanted]
+    return [OpenFile(f"{folder}/{name}", root).replaced_by(log_writing.template(name, chinese)) for name in wanted]

@@ -14,7 +14,7 @@ def list_workspace(root: str, wanted: bool) -> None:
 
     with writer.locked():
         places.private(os.path.dirname(places.settings_file()))
-        draft = writer.Draft(places.settings_file())
+        draft = writer.OpenFile(places.settings_file())
         try:
             document = tomlkit.parse(draft.splice.text.plain())
         except TOMLKitError as error:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from stilltrue import places, textfile
 from stilltrue.edits import journal
-from stilltrue.edits.journal import Change, Record
+from stilltrue.edits.journal import FileChange, Record
 from stilltrue.errors import Failure, Unreadable
 
 
@@ -19,7 +19,7 @@ def current(path: str) -> bytes | None:
         raise Failure(f"{path} cannot be changed, because {error}") from None
 
 
-def _staged(change: Change) -> str:
+def _staged(change: FileChange) -> str:
     folder, name = os.path.split(change.path)
     return f"{folder}/.{name[:200]}.stilltrue-tmp"
 
@@ -29,7 +29,7 @@ def missing_folders(path: str) -> Iterator[str]:
         yield path
 
 
-def stage(change: Change) -> None:
+def stage(change: FileChange) -> None:
     if change.after is None:
         return
     ours = places.inside(change.path, os.path.realpath(places.data()))
@@ -53,14 +53,14 @@ def stage(change: Change) -> None:
         os.fsync(stream.fileno())
 
 
-def swap(change: Change) -> None:
+def swap(change: FileChange) -> None:
     if change.after is None:
         os.unlink(change.path)
     else:
         os.replace(_staged(change), change.path)
 
 
-def abandon(record: Record, changes: Sequence[Change]) -> None:
+def abandon(record: Record, changes: Sequence[FileChange]) -> None:
     for path in map(_staged, changes):
         with contextlib.suppress(OSError):
             os.unlink(path)

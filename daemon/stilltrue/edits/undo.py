@@ -1,7 +1,7 @@
 """Takes a change back, as long as its files are still as it left them."""
 
 from stilltrue.edits import journal, staging, writer
-from stilltrue.edits.journal import Change, Record
+from stilltrue.edits.journal import FileChange, Record
 from stilltrue.errors import Failure
 
 
@@ -15,7 +15,7 @@ def undoable() -> list[Record]:
 def undo(name: str | None = None) -> Record:
     with writer.locked():
         record = _find(name)
-        reverse = [Change(change.path, change.after, change.before) for change in reversed(record.changes())]
+        reverse = [FileChange(change.path, change.after, change.before) for change in reversed(record.changes())]
         for change, (_, backup, _) in zip(reverse, reversed(record.files), strict=True):
             if staging.current(change.path) != change.before:
                 kept = f"; its earlier bytes are in {backup}" if backup else ""

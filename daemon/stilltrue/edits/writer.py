@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from stilltrue import clock, places, textfile
 from stilltrue.edits import journal, staging
-from stilltrue.edits.journal import Change, Record
+from stilltrue.edits.journal import FileChange, Record
 from stilltrue.errors import Failure, Unreadable, cause
 from stilltrue.git import layout, links
 from stilltrue.splice import Splice
@@ -16,7 +16,7 @@ from stilltrue.splice import Splice
 _held = threading.local()
 
 
-class Draft:
+class OpenFile:
     """A file as it was read, and the edits that are wanted in it. `root` is the workspace that names it, if any."""
 
     def __init__(self, path: str, root: str = "") -> None:
@@ -29,11 +29,11 @@ class Draft:
         except Unreadable as error:
             raise Failure(f"{path} cannot be changed, because {error}") from None
 
-    def change(self) -> Change:
-        return Change(self.path, self.before, self.splice.result())
+    def change(self) -> FileChange:
+        return FileChange(self.path, self.before, self.splice.result())
 
-    def replaced_by(self, text: str) -> Change:
-        return Change(self.path, self.before, self.splice.text.encode(text.replace("\n", self.splice.text.newline)))
+    def replaced_by(self, text: str) -> FileChange:
+        return FileChange(self.path, self.before, self.splice.text.encode(text.replace("\n", self.splice.text.newline)))
 
 
 @contextlib.contextmanager
@@ -59,7 +59,7 @@ def recover() -> None:
 
 
 def apply(
-    label: str, wanted: Iterable[Change], *, automatic: bool = False, undoes: str = "", now: float | None = None
+    label: str, wanted: Iterable[FileChange], *, automatic: bool = False, undoes: str = "", now: float | None = None
 ) -> Record | None:
     """Files are replaced in the order given. None if there was nothing to change."""
     changes = [change for change in wanted if change.before != change.after]
@@ -86,7 +86,7 @@ def apply(
     return record
 
 
-def require_writable(change: Change) -> None:
+def require_writable(change: FileChange) -> None:
     if os.path.realpath(change.path) != change.path or staging.current(change.path) != change.before:
         raise Failure(f"{change.path} has changed since it was read, so it was left alone; run the command again")
     if change.before is not None:

@@ -137,7 +137,7 @@ def _entries(file: MemoryFile, source: list[str], lines: list[str], problems: li
         )
 
 
-def _field_passages(entry: logs.Entry, lines: list[str]) -> Iterator[Passage]:
+def _field_passages(entry: logs.LogEntry, lines: list[str]) -> Iterator[Passage]:
     for key, field in entry.fields.items():
         if key.partition(":")[0] in _NO_CLAIM or not re.search(r"[`./\\]", field.value):
             continue

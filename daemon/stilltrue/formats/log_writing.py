@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from stilltrue.formats import logs
-from stilltrue.formats.logs import Entry
+from stilltrue.formats.logs import LogEntry
 from stilltrue.language.chinese import is_chinese
 from stilltrue.model import Edit
 from stilltrue.splice import Splice
@@ -65,7 +65,7 @@ class Log:
             )
         return entry_id
 
-    def set(self, entry: Entry, key: str, value: str) -> None:
+    def set(self, entry: LogEntry, key: str, value: str) -> None:
         if field := entry.fields.get(key):
             old = field.value.partition("\n")[0] if self.splice.line(field.line)[field.column :].strip() else ""
             self.splice.replace(Edit(field.line, field.column + 1, old, _one_line(value)))
@@ -82,13 +82,13 @@ class Log:
             chinese = is_chinese(self._prefix(entry, "content"))
             self.splice.insert_after(entry.end_line, self._start(entry, key, chinese) + _one_line(value))
 
-    def extend(self, entry: Entry, key: str, items: Sequence[str]) -> None:
+    def extend(self, entry: LogEntry, key: str, items: Sequence[str]) -> None:
         if new := [item for item in items if item not in entry.listed(key)]:
             old = entry.get(key).partition("\n")[0]
             inner = ", ".join(filter(None, [old.removeprefix("[").removesuffix("]") if old[:1] == "[" else old, *new]))
             self.set(entry, key, f"[{inner}]" if old.startswith("[") else inner)
 
-    def mark_promoted(self, entry: Entry, level: str, target: str, today: date) -> None:
+    def mark_promoted(self, entry: LogEntry, level: str, target: str, today: date) -> None:
         self.set(entry, "status", "promoted")
         marker = f"promoted: {today} to {'user-level' if level == 'user' else 'global'}"
         if entry.dialect == "learnings":
@@ -98,11 +98,11 @@ class Log:
             lead = re.match(r"\s*(?:[-*+] )?", self._prefix(entry, "content"))
             self.splice.insert_after(entry.end_line, (lead[0] if lead else "") + marker)
 
-    def _prefix(self, entry: Entry, key: str) -> str:
+    def _prefix(self, entry: LogEntry, key: str) -> str:
         field = entry.fields.get(key)
         return self.splice.line(field.line)[: field.column] if field else ""
 
-    def _start(self, model: Entry | None, key: str, chinese: bool) -> str:
+    def _start(self, model: LogEntry | None, key: str, chinese: bool) -> str:
         """What stands before a field's value: copied from the model entry where it has one."""
         name = logs.NAMES[key][chinese]
         if model is None:

@@ -67,7 +67,7 @@ class Field(NamedTuple):
     column: int  # how many characters stand before the value
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     id: str
     line: int
     end_line: int
@@ -95,12 +95,12 @@ def _plain(name: str) -> str:
 _KEYS = {_plain(name): key for key, names in NAMES.items() for name in names}
 
 
-def entries(text: str) -> list[Entry]:
+def entries(text: str) -> list[LogEntry]:
     lines, _ = comments.blank(text.split("\n"))
     return entries_in(lines)
 
 
-def entries_in(lines: list[str]) -> list[Entry]:
+def entries_in(lines: list[str]) -> list[LogEntry]:
     """`lines` have their comments blanked: a template's sample entry is not an entry."""
     readers: list[_Reader] = []
     reader, fence = None, ""
@@ -168,7 +168,7 @@ class _Reader:
                 self._more.setdefault(self._current, []).append(line.strip())
                 self.fields[self._current] = self.fields[self._current]._replace(end_line=number)
 
-    def entry(self) -> Entry:
+    def entry(self) -> LogEntry:
         for key, more in self._more.items():
             if key in self.fields:
                 self.fields[key] = self.fields[key]._replace(value="\n".join([self.fields[key].value, *more]).strip())
@@ -180,7 +180,7 @@ class _Reader:
         days = [day for key in ("date", "first_seen", "last_seen") if (day := self._date(key, complaints))]
         if not days and (from_id := dates.iso_or_none(self._first_line("id"))):
             days = [date.fromisoformat(from_id)]
-        return Entry(
+        return LogEntry(
             self._first_line("id").upper(),
             self.line,
             self.end_line,

@@ -13,15 +13,15 @@ from stilltrue.git.process import run
 _WORDS_PER_SEARCH = 1000  # a compiled pattern has a size limit
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     blob: str
 
 
-def tree(root: str, commit: str) -> dict[str, Entry]:
+def tree(root: str, commit: str) -> dict[str, TreeEntry]:
     rows = run(root, "ls-tree", "-r", "-z", "--full-tree", commit).decode(errors="surrogateescape").split("\0")
     pairs = (row.split("\t", 1) for row in rows if row)
-    return {path: Entry(about[:6], about[about.rindex(" ") + 1 :]) for about, path in pairs}
+    return {path: TreeEntry(about[:6], about[about.rindex(" ") + 1 :]) for about, path in pairs}
 
 
 def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict[str, bytes]:

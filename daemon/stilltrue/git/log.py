@@ -28,7 +28,7 @@ class Change(NamedTuple):
         return self.mode == "040000"
 
 
-class Step(NamedTuple):
+class HeadMove(NamedTuple):
     """How HEAD got from one commit to another."""
 
     dropped: frozenset[str]
@@ -97,13 +97,13 @@ def staged(root: str, head: str) -> list[Change]:
     return list(_parse(output, Commit(head, 0, "")))
 
 
-def step(root: str, old: str, new: str) -> Step | None:
+def step(root: str, old: str, new: str) -> HeadMove | None:
     """None when the old commit has been pruned."""
     try:
         rows = run(root, "rev-list", "--left-right", "--parents", f"{old}...{new}", "--").decode().splitlines()
     except GitFailure:
         return None
-    return Step(
+    return HeadMove(
         frozenset(row[1:].split()[0] for row in rows if row[0] == "<"),
         tuple(row[1:].split()[0] for row in rows if row[0] == ">" and row.count(" ") > 1),
         any(row[0] == "<" and row.count(" ") > 1 for row in rows),

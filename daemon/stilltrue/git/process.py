@@ -2,13 +2,10 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import threading
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 from stilltrue.errors import GitFailure, GitUnavailable
 
@@ -20,49 +17,66 @@ _OPTIONS = (
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",  # some of git's messages are matched below
+    "LANGUAGE": "C",
     # A partial clone would fetch missing objects by whatever transport it names.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
 # Git reads the whole index even to compare two commits, so where it is not the subject, git is given none.
 _NO_INDEX = {"GIT_INDEX_FILE": "/stilltrue-gives-git-no-index"}
-_ABOUT_THE_INDEX = ("ls-files", "diff-index")
-_KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_PYTHON_", "GIT_TEST_")
+_ABOUT_THE_INDEX = frozenset(("ls-files", "diff-index", "--cached", "--untracked"))
+_KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_TEST_")
 
 _running: set["subprocess.Popen[bytes]"] = set()
 _stopped = threading.Event()
-_loading = threading.Lock()
 
 
 def run(root: str, *arguments: str, stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
-    with _loading:
-        runner = _runner()
-    if _stopped.is_set():
-        raise GitUnavailable("stilltrue is stopping")
-    index = {} if arguments[0] in _ABOUT_THE_INDEX else _NO_INDEX
-    handle = runner.execute(
-        ["git", "-C", root, *_OPTIONS, *arguments],
-        as_process=True,
-        istream=None if stdin is None else subprocess.PIPE,
-        # The ceiling keeps a damaged `.git` from being answered for by a repository further up.
-        env={**_ENVIRONMENT, **index, "GIT_CEILING_DIRECTORIES": os.path.dirname(root)},
-        start_new_session=True,
-    )
-    process = handle.proc
-    _running.add(process)
+    """Returns what git prints. Raises GitFailure if its exit status is not in `ok`."""
+    process = start(root, *arguments)
     try:
-        output, complaint = process.communicate(stdin, timeout=_timeout())
+        output, complaint = process.communicate(stdin, timeout=timeout())
     except subprocess.TimeoutExpired:
-        raise GitUnavailable(f"git {arguments[0]} did not answer within {_timeout():g} s") from None
+        raise no_answer(arguments[0]) from None
     finally:
-        _kill(process)
-        process.wait()
-        _running.discard(process)
+        finish(process)
     if process.returncode < 0:
         raise GitUnavailable(f"git {arguments[0]} was stopped by signal {-process.returncode}")
     if process.returncode not in ok:
         raise GitFailure(_explain(root, complaint.decode(errors="replace")))
-    return bytes(output)
+    return output
+
+
+def start(root: str, *arguments: str, stderr: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
+    """Starts git with pipes for its input and output. The caller must pass the result to `finish`."""
+    if _stopped.is_set():
+        raise GitUnavailable("stilltrue is stopping")
+    try:
+        process = subprocess.Popen(
+            ["git", "-C", root, *_OPTIONS, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            cwd="/",
+            env=_environment(root, arguments),
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        raise GitUnavailable("git was not found on PATH; install it") from None
+    _running.add(process)
+    return process
+
+
+def finish(process: "subprocess.Popen[bytes]") -> None:
+    """Ends the process if it is still running, and closes its pipes."""
+    with contextlib.suppress(BrokenPipeError), process:
+        _kill(process)
+    _running.discard(process)
+
+
+def no_answer(command: str) -> GitUnavailable:
+    return GitUnavailable(f"git {command} did not answer within {timeout():g} s")
 
 
 def stop_all() -> None:
@@ -78,25 +92,19 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
             os.killpg(process.pid, signal.SIGKILL)
 
 
-def _timeout() -> float:
+def timeout() -> float:
     try:
         return float(os.environ.get("STILLTRUE_GIT_TIMEOUT", ""))
     except ValueError:
         return 120
 
 
-@cache
-def _runner() -> Any:
+def _environment(root: str, arguments: Sequence[str]) -> dict[str, str]:
     # A hook inherits GIT_DIR and GIT_INDEX_FILE, which would point every command at the hook's repository.
-    for name in [name for name in os.environ if name.startswith("GIT_") and not name.startswith(_KEPT)]:
-        del os.environ[name]
-    if shutil.which("git") is None:
-        raise GitUnavailable("git was not found on PATH; install it")
-    try:
-        from git.cmd import Git  # late: it costs a tenth of a second, and an unchanged workspace needs no git
-    except ImportError as error:
-        raise GitUnavailable("git is on PATH but does not run") from error
-    return Git("/")
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_KEPT)}
+    index = _NO_INDEX if _ABOUT_THE_INDEX.isdisjoint(arguments[:2]) else {}
+    # The ceiling keeps a damaged `.git` from being answered for by a repository further up.
+    return {**inherited, **_ENVIRONMENT, **index, "GIT_CEILING_DIRECTORIES": os.path.dirname(root)}
 
 
 def _explain(root: str, complaint: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from stilltrue import places, textfile
 from stilltrue.edits import undo, writer
-from stilltrue.edits.journal import Change
+from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 from stilltrue.install import templates
 
@@ -83,7 +83,7 @@ def uninstall(name: str) -> bool:
     if not os.path.exists(agent.settings()):
         return False
     with writer.locked():
-        if "agent-hook" not in writer.Draft(agent.settings()).splice.text.content:
+        if "agent-hook" not in writer.OpenFile(agent.settings()).splice.text.content:
             return False
         draft, settings = _read(agent)
         hooks = {
@@ -105,18 +105,18 @@ def uninstall(name: str) -> bool:
         )
 
 
-def _original(draft: writer.Draft, settings: dict[str, Any]) -> Change | None:
+def _original(draft: writer.OpenFile, settings: dict[str, Any]) -> FileChange | None:
     """The bytes from before the install, if the user has changed nothing since."""
     records = (record for record in undo.undoable() if record.label == LABEL and record.files[0][0] == draft.path)
     for before in (record.changes()[0].before for record in records):
         earlier = json.loads(textfile.decode(before or b"").plain().strip() or "{}")
         if {key: value for key, value in earlier.items() if value or key != "hooks"} == settings:
-            return Change(draft.path, draft.before, before)
+            return FileChange(draft.path, draft.before, before)
     return None
 
 
-def _read(agent: Agent) -> tuple[writer.Draft, dict[str, Any]]:
-    draft = writer.Draft(agent.settings())
+def _read(agent: Agent) -> tuple[writer.OpenFile, dict[str, Any]]:
+    draft = writer.OpenFile(agent.settings())
     try:
         settings = json.loads(draft.splice.text.plain().strip() or "{}")
     except (ValueError, RecursionError) as error:
@@ -143,6 +143,6 @@ def _without_ours(groups: Any) -> Any:
     return kept
 
 
-def _dump(settings: dict[str, Any], draft: writer.Draft) -> str:
+def _dump(settings: dict[str, Any], draft: writer.OpenFile) -> str:
     indent = re.search(r"(?m)^[ \t]+(?=\")", draft.splice.text.plain())
     return json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"

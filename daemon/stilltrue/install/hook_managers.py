@@ -11,7 +11,7 @@ _LINE = f'sh "${{XDG_DATA_HOME:-$HOME/.local/share}}/{_SCRIPT}" %s 2>/dev/null |
 _REPORTING = ("post-commit", "post-merge")
 
 
-class Manager(NamedTuple):
+class HookManager(NamedTuple):
     name: str
     advice: str
     files: tuple[str, ...]  # where the line may stand
@@ -20,7 +20,7 @@ class Manager(NamedTuple):
         return any(_SCRIPT in textfile.read_or_empty(path) for path in self.files)
 
 
-def find(root: str, folder: str) -> Manager | None:
+def find(root: str, folder: str) -> HookManager | None:
     """`folder` is the repository's own folder of hooks."""
     chosen = content.setting(root, "core.hooksPath")
     managed = os.path.realpath(os.path.join(root, chosen) if chosen else folder)
@@ -29,10 +29,10 @@ def find(root: str, folder: str) -> Manager | None:
         lines = "".join(f"\n  {places.short(where)}/{name}:  {_LINE % name}" for name in _REPORTING)
         owner = "husky" if ".husky" in managed else "core.hooksPath" if chosen else "a link"
         advice = f"{owner} decides where its hooks are. Add one line to each of these executable files:{lines}"
-        return Manager(owner, advice, (f"{where}/post-commit",))
+        return HookManager(owner, advice, (f"{where}/post-commit",))
     hooks = (f"{folder}/{name}" for name in (*_REPORTING, "post-checkout", "post-rewrite"))
     if any("lefthook" in textfile.read_or_empty(path) for path in hooks):
         jobs = (f"\n  {name}:\n    commands:\n      stilltrue:\n        run: {_LINE % name}" for name in _REPORTING)
         advice = f"lefthook rewrites its hooks. Add this to lefthook-local.yml:{''.join(jobs)}"
-        return Manager("lefthook", advice, (f"{root}/lefthook-local.yml", f"{root}/lefthook.yml"))
+        return HookManager("lefthook", advice, (f"{root}/lefthook-local.yml", f"{root}/lefthook.yml"))
     return None

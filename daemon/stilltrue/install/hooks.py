@@ -20,7 +20,7 @@ _KEPT = "hooks.stilltrue"
 _MADE_FOLDER = ".made-hooks-folder"
 
 
-class Standing(NamedTuple):
+class HookStatus(NamedTuple):
     root: str
     state: Literal["installed", "missing", "manual", "failed"]
     detail: str = ""
@@ -38,24 +38,24 @@ def write_shared_script() -> None:
         places.save(shared_script(), text)
 
 
-def status(root: str) -> Standing:
+def status(root: str) -> HookStatus:
     try:
         folder = _folder(root)
         manager = hook_managers.find(root, folder)
     except Failure as error:
-        return Standing(root, "failed", str(error))
+        return HookStatus(root, "failed", str(error))
     if manager and not manager.runs_us():
-        return Standing(root, "manual", manager.advice)
+        return HookStatus(root, "manual", manager.advice)
     if not os.path.exists(shared_script()) or not (manager or all(_ours(folder, name) for name in NAMES)):
-        return Standing(root, "missing")
-    return Standing(root, "installed", f"through the line that you added for {manager.name}" if manager else "")
+        return HookStatus(root, "missing")
+    return HookStatus(root, "installed", f"through the line that you added for {manager.name}" if manager else "")
 
 
-def install(root: str) -> Standing:
+def install(root: str) -> HookStatus:
     write_shared_script()
-    standing = status(root)
-    if standing.detail:  # the hooks' folder is not ours to write in
-        return standing
+    found = status(root)
+    if found.detail:  # the hooks' folder is not ours to write in
+        return found
     folder = _folder(root)
     try:
         if not os.stat(folder if os.path.isdir(folder) else os.path.dirname(folder)).st_mode & 0o222:
@@ -68,12 +68,12 @@ def install(root: str) -> Standing:
         _link_neighbours(folder)
     except (Failure, OSError) as error:
         _remember(root, cause(error))
-        return Standing(root, "failed", cause(error))
+        return HookStatus(root, "failed", cause(error))
     _remember(root, "")
-    return Standing(root, "installed")
+    return HookStatus(root, "installed")
 
 
-def uninstall(root: str) -> Standing:
+def uninstall(root: str) -> HookStatus:
     try:
         folder = _folder(root)
         for name in NAMES:
@@ -84,9 +84,9 @@ def uninstall(root: str) -> Standing:
                 os.unlink(path)
         _clear_kept(folder)
     except (Failure, OSError) as error:
-        return Standing(root, "failed", cause(error))
+        return HookStatus(root, "failed", cause(error))
     _remember(root, None)
-    return Standing(root, "missing")
+    return HookStatus(root, "missing")
 
 
 def recorded() -> dict[str, str]:

@@ -33,7 +33,7 @@ def environment() -> dict[str, str]:
     return {"PATH": ":".join(dict.fromkeys(folders)), **inherited, **own}
 
 
-class Manager(ABC):
+class ServiceManager(ABC):
     name: str
     path: str
 
@@ -76,7 +76,7 @@ class Manager(ABC):
             os.unlink(self.path)
 
 
-class Systemd(Manager):
+class Systemd(ServiceManager):
     name = "systemd"
     _UNIT = "stilltrue.service"
 
@@ -108,7 +108,7 @@ class Systemd(Manager):
         _call("systemctl", "--user", "disable", "--now", self._UNIT)
 
 
-class Launchd(Manager):
+class Launchd(ServiceManager):
     name = "launchd"
     _LABEL = "dev.stilltrue.daemon"
 
@@ -141,7 +141,7 @@ class Launchd(Manager):
         _call("launchctl", "bootout", f"{self._domain}/{self._LABEL}")
 
 
-def manager(name: str | None = None) -> Manager:
+def manager(name: str | None = None) -> ServiceManager:
     return Launchd() if (name or ("launchd" if sys.platform == "darwin" else "systemd")) == "launchd" else Systemd()
 
 

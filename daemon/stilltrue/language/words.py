@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+import Stemmer
+
 from stilltrue.language.chinese import HAN, simplified
 
 _STOP = frozenset(
@@ -73,18 +75,8 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
-    if len(word) < 4 or not word.isalpha():
-        return word
-    if word.endswith(("ies", "ied")):
-        return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    for ending in ("ing", "ed", "ly"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word.removesuffix(ending)
-            break
-    word = word.removesuffix("e") if len(word) > 3 else word
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "ls" else word
+    """Returns the Snowball stem of an English word, which is the same for `apply`, `applies` and `applied`."""
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared between threads
 
 
 _CANONICAL = {stem(word): stem(row.split()[0]) for row in _SYNONYMS for word in row.split()}

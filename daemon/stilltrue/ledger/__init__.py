@@ -19,7 +19,7 @@ __all__ = ["Ledger", "TooNew", "connect", "opened"]
 class Ledger:
     def __init__(self, db: Database) -> None:
         self.transaction, self.close = db.transaction, db.close
-        self.is_current, self.lasting = db.is_current, db.lasting
+        self.is_current, self.persistent = db.is_current, db.persistent
         self.workspaces = Workspaces(db)
         self.memories = Memories(db)
         self.checks = Checks(db)
@@ -28,15 +28,15 @@ class Ledger:
         self.usage = Usage(db)
 
 
-def connect(patience: float = 30) -> Ledger:
-    return Ledger(database.open_file(patience))
+def connect(timeout: float = 30) -> Ledger:
+    return Ledger(database.open_file(timeout))
 
 
 @contextlib.contextmanager
-def opened(*, optional: bool = False, lasting: bool = True, patience: float = 30) -> Iterator[Ledger]:
+def opened(*, optional: bool = False, persistent: bool = True, timeout: float = 30) -> Iterator[Ledger]:
     """With `optional`, a home folder that cannot be written gives a ledger that lasts for this command alone."""
     try:
-        ledger = connect(patience) if lasting else Ledger(database.open_in_memory())
+        ledger = connect(timeout) if persistent else Ledger(database.open_in_memory())
     except (OSError, Failure) as error:
         if not optional or isinstance(error, TooNew):
             raise

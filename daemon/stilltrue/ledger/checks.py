@@ -32,7 +32,7 @@ class StoredFile(NamedTuple):
         return MemoryFile(self.name, self.path, self.agent, self.role, self.base, self.sections, self.imports)
 
 
-class Overtaken(Exception):
+class ConcurrentChange(Exception):
     """The workspace or its stored check changed under a check, which has to start again."""
 
 
@@ -53,7 +53,7 @@ class Checks:
             WHERE workspace = ? AND shelf = ? AND number IN (SELECT value FROM json_each(?))"""
         rows = self._db.unpacked(sql, workspace.id, shelf, json.dumps(numbers))
         if self._db.value("SELECT revision FROM workspaces WHERE id = ?", workspace.id) != workspace.revision:
-            raise Overtaken
+            raise ConcurrentChange
         if len(rows) < len(numbers):
             raise self._db.damaged()
         return rows

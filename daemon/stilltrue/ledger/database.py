@@ -25,7 +25,7 @@ class TooNew(Failure):
 
 class Database:
     def __init__(self, connection: sqlite3.Connection, path: str = "") -> None:
-        self._connection, self._path, self.lasting = connection, path, bool(path)
+        self._connection, self._path, self.persistent = connection, path, bool(path)
         self._inode = os.stat(path).st_ino if path else 0
         connection.row_factory = _restore
 
@@ -125,22 +125,22 @@ def open_in_memory() -> Database:
     return db
 
 
-def open_file(patience: float) -> Database:
+def open_file(timeout: float) -> Database:
     path = places.data("ledger.db")
     with contextlib.suppress(Damaged, FileNotFoundError):
         if os.path.getsize(path):
-            db = _connect(path, patience)
+            db = _connect(path, timeout)
             if db.version() == len(migrations.STEPS):
                 return _ready(db)
             db.close()
     with open(os.open(f"{places.private(places.data())}/ledger.lock", os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        return _create_or_migrate(path, patience)
+        return _create_or_migrate(path, timeout)
 
 
-def _create_or_migrate(path: str, patience: float) -> Database:
+def _create_or_migrate(path: str, timeout: float) -> Database:
     if os.path.exists(path) and os.path.getsize(path):
-        db = _connect(path, patience)
+        db = _connect(path, timeout)
         db.migrate()
         return _ready(db)
     # Built under another name, so that no other process can meet a half-made ledger or an old one's journal.
@@ -149,7 +149,7 @@ def _create_or_migrate(path: str, patience: float) -> Database:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(leftover)
     os.close(os.open(draft, os.O_CREAT | os.O_WRONLY, 0o600))
-    with contextlib.closing(_connect(draft, patience)) as db:
+    with contextlib.closing(_connect(draft, timeout)) as db:
         db.rows("PRAGMA synchronous = OFF")
         db.migrate()
         if os.path.exists(_marker()):
@@ -162,7 +162,7 @@ def _create_or_migrate(path: str, patience: float) -> Database:
     os.replace(draft, path)
     with contextlib.suppress(OSError):
         places.save(_marker(), "the ledger was deleted")
-    return _ready(_connect(path, patience))
+    return _ready(_connect(path, timeout))
 
 
 def _marker() -> str:
@@ -174,9 +174,9 @@ def uri(path: str, mode: str) -> str:
     return "file:" + "".join(f"%{byte:02x}" for byte in os.fsencode(path)) + f"?mode={mode}"
 
 
-def _connect(path: str, patience: float) -> Database:
+def _connect(path: str, timeout: float) -> Database:
     try:
-        return Database(sqlite3.connect(uri(path, "rw"), timeout=patience, isolation_level=None, uri=True), path)
+        return Database(sqlite3.connect(uri(path, "rw"), timeout=timeout, isolation_level=None, uri=True), path)
     except sqlite3.OperationalError as error:
         raise Failure(f"the ledger {path} cannot be opened: {error}") from error
 

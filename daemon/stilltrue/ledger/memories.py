@@ -27,7 +27,7 @@ _UPSERT = (
 )
 
 
-class Event(NamedTuple):
+class MemoryEvent(NamedTuple):
     memory: str
     at: float
     what: str
@@ -101,11 +101,14 @@ class Memories:
         sql = "SELECT count(*) FROM search WHERE search MATCH ?"
         return {term: self._db.value(sql, f"{_scope(workspaces)} AND terms: {_quoted(term)}") for term in terms}
 
-    def record(self, events: Iterable[Event]) -> None:
+    def record(self, events: Iterable[MemoryEvent]) -> None:
         self._db.many("INSERT INTO events VALUES (?, ?, ?, ?, ?)", events)
 
-    def history(self, memory: Memory) -> list[Event]:
-        return [Event(*row) for row in self._db.rows("SELECT * FROM events WHERE memory = ? ORDER BY rowid", memory.id)]
+    def history(self, memory: Memory) -> list[MemoryEvent]:
+        return [
+            MemoryEvent(*row)
+            for row in self._db.rows("SELECT * FROM events WHERE memory = ? ORDER BY rowid", memory.id)
+        ]
 
     def changed_since(self, moment: float, what: str) -> list[Memory]:
         return self._select("m.id IN (SELECT memory FROM events WHERE at > ? AND what = ?)", moment, what)

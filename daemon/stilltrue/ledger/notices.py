@@ -56,7 +56,7 @@ class Notices:
 
     def publish_count(self) -> None:
         """Keeps the file that a shell prompt can read without starting anything."""
-        if self._db.lasting:
+        if self._db.persistent:
             with contextlib.suppress(OSError):
                 places.save(places.state("count"), f"{self.count()}\n")
 

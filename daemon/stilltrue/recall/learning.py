@@ -25,7 +25,7 @@ _VAGUE = frozenset(
 )
 
 
-class Edit(NamedTuple):
+class CommitSummary(NamedTuple):
     """One commit, as what it says and where it works. A new file is its folder with a pattern."""
 
     commit: Commit
@@ -33,7 +33,7 @@ class Edit(NamedTuple):
     places: frozenset[str]
 
 
-class Draft(NamedTuple):
+class WorkflowDraft(NamedTuple):
     title: str
     cues: list[str]
     places: list[str]  # most often touched first
@@ -44,7 +44,7 @@ class Draft(NamedTuple):
         return "-".join(words.tokens(self.title))[:60].strip("-") or self.sources[0].id[:7]
 
 
-def edits(changes: Iterable[log.Change], present: Collection[str]) -> list[Edit]:
+def summarise(changes: Iterable[log.Change], present: Collection[str]) -> list[CommitSummary]:
     folders = {posixpath.dirname(path) for path in present}
     found = []
     for commit, group in groupby(changes, key=lambda change: change.commit):
@@ -60,7 +60,7 @@ def edits(changes: Iterable[log.Change], present: Collection[str]) -> list[Edit]
         new = {_slot(c.path) for c in own if c.status == "A" and posixpath.dirname(c.path) in folders}
         if len(own) <= MAX_FILES:
             found.append(
-                Edit(
+                CommitSummary(
                     commit,
                     _phrases(commit.subject),
                     frozenset(new | {c.path for c in own if c.status != "A" and c.path in present}),
@@ -69,8 +69,8 @@ def edits(changes: Iterable[log.Change], present: Collection[str]) -> list[Edit]
     return found
 
 
-def recurring(history: Sequence[Edit], limit: int) -> list[Draft]:
-    by_phrase: dict[str, list[Edit]] = {}
+def recurring(history: Sequence[CommitSummary], limit: int) -> list[WorkflowDraft]:
+    by_phrase: dict[str, list[CommitSummary]] = {}
     for edit in history:
         for phrase in edit.phrases if edit.places else ():
             by_phrase.setdefault(phrase, []).append(edit)
@@ -90,22 +90,22 @@ def recurring(history: Sequence[Edit], limit: int) -> list[Draft]:
         )
         if len(together) >= MIN_COMMITS and telling:
             scored.append((len(together) ** 2 / len(group), phrase.count(" "), phrase, typical, together))
-    drafts: list[Draft] = []
+    drafts: list[WorkflowDraft] = []
     for *_, phrase, typical, together in sorted(scored, key=lambda row: row[:3], reverse=True):
         cue = Counter(edit.phrases[phrase] for edit in together).most_common(1)[0][0]
         twin = next((d for d in drafts if len(set(d.places) & set(typical)) * 2 > len({*d.places, *typical})), None)
         if twin is None:
-            drafts.append(Draft(_title(cue, together), [cue], typical, [edit.commit for edit in together[:10]]))
+            drafts.append(WorkflowDraft(_title(cue, together), [cue], typical, [edit.commit for edit in together[:10]]))
         elif len(twin.cues) < 4 and not any(cue in known or known in cue for known in twin.cues):
             twin.cues.append(cue)
     return drafts[:limit]
 
 
-def single(own: Sequence[Edit]) -> Draft:
+def single(own: Sequence[CommitSummary]) -> WorkflowDraft:
     phrases = list(dict.fromkeys(phrase for edit in own for phrase in edit.phrases.values()))
     cues = [phrase for phrase in phrases if " " in phrase][:3] or phrases[:3]
     title = _without_prefix(own[-1].commit.subject)
-    return Draft(
+    return WorkflowDraft(
         title[:1].upper() + title[1:],
         cues or [title],
         sorted({p for edit in own for p in edit.places}),
@@ -114,7 +114,7 @@ def single(own: Sequence[Edit]) -> Draft:
 
 
 def render(
-    draft: Draft, present: Collection[str], scripts: Collection[str], head: str, exclusions: Sequence[str] = ()
+    draft: WorkflowDraft, present: Collection[str], scripts: Collection[str], head: str, exclusions: Sequence[str] = ()
 ) -> str:
     def step(place: str) -> str:
         folder, pattern = posixpath.split(place)
@@ -172,7 +172,7 @@ def _phrases(subject: str) -> dict[str, str]:
     return {" ".join(map(words.stem, phrase.split())): phrase for phrase in found}
 
 
-def _title(cue: str, group: Sequence[Edit]) -> str:
+def _title(cue: str, group: Sequence[CommitSummary]) -> str:
     verbs = Counter(_without_prefix(edit.commit.subject).partition(" ")[0].lower() for edit in group)
     verb, times = verbs.most_common(1)[0]
     is_usual = times * 2 > len(group) and verb in (*_VERBS.split(), "bump", "update")

@@ -5,18 +5,18 @@ import os
 from typing import Literal, NamedTuple
 
 from stilltrue import clock, config, places
-from stilltrue.check import workspace as workspaces
 from stilltrue.check.identity import digest
 from stilltrue.edits import log_files, writer
 from stilltrue.formats import mode
 from stilltrue.formats.log_writing import Log
-from stilltrue.formats.logs import Entry
+from stilltrue.formats.logs import LogEntry
 from stilltrue.git import layout
 from stilltrue.language import likeness, secrets
 from stilltrue.language.chinese import is_chinese
 from stilltrue.ledger import Ledger
 from stilltrue.model import Notice
 from stilltrue.terminal import gist
+from stilltrue.workspaces import locate
 
 Kind = Literal["correction", "knowledge_gap", "best_practice", "insight", "error", "request"]
 MAX_CHARS = 600
@@ -89,7 +89,7 @@ def folder_for(root: str | None) -> str:
 
 
 def _ask(ledger: Ledger, lesson: Lesson, origin: Origin, commit: str | None, now: float) -> Recorded:
-    workspace = workspaces.register(ledger, origin.root, "agent") if origin.root else None
+    workspace = locate.register(ledger, origin.root, "agent") if origin.root else None
     with ledger.transaction():
         for notice in ledger.notices.open() if lesson.fix else ():
             if notice.kind == "capture" and json.loads(notice.payload)["lesson"] == [*lesson[:2], ""]:
@@ -113,7 +113,7 @@ def _ask(ledger: Ledger, lesson: Lesson, origin: Origin, commit: str | None, now
 
 def _write(lesson: Lesson, origin: Origin, commit: str | None, now: float, counts: bool) -> Recorded:
     folder, name, today = folder_for(origin.root), _LOGS.get(lesson.kind, "LEARNINGS.md"), clock.day(now)
-    draft = writer.Draft(f"{folder}/{name}", origin.root or "")
+    draft = writer.OpenFile(f"{folder}/{name}", origin.root or "")
     log = Log(name, draft.splice, learnings_dialect=folder.endswith("/.learnings"))
     said = likeness.gist(lesson.content)
     same = (
@@ -153,7 +153,7 @@ def _write(lesson: Lesson, origin: Origin, commit: str | None, now: float, count
     return result
 
 
-def _repeat(log: Log, entry: Entry, lesson: Lesson, origin: Origin, today: str, counts: bool) -> None:
+def _repeat(log: Log, entry: LogEntry, lesson: Lesson, origin: Origin, today: str, counts: bool) -> None:
     if counts:
         log.set(entry, "occurrences", str(entry.occurrences + 1))
         log.set(entry, "last_seen", today)

@@ -17,7 +17,7 @@ def remember(note: str, settings: config.Settings, now: float, automatic: bool =
         raise Failure(f"the note is longer than {MAX_NOTE_CHARS:,} characters; keep it to a sentence or two")
     path = user_memory.locate(settings).path
     with writer.locked():
-        draft = writer.Draft(path)
+        draft = writer.OpenFile(path)
         draft.splice.append(user_memory.bullet(secrets.mask(note), now), gap=False)
         writer.apply("remember", [draft.change()], automatic=automatic)
     return path
@@ -26,5 +26,5 @@ def remember(note: str, settings: config.Settings, now: float, automatic: bool =
 def clear(settings: config.Settings) -> str:
     path = user_memory.locate(settings).path
     with writer.locked():
-        writer.apply("memory clear", [writer.Draft(path).replaced_by(user_memory.EMPTY_MARKER)])
+        writer.apply("memory clear", [writer.OpenFile(path).replaced_by(user_memory.EMPTY_MARKER)])
     return path

@@ -16,7 +16,7 @@ from stilltrue.references.trail import Trail
 
 class Snapshot:
     def __init__(
-        self, root: str, head: str | None, paths: PathIndex, tree: Mapping[str, content.Entry], trail: Trail
+        self, root: str, head: str | None, paths: PathIndex, tree: Mapping[str, content.TreeEntry], trail: Trail
     ) -> None:
         """`tree` is as much of the commit's tree as has been read already."""
         self.root, self.head, self.trail = root, head, trail

@@ -11,7 +11,7 @@ from stilltrue.language import words
 from stilltrue.model import Anchor, Memory, Workspace
 from stilltrue.references import names
 from stilltrue.references.disk import read_within
-from stilltrue.review.lessons import Sighting, repository_of
+from stilltrue.review.lessons import LoggedLesson, repository_of
 
 TO_USER_OCCURRENCES, TO_USER_TASKS = 3, 2
 TO_GLOBAL_OCCURRENCES, TO_GLOBAL_DAYS = 5, 7
@@ -44,18 +44,18 @@ class Candidate(NamedTuple):
     occurrences: int
     evidence: list[str]
     lacks: list[str]  # empty unless it is a near miss
-    sightings: Sequence[
-        Sighting
+    logged: Sequence[
+        LoggedLesson
     ] = ()  # the first is the one whose words are used; none for a rule of instruction files
 
 
-def of_group(group: Sequence[Sighting], everywhere: Sequence[Workspace]) -> Iterator[Candidate]:
-    personal = [sighting for sighting in group if sighting.is_user_level]
+def of_group(group: Sequence[LoggedLesson], everywhere: Sequence[Workspace]) -> Iterator[Candidate]:
+    personal = [lesson for lesson in group if lesson.is_user_level]
     if not personal:
-        if waiting := [sighting for sighting in group if sighting.entry.status != "promoted"]:
+        if waiting := [lesson for lesson in group if lesson.entry.status != "promoted"]:
             yield from _to_user(waiting, everywhere)
-    elif personal[0].log == "LEARNINGS.md" and not any(sighting.entry.status == "promoted" for sighting in personal):
-        yield from _to_global(personal, [sighting for sighting in group if not sighting.is_user_level])
+    elif personal[0].log == "LEARNINGS.md" and not any(lesson.entry.status == "promoted" for lesson in personal):
+        yield from _to_global(personal, [lesson for lesson in group if not lesson.is_user_level])
 
 
 def classify(text: str) -> str:
@@ -68,15 +68,15 @@ def classify(text: str) -> str:
     return best if scores[best] else "memory.md"
 
 
-def _to_user(group: list[Sighting], everywhere: Sequence[Workspace]) -> Iterator[Candidate]:
-    occurrences = sum(sighting.entry.occurrences for sighting in group)
+def _to_user(group: list[LoggedLesson], everywhere: Sequence[Workspace]) -> Iterator[Candidate]:
+    occurrences = sum(lesson.entry.occurrences for lesson in group)
     if occurrences < TO_USER_OCCURRENCES - 1:
         return
-    usable = [sighting for sighting in group if sighting.entry.status == "resolved" and _has_fix(sighting)]
-    specifics = {sighting.memory.id: _specific(sighting, group, everywhere) for sighting in (usable or group)[:5]}
-    best = min((usable or group)[:5], key=lambda sighting: bool(specifics[sighting.memory.id]))
-    tasks = len({task for sighting in group for task in sighting.tasks()})
-    resolved = any(sighting.entry.status == "resolved" for sighting in group)
+    usable = [lesson for lesson in group if lesson.entry.status == "resolved" and _has_fix(lesson)]
+    specifics = {lesson.memory.id: _specific(lesson, group, everywhere) for lesson in (usable or group)[:5]}
+    best = min((usable or group)[:5], key=lambda lesson: bool(specifics[lesson.memory.id]))
+    tasks = len({task for lesson in group for task in lesson.tasks()})
+    resolved = any(lesson.entry.status == "resolved" for lesson in group)
     conditions = {
         f"it has occurred {occurrences} times, not {TO_USER_OCCURRENCES}": occurrences < TO_USER_OCCURRENCES,
         f"it comes from one task, not {TO_USER_TASKS}": tasks < TO_USER_TASKS,
@@ -86,22 +86,18 @@ def _to_user(group: list[Sighting], everywhere: Sequence[Workspace]) -> Iterator
     yield from _candidate("user", best, group, os.path.join(places.user_logs(), best.log), occurrences, conditions)
 
 
-def _to_global(personal: list[Sighting], projects: list[Sighting]) -> Iterator[Candidate]:
-    best = min(personal, key=lambda sighting: sighting.entry.status != "resolved")
+def _to_global(personal: list[LoggedLesson], projects: list[LoggedLesson]) -> Iterator[Candidate]:
+    best = min(personal, key=lambda lesson: lesson.entry.status != "resolved")
     # The user-level entry began with the count of the entries that were promoted into it. Later ones add to that.
     folded_in = sum(s.entry.occurrences for s in projects if s.entry.status == "promoted")
     occurrences = max(sum(s.entry.occurrences for s in personal), folded_in)
     occurrences += sum(s.entry.occurrences for s in projects if s.entry.status != "promoted")
     if occurrences < TO_GLOBAL_OCCURRENCES - 1:
         return
-    days = [day for sighting in (*personal, *projects) for day in sighting.days()]
-    for sighting in personal:
-        if (
-            sighting.entry.occurrences > 1
-            and "last_seen" not in sighting.entry.fields
-            and len(set(sighting.days())) == 1
-        ):
-            days.append(clock.day(os.stat(sighting.path).st_mtime))  # its count was raised, at the latest then
+    days = [day for lesson in (*personal, *projects) for day in lesson.days()]
+    for lesson in personal:
+        if lesson.entry.occurrences > 1 and "last_seen" not in lesson.entry.fields and len(set(lesson.days())) == 1:
+            days.append(clock.day(os.stat(lesson.path).st_mtime))  # its count was raised, at the latest then
     span = (max(days) - min(days)).days if days else 0
     conditions = {
         f"it has occurred {occurrences} times, not {TO_GLOBAL_OCCURRENCES}": occurrences < TO_GLOBAL_OCCURRENCES,
@@ -114,12 +110,17 @@ def _to_global(personal: list[Sighting], projects: list[Sighting]) -> Iterator[C
 
 
 def _candidate(
-    level: str, best: Sighting, group: Sequence[Sighting], target: str, occurrences: int, failed: dict[str, bool]
+    level: str,
+    best: LoggedLesson,
+    group: Sequence[LoggedLesson],
+    target: str,
+    occurrences: int,
+    failed: dict[str, bool],
 ) -> Iterator[Candidate]:
-    failed["it is stale"] = any(sighting.memory.state == "stale" for sighting in group)
+    failed["it is stale"] = any(lesson.memory.state == "stale" for lesson in group)
     lacks = [reason for reason, has_failed in failed.items() if has_failed]
     if len(lacks) <= 2:
-        ordered = [best, *(sighting for sighting in group if sighting is not best)]
+        ordered = [best, *(lesson for lesson in group if lesson is not best)]
         evidence = [
             f"{places.short(s.path)}:{s.memory.line} {s.entry.id}, {s.entry.status}, {s.entry.occurrences}×"
             for s in ordered
@@ -141,25 +142,25 @@ def is_general(text: str) -> bool:
     return not paths and not _THIS_PROJECT.search(words.fold(text))
 
 
-def _has_fix(sighting: Sighting) -> bool:
-    if sighting.log == "ERRORS.md":
-        return bool(sighting.entry.get("fix") or _HAS_FIX.search(words.fold(sighting.text)))
-    return bool(words.terms(sighting.text))
+def _has_fix(lesson: LoggedLesson) -> bool:
+    if lesson.log == "ERRORS.md":
+        return bool(lesson.entry.get("fix") or _HAS_FIX.search(words.fold(lesson.text)))
+    return bool(words.terms(lesson.text))
 
 
-def _specific(sighting: Sighting, group: Sequence[Sighting], everywhere: Sequence[Workspace]) -> str:
+def _specific(lesson: LoggedLesson, group: Sequence[LoggedLesson], everywhere: Sequence[Workspace]) -> str:
     """What it names that only its own project has."""
     if len({other.repository for other in group}) == 1:
-        name = os.path.basename(sighting.workspace.path).lower()
+        name = os.path.basename(lesson.workspace.path).lower()
         is_name = len(name) > 3 and not names.is_generic(name) and name not in ("project", "repo", "work", "code")
-        if _THIS_PROJECT.search(words.fold(sighting.text)) or (
-            is_name and re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", sighting.text.lower())
+        if _THIS_PROJECT.search(words.fold(lesson.text)) or (
+            is_name and re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", lesson.text.lower())
         ):
             return "it says so"
-    for anchor in _anchors(sighting.memory, sighting.text):
-        shared = any(other.repository != sighting.repository and _holds(anchor, other.memory) for other in group)
+    for anchor in _anchors(lesson.memory, lesson.text):
+        shared = any(other.repository != lesson.repository and _holds(anchor, other.memory) for other in group)
         if not shared and not any(
-            _has(row.path, anchor) and repository_of(row.path) != sighting.repository for row in everywhere[:100]
+            _has(row.path, anchor) and repository_of(row.path) != lesson.repository for row in everywhere[:100]
         ):
             return anchor.text
     return ""

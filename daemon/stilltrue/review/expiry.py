@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue import clock, config, places
-from stilltrue.check import marks, run
+from stilltrue import clock, config, marks, places
+from stilltrue.check import run
 from stilltrue.edits import archive, checked, journal, writer
 from stilltrue.errors import Failure
 from stilltrue.formats.logs import CLOSED
@@ -14,22 +14,22 @@ from stilltrue.git import content, layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Problem, Workspace
 from stilltrue.review import lessons
-from stilltrue.review.lessons import Sighting
+from stilltrue.review.lessons import LoggedLesson
 
 KEEP_DAYS = {"backups": 90, "reports": 90, "history": 365, "sessions": 30}
 
 
 class Expired(NamedTuple):
-    archived: list[Sighting]
-    proposed: list[Sighting]
+    archived: list[LoggedLesson]
+    proposed: list[LoggedLesson]
     problems: list[Problem]
 
 
-def has_expired(sighting: Sighting, days: int, now: float) -> bool:
-    entry, memory = sighting.entry, sighting.memory
+def has_expired(lesson: LoggedLesson, days: int, now: float) -> bool:
+    entry, memory = lesson.entry, lesson.memory
     if entry.status not in CLOSED and entry.priority in ("high", "critical"):
         return False
-    last_seen = max(sighting.days(), default=clock.day(memory.edited_at))
+    last_seen = max(lesson.days(), default=clock.day(memory.edited_at))
     unseen = entry.status in CLOSED and (clock.day(now) - last_seen).days >= days
     return unseen or (memory.stale_since is not None and now - memory.stale_since >= days * clock.DAY)
 
@@ -38,10 +38,10 @@ def archive_expired(
     ledger: Ledger, workspaces: Sequence[Workspace], settings: config.Settings, now: float, everything: bool
 ) -> Expired:
     """Without `everything`, a log that git tracks is only proposed."""
-    by_log: dict[str, list[Sighting]] = {}
-    for sighting in lessons.sightings(ledger, workspaces):
-        if has_expired(sighting, settings.archive_days, now):
-            by_log.setdefault(sighting.path, []).append(sighting)
+    by_log: dict[str, list[LoggedLesson]] = {}
+    for lesson in lessons.logged(ledger, workspaces):
+        if has_expired(lesson, settings.archive_days, now):
+            by_log.setdefault(lesson.path, []).append(lesson)
     result = Expired([], [], [])
     for path, group in by_log.items():
         try:
@@ -78,8 +78,8 @@ def prune(ledger: Ledger, now: float) -> None:
         ledger.usage.prune(before["sessions"])
 
 
-def _move(ledger: Ledger, group: list[Sighting], settings: config.Settings, now: float) -> None:
-    workspace, memories = group[0].workspace, [sighting.memory for sighting in group]
+def _move(ledger: Ledger, group: list[LoggedLesson], settings: config.Settings, now: float) -> None:
+    workspace, memories = group[0].workspace, [lesson.memory for lesson in group]
     with writer.locked():
         draft = checked.draft(ledger, workspace, memories[0].file)
         if not {(m.id, m.line, m.words) for m in ledger.memories.of(workspace, role="log")}.issuperset(

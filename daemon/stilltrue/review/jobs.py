@@ -67,11 +67,11 @@ def _promotions(
     automatic = apply or (level == "user" and settings.promotion_auto and current == "active")
     done = Section("Promoted", [])
     for candidate in promotion.find(ledger, workspaces):
-        if candidate.level != level and candidate.sightings:
+        if candidate.level != level and candidate.logged:
             continue
         if candidate.lacks:
             result.near_misses.append(candidate)
-        elif automatic and candidate.sightings:
+        elif automatic and candidate.logged:
             try:
                 with writer.locked():
                     promotion.apply(

@@ -14,12 +14,12 @@ from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory, Workspace
 
 
-class Sighting(NamedTuple):
+class LoggedLesson(NamedTuple):
     """One readable log entry."""
 
     workspace: Workspace
     memory: Memory
-    entry: logs.Entry
+    entry: logs.LogEntry
     repository: str  # the same for clones and worktrees
 
     @property
@@ -60,7 +60,7 @@ def repository_of(root: str) -> str:
     return repository.identity() if repository else root
 
 
-def sightings(ledger: Ledger, workspaces: Iterable[Workspace]) -> Iterator[Sighting]:
+def logged(ledger: Ledger, workspaces: Iterable[Workspace]) -> Iterator[LoggedLesson]:
     """A log that several worktrees share outside their trees is read once."""
     seen: set[tuple[str, int]] = set()
     for workspace in workspaces:
@@ -71,20 +71,20 @@ def sightings(ledger: Ledger, workspaces: Iterable[Workspace]) -> Iterator[Sight
             for entry in logs.entries(memory.text)[:1] if place not in seen else ():
                 seen.add(place)
                 if not entry.complaints:
-                    yield Sighting(workspace, memory, entry, repository)
+                    yield LoggedLesson(workspace, memory, entry, repository)
 
 
-def grouped(found: Iterable[Sighting]) -> list[list[Sighting]]:
-    by_log: dict[str, dict[object, Sighting]] = {}
-    for sighting in sorted(found, key=lambda s: (not s.is_user_level, s.entry.status != "promoted")):
-        if sighting.memory.state != "disabled" and sighting.entry.status != "wont_fix":
+def grouped(found: Iterable[LoggedLesson]) -> list[list[LoggedLesson]]:
+    by_log: dict[str, dict[object, LoggedLesson]] = {}
+    for lesson in sorted(found, key=lambda s: (not s.is_user_level, s.entry.status != "promoted")):
+        if lesson.memory.state != "disabled" and lesson.entry.status != "wont_fix":
             # The same tracked entry in a second clone is not a second occurrence.
-            copy = (sighting.repository, sighting.entry.id, sighting.text, sighting.entry.get("source"))
-            by_log.setdefault(sighting.log, {}).setdefault(copy, sighting)
+            copy = (lesson.repository, lesson.entry.id, lesson.text, lesson.entry.get("source"))
+            by_log.setdefault(lesson.log, {}).setdefault(copy, lesson)
     return [group for own in by_log.values() for group in _groups(list(own.values()))]
 
 
-def _groups(own: Sequence[Sighting]) -> list[list[Sighting]]:
-    gists = [likeness.gist(sighting.text) for sighting in own]
-    keys = [sighting.entry.get("pattern_key").strip("` ").lower() for sighting in own]
+def _groups(own: Sequence[LoggedLesson]) -> list[list[LoggedLesson]]:
+    gists = [likeness.gist(lesson.text) for lesson in own]
+    keys = [lesson.entry.get("pattern_key").strip("` ").lower() for lesson in own]
     return [[own[at] for at in group] for group in likeness.groups(gists, keys)]

@@ -8,7 +8,7 @@ from datetime import date
 from stilltrue import clock, config
 from stilltrue.check import run
 from stilltrue.edits import checked, writer
-from stilltrue.edits.journal import Change
+from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 from stilltrue.formats.log_writing import Log
 from stilltrue.language import likeness
@@ -17,7 +17,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Workspace
 from stilltrue.review import candidates, lessons, shared_rules
 from stilltrue.review.candidates import Candidate
-from stilltrue.review.lessons import Sighting
+from stilltrue.review.lessons import LoggedLesson
 
 _HEADINGS = ("## Learned rules", "## 经验规则")
 
@@ -26,19 +26,13 @@ def find(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[Candidate]:
     """Candidates and near misses of both levels, without those that the user has refused."""
     projects = [row for row in workspaces if row.path != USER_LEVEL]
     found = [
-        c
-        for group in lessons.grouped(lessons.sightings(ledger, workspaces))
-        for c in candidates.of_group(group, projects)
+        c for group in lessons.grouped(lessons.logged(ledger, workspaces)) for c in candidates.of_group(group, projects)
     ]
     found += shared_rules.candidates(ledger, workspaces)
     refused = {level: list(map(likeness.gist, ledger.reviews.refusals(level))) for level in ("user", "global")}
 
     def is_refused(candidate: Candidate) -> bool:
-        texts = (
-            {candidate.text, *(sighting.text for sighting in candidate.sightings[:5])}
-            if refused[candidate.level]
-            else ()
-        )
+        texts = {candidate.text, *(lesson.text for lesson in candidate.logged[:5])} if refused[candidate.level] else ()
         return any(likeness.same(gist, no) for gist in map(likeness.gist, texts) for no in refused[candidate.level])
 
     return sorted(
@@ -46,47 +40,47 @@ def find(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[Candidate]:
     )
 
 
-def plan(ledger: Ledger, candidate: Candidate, settings: config.Settings, now: float) -> list[Change]:
+def plan(ledger: Ledger, candidate: Candidate, settings: config.Settings, now: float) -> list[FileChange]:
     """The target comes first, so that a kill can never leave a lesson marked but not written."""
-    today, target = clock.day(now), writer.Draft(candidate.target)
-    marked = [s for s in candidate.sightings if s.is_user_level == (candidate.level == "global")]
+    today, target = clock.day(now), writer.OpenFile(candidate.target)
+    marked = [s for s in candidate.logged if s.is_user_level == (candidate.level == "global")]
     if candidate.level == "user" and marked:
         Log(marked[0].log, target.splice).add(_entry(candidate, today), today)
     else:
         _add_rule(target, candidate, today)
-    logs: dict[str, tuple[writer.Draft, Log]] = {}
-    for sighting in marked:
-        if sighting.path not in logs:
+    logs: dict[str, tuple[writer.OpenFile, Log]] = {}
+    for lesson in marked:
+        if lesson.path not in logs:
             # An earlier promotion may have changed this log since the candidates were found.
             draft = checked.draft(
-                ledger, run.check(ledger, sighting.workspace.path, settings, now=now), sighting.memory.file
+                ledger, run.check(ledger, lesson.workspace.path, settings, now=now), lesson.memory.file
             )
-            logs[sighting.path] = draft, Log(sighting.log, draft.splice)
-        _mark(logs[sighting.path][1], sighting, candidate, today)
+            logs[lesson.path] = draft, Log(lesson.log, draft.splice)
+        _mark(logs[lesson.path][1], lesson, candidate, today)
     return [target.change(), *(draft.change() for draft, _ in logs.values())]
 
 
 def apply(
-    ledger: Ledger, candidate: Candidate, changes: Sequence[Change], settings: config.Settings, now: float
+    ledger: Ledger, candidate: Candidate, changes: Sequence[FileChange], settings: config.Settings, now: float
 ) -> None:
     writer.apply("promote", changes, now=now)
-    for root in {USER_LEVEL, *(sighting.workspace.path for sighting in candidate.sightings)}:
+    for root in {USER_LEVEL, *(lesson.workspace.path for lesson in candidate.logged)}:
         run.check(ledger, root, settings, now=now)
 
 
 def _entry(candidate: Candidate, today: date) -> dict[str, str]:
-    best, group = candidate.sightings[0].entry, candidate.sightings
-    days = [day for sighting in group for day in sighting.days()] or [today]
+    best, group = candidate.logged[0].entry, candidate.logged
+    days = [day for lesson in group for day in lesson.days()] or [today]
     priorities = ("low", "medium", "high", "critical")
-    tags = dict.fromkeys(tag for sighting in group for tag in sighting.entry.listed("tags"))
-    projects = list(dict.fromkeys(os.path.basename(sighting.workspace.path) for sighting in group))
+    tags = dict.fromkeys(tag for lesson in group for tag in lesson.entry.listed("tags"))
+    projects = list(dict.fromkeys(os.path.basename(lesson.workspace.path) for lesson in group))
     return {
         "type": best.get("type"),
         "content": candidate.text,
         "fix": best.get("fix"),
         "source": ", ".join(projects[:10]),
         "date": min(days).isoformat(),
-        "priority": max((sighting.entry.priority for sighting in group), key=priorities.index),
+        "priority": max((lesson.entry.priority for lesson in group), key=priorities.index),
         "status": "resolved",
         "tags": f"[{', '.join(tags)}]",
         "see_also": ", ".join(f"{os.path.basename(s.workspace.path)}/{s.entry.id}" for s in group[:20]),
@@ -96,7 +90,7 @@ def _entry(candidate: Candidate, today: date) -> dict[str, str]:
     }
 
 
-def _add_rule(target: writer.Draft, candidate: Candidate, today: date) -> None:
+def _add_rule(target: writer.OpenFile, candidate: Candidate, today: date) -> None:
     content = target.splice.text.plain()
     if shared_rules.stands_in(candidate.text, content):
         return
@@ -104,23 +98,18 @@ def _add_rule(target: writer.Draft, candidate: Candidate, today: date) -> None:
     if not headings or headings[-1].strip() not in _HEADINGS:
         target.splice.append(_HEADINGS[is_chinese(content or candidate.text)] + "\n\n")
     origin = (
-        f"from {candidate.sightings[0].entry.id}"
-        if candidate.sightings
-        else f"from {candidate.occurrences} repositories"
+        f"from {candidate.logged[0].entry.id}" if candidate.logged else f"from {candidate.occurrences} repositories"
     )
     target.splice.append(f"- {candidate.text.replace('<!--', '<! --')} <!-- promoted {today} {origin} -->", gap=False)
 
 
-def _mark(log: Log, sighting: Sighting, candidate: Candidate, today: date) -> None:
+def _mark(log: Log, lesson: LoggedLesson, candidate: Candidate, today: date) -> None:
     same = [
         e
         for e in log.entries
-        if (e.id, e.status, e.get("content"))
-        == (sighting.entry.id, sighting.entry.status, sighting.entry.get("content"))
+        if (e.id, e.status, e.get("content")) == (lesson.entry.id, lesson.entry.status, lesson.entry.get("content"))
     ]
-    entry = next((entry for entry in same if entry.get("source") == sighting.entry.get("source")), None)
+    entry = next((entry for entry in same if entry.get("source") == lesson.entry.get("source")), None)
     if entry is None:
-        raise Failure(
-            f"{sighting.entry.id} in {sighting.path} has changed, so nothing was promoted; run the command again"
-        )
+        raise Failure(f"{lesson.entry.id} in {lesson.path} has changed, so nothing was promoted; run the command again")
     log.mark_promoted(entry, candidate.level, os.path.basename(candidate.target), today)

@@ -8,7 +8,7 @@ from datetime import date
 from typing import NamedTuple
 
 from stilltrue import clock, places
-from stilltrue.check.announce import fix_command
+from stilltrue.announce import fix_command
 from stilltrue.ledger.reviews import Point
 from stilltrue.model import Finding
 from stilltrue.review.candidates import Candidate

@@ -8,8 +8,8 @@ from collections.abc import Callable
 import structlog
 
 from stilltrue import config, places
+from stilltrue.announce import announce
 from stilltrue.check import run
-from stilltrue.check.announce import announce
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Workspace

@@ -10,8 +10,6 @@ import structlog
 
 from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
-from stilltrue.check import spool
-from stilltrue.check import workspace as workspaces
 from stilltrue.edits import writer
 from stilltrue.errors import Damaged, Expected, Failure, cause
 from stilltrue.git import process
@@ -20,13 +18,14 @@ from stilltrue.ledger.notices import CHANNELS
 from stilltrue.model import USER_LEVEL, Problem
 from stilltrue.service import channels, heap, presence, timers
 from stilltrue.service.checker import Checker
-from stilltrue.service.courier import Courier
+from stilltrue.service.discoverer import DISCOVER, SPOOL, Discoverer
+from stilltrue.service.notifier import Notifier
 from stilltrue.service.queue import Queue, Task
 from stilltrue.service.retries import Retries
 from stilltrue.service.schedule import Schedule
-from stilltrue.service.scout import DISCOVER, SPOOL, Scout
 from stilltrue.service.watcher import Watcher
 from stilltrue.terminal import count
+from stilltrue.workspaces import locate, spool
 
 WORKERS = 3
 SWEEP_SECONDS = 12
@@ -60,19 +59,21 @@ class Daemon:
         self._queue = Queue(self._publish)
         self._watcher = Watcher(self._hint, self._settings.watch_events)
         self._checker = Checker(self._queue, self._watcher, say, on_new)
-        self._scout = Scout(self._queue, self._watcher)
-        self._couriers = [
-            Courier(name, lambda: self._queue.last_activity, lambda: len(self._queue) > 0) for name in CHANNELS
+        self._discoverer = Discoverer(self._queue, self._watcher)
+        self._notifiers = [
+            Notifier(name, lambda: self._queue.last_activity, lambda: len(self._queue) > 0) for name in CHANNELS
         ]
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         for root in self._also:
-            workspaces.register(self._ledger(), root, "command")
+            locate.register(self._ledger(), root, "command")
         self._ledger()
         self._queue.put(DISCOVER, urgent=True)
         threads = [threading.Thread(target=self._work, daemon=True) for _ in range(WORKERS)]
-        threads += (threading.Thread(target=self._deliver, args=[courier], daemon=True) for courier in self._couriers)
+        threads += (
+            threading.Thread(target=self._deliver, args=[notifier], daemon=True) for notifier in self._notifiers
+        )
         for thread in threads:
             thread.start()
         scheduler = timers.start({self.sweep: SWEEP_SECONDS, self.review: REVIEW_SECONDS})
@@ -86,7 +87,7 @@ class Daemon:
             self._watcher.close()
             process.stop_all()
             channels.stop_all()
-            self._wake_couriers()
+            self._wake_notifiers()
             deadline = time.monotonic() + 2
             for thread in threads:
                 thread.join(max(0, deadline - time.monotonic()))
@@ -107,7 +108,7 @@ class Daemon:
             for root in [*again, DISCOVER] if slowest else again:
                 self._queue.put(root)
             if slow:
-                self._wake_couriers()
+                self._wake_notifiers()
 
     def review(self) -> None:
         def job(name: str) -> None:
@@ -120,7 +121,7 @@ class Daemon:
             for root, states in self._ledger().memories.counts().items():
                 if "stale" in states:  # it may have found what no event showed
                     self._queue.put(root)
-            self._wake_couriers()
+            self._wake_notifiers()
 
         with self._reviewing:
             if self._introduced and not self._review_retries.is_pausing("review"):
@@ -140,10 +141,10 @@ class Daemon:
                 self._local.ledger = None
             ledger = self._local.ledger = ledgers.connect()
             if self._introduced and not ledger.workspaces.get(USER_LEVEL):
-                workspaces.register(ledger, USER_LEVEL, "user")
+                locate.register(ledger, USER_LEVEL, "user")
                 for key in self._watcher.followed():
                     self._queue.put(key)
-                self._wake_couriers()
+                self._wake_notifiers()
         return ledger
 
     @contextlib.contextmanager
@@ -174,7 +175,7 @@ class Daemon:
                     self._retries.postponed(task.root)
             self._queue.done(task)
             heap.after_task()
-            self._wake_couriers()
+            self._wake_notifiers()
 
     def _reload(self) -> None:
         loaded = config.load()
@@ -184,12 +185,12 @@ class Daemon:
         if loaded != self._settings:
             self._settings, self._schedule = loaded, Schedule(loaded)
             log.info("settings reloaded", problems=list(map(str, loaded.problems)))
-            for courier in self._couriers:
-                courier.forgive()
+            for notifier in self._notifiers:
+                notifier.reset_backoff()
 
     def _discover(self) -> None:
         self._reload()
-        survey = self._scout.discover(self._ledger(), self._settings)
+        survey = self._discoverer.discover(self._ledger(), self._settings)
         self._problems["registries"] = survey.problems
         for root in survey.dropped:
             self._problems.pop(root, None)
@@ -216,7 +217,7 @@ class Daemon:
         if root == DISCOVER:
             self._discover()
         elif root == SPOOL:
-            self._scout.drain_spool(self._ledger(), self._settings)
+            self._discoverer.drain_spool(self._ledger(), self._settings)
         elif root != USER_LEVEL and self._settings.excludes(root):
             pass
         elif root == USER_LEVEL or os.path.isdir(root):
@@ -225,23 +226,23 @@ class Daemon:
             self._queue.put(DISCOVER, delay=0.3)
         return True
 
-    def _deliver(self, courier: Courier) -> None:
+    def _deliver(self, notifier: Notifier) -> None:
         wait: float | None = 0
         while not self._stopping.is_set():
-            courier.wake.wait(wait)
-            courier.wake.clear()
+            notifier.wake.wait(wait)
+            notifier.wake.clear()
             wait = SWEEP_SECONDS
-            with self._guarded(f"the {courier.channel} notifier"):
-                wait = None if self._stopping.is_set() else courier.deliver(self._ledger(), self._settings)
+            with self._guarded(f"the {notifier.channel} notifier"):
+                wait = None if self._stopping.is_set() else notifier.deliver(self._ledger(), self._settings)
 
-    def _wake_couriers(self) -> None:
-        for courier in self._couriers:
-            courier.wake.set()
+    def _wake_notifiers(self) -> None:
+        for notifier in self._notifiers:
+            notifier.wake.set()
 
     def _publish(self) -> None:
         with self._publishing:
             problems = [problem for found in list(self._problems.values()) for problem in found]
-            problems += (*self._watcher.problems(), *filter(None, (courier.problem for courier in self._couriers)))
+            problems += (*self._watcher.problems(), *filter(None, (notifier.problem for notifier in self._notifiers)))
             pending, (last, at) = len(self._queue), self._published
             state = (bool(pending), problems)
             if not self._stopping.is_set() and (state != last or (pending and time.monotonic() > at + 0.25)):

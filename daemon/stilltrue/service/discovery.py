@@ -6,7 +6,6 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from stilltrue import config, places
-from stilltrue.check import workspace as workspaces
 from stilltrue.check.scan import PRUNED
 from stilltrue.errors import Failure, cause
 from stilltrue.formats import locations
@@ -15,6 +14,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.model import Problem
 from stilltrue.references.disk import read_within
 from stilltrue.service import registries
+from stilltrue.workspaces import locate
 
 MAX_FOLDERS = 50_000
 _SKIPPED = PRUNED | {"vendor", "third_party", "Library"}
@@ -36,7 +36,7 @@ def scan(ledger: Ledger, settings: config.Settings) -> Discovery:
     for root, found_by in result.found.items():
         try:
             if root not in known and not settings.excludes(root):
-                workspaces.register(ledger, root, found_by)
+                locate.register(ledger, root, found_by)
                 result.new.append(root)
         except (Failure, OSError) as error:
             result.problems.append(Problem(root, cause(error)))
@@ -54,7 +54,7 @@ def search(settings: config.Settings) -> Discovery:
             )
     home = os.path.realpath(places.home())
     for folder, agent in registries.folders(result.problems):
-        root = workspaces.around(folder) or os.path.realpath(folder)
+        root = locate.around(folder) or os.path.realpath(folder)
         if not places.inside(home, root):  # an agent that was once started in the home folder
             result.found.setdefault(root, agent)
     for root in list(result.found):

@@ -2,13 +2,17 @@
 
 import contextlib
 import errno
+import inspect
 import os
 import sys
 import warnings
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, Protocol
 
 from watchdog.events import FileSystemEvent, FileSystemEventHandler
+
+from stilltrue.model import Problem
 
 Hint = Callable[[str, str], None]
 
@@ -24,16 +28,24 @@ class Source(Protocol):
     def close(self) -> None: ...
 
 
-def source(hint: Hint, lost: Callable[[], None]) -> Source:
-    return Inotify(hint, lost) if sys.platform == "linux" else Observed(hint)
+def source(hint: Hint, lost: Callable[[], None]) -> tuple[Source, Problem | None]:
+    """Returns the best source of events that works here, and a problem if that is not the usual one."""
+    if sys.platform != "linux":
+        return Observed(hint), None
+    try:
+        return Inotify(hint, lost), None
+    except (ImportError, AttributeError, TypeError) as error:
+        message = f"this watchdog's inotify layer is not the one expected ({error}), so few workspaces are watched"
+        return Observed(hint), Problem("", message, "the rest are swept every few seconds; upgrade stilltrue")
 
 
 class Inotify:
-    """Sits on watchdog's shared inotify layer, because its observer starts a thread for every folder."""
+    """Uses watchdog's private inotify layer, because its public observer starts a thread for every folder."""
 
     def __init__(self, hint: Hint, lost: Callable[[], None]) -> None:
         from watchdog.observers import inotify_c
 
+        _require_known_interface(inotify_c)
         flags = inotify_c.InotifyConstants
         self._mask: Any = flags.IN_CREATE | flags.IN_DELETE | flags.IN_MOVED_FROM | flags.IN_MOVED_TO | flags.IN_MODIFY
         self._mask |= flags.IN_MOVE_SELF | flags.IN_ONLYDIR
@@ -78,6 +90,19 @@ class Inotify:
 
     def on_events_lost(self) -> None:
         self._lost()
+
+
+def _require_known_interface(module: Any) -> None:
+    """Raises AttributeError or TypeError if the private layer would not take our calls, or would make others."""
+    inspect.signature(module.InotifyFD.add_callback).bind("self", "path", "mask", "callback", "id")
+    inspect.signature(module.InotifyFD.remove_callbacks).bind("self", "callbacks")
+    attrgetter("wd", "name", "is_move_self")(module.InotifyEvent(wd=1, mask=0, cookie=0, name=b""))
+    theirs, ours = ({name for name in dir(kind) if name.startswith("on_")} for kind in (module.WatchCallback, Inotify))
+    if theirs != ours:
+        raise AttributeError(f"its callbacks differ in {', '.join(sorted(theirs ^ ours))}")
+    for name in ours:
+        expected = inspect.signature(getattr(module.WatchCallback, name)).parameters
+        inspect.signature(getattr(Inotify, name)).bind(*expected)
 
 
 class Observed(FileSystemEventHandler):

@@ -17,7 +17,7 @@ _DAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _SHORTHAND = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
 
-class Standing(NamedTuple):
+class JobStatus(NamedTuple):
     name: str
     last_run: float | None
     next_run: float | None
@@ -37,7 +37,7 @@ class Schedule:
                 self.problems.append(Problem(places.settings_file(), complaint, "the default is used"))
                 self._triggers[name] = _triggers(getattr(config.Settings(), f"schedule_{name}"))
 
-    def standings(self, ledger: Ledger, now: float) -> Iterator[Standing]:
+    def statuses(self, ledger: Ledger, now: float) -> Iterator[JobStatus]:
         jobs, wall = ledger.reviews.jobs(), _wall(now)
         for name in NAMES:
             job = jobs.get(name, Job(None, wall))
@@ -45,7 +45,7 @@ class Schedule:
             fires = filter(None, (trigger.get_next_fire_time(None, after) for trigger in self._triggers[name]))
             fire = min(fires, default=None)
             next_run = fire.replace(tzinfo=None).timestamp() if fire else None
-            yield Standing(name, job.last_run, next_run, fire is not None and fire.timestamp() <= wall)
+            yield JobStatus(name, job.last_run, next_run, fire is not None and fire.timestamp() <= wall)
 
     def run_due(self, ledger: Ledger, run: Callable[[str], object], now: clock.Clock = clock.now) -> None:
         """A job counts as run only once it has finished, so one that was killed runs again."""
@@ -55,7 +55,7 @@ class Schedule:
             # A last run that lies days ahead was recorded by a clock that has since been put right.
             if name not in jobs or jobs[name].counted_from > wall + 2 * clock.DAY:
                 ledger.reviews.set_job(name, Job(None, wall))
-        for standing in list(self.standings(ledger, now())):
+        for standing in list(self.statuses(ledger, now())):
             if standing.due:
                 run(standing.name)
                 record(ledger, standing.name, now())

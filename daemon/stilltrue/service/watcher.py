@@ -29,8 +29,10 @@ class Watcher:
         self._lock = threading.RLock()
         self._limited = False
         self._source: events.Source | None = None
+        self._fallback: Problem | None = None
         try:
-            self._source = events.source(self._on_event, self._on_loss) if use_events else None
+            if use_events:
+                self._source, self._fallback = events.source(self._on_event, self._on_loss)
         except OSError:
             self._limited = True
 
@@ -78,15 +80,11 @@ class Watcher:
         return {"watched": len(roots - self._unwatched), "swept": len(roots & self._unwatched)}
 
     def problems(self) -> list[Problem]:
-        if not (self._limited and self._unwatched):
-            return []
-        return [
-            Problem(
-                "",
-                "the system's file watches ran out, so some workspaces are only swept every few seconds",
-                _LIMIT_REMEDY,
-            )
-        ]
+        found = [self._fallback] if self._fallback else []
+        if self._limited and self._unwatched:
+            message = "the system's file watches ran out, so some workspaces are only swept every few seconds"
+            found.append(Problem("", message, _LIMIT_REMEDY))
+        return found
 
     def close(self) -> None:
         if self._source:

@@ -2,7 +2,7 @@
 
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
-from stilltrue.ledger.memories import Event
+from stilltrue.ledger.memories import MemoryEvent
 from stilltrue.model import Finding, Memory, Workspace
 
 STRIKES = 3
@@ -25,7 +25,7 @@ def find(ledger: Ledger, name: str) -> Memory:
     return found[0]
 
 
-def home_of(ledger: Ledger, memory: Memory | Finding) -> Workspace:
+def workspace_of(ledger: Ledger, memory: Memory | Finding) -> Workspace:
     workspace = ledger.workspaces.get(memory.workspace)
     if workspace is None:
         raise Failure(f"{memory.workspace} is no longer a known workspace")
@@ -33,22 +33,22 @@ def home_of(ledger: Ledger, memory: Memory | Finding) -> Workspace:
 
 
 def confirm(ledger: Ledger, memory: Memory, now: float) -> None:
-    head = home_of(ledger, memory).head
+    head = workspace_of(ledger, memory).head
     confirmed = memory._replace(confirmed_at=now, confirmed_commit=head, verified_at=now, verified_commit=head)
-    _save(ledger, confirmed, Event(memory.id, now, "confirmed", "", head))
+    _save(ledger, confirmed, MemoryEvent(memory.id, now, "confirmed", "", head))
 
 
 def dismiss(ledger: Ledger, finding: Finding, now: float) -> None:
-    workspace = home_of(ledger, finding)
+    workspace = workspace_of(ledger, finding)
     with ledger.transaction():
         ledger.checks.dismiss(workspace, finding)
-        ledger.memories.record([Event(finding.memory, now, "dismissed", finding.text)])
+        ledger.memories.record([MemoryEvent(finding.memory, now, "dismissed", finding.text)])
         ledger.workspaces.invalidate(workspace.id)
 
 
 def disable(ledger: Ledger, memory: Memory, now: float, by: str = "user") -> None:
     detail = f"after {STRIKES} corrections in a row" if by == "feedback" else ""
-    _save(ledger, memory._replace(disabled_by=by, state="disabled"), Event(memory.id, now, "disabled", detail))
+    _save(ledger, memory._replace(disabled_by=by, state="disabled"), MemoryEvent(memory.id, now, "disabled", detail))
 
 
 def enable(ledger: Ledger, memory: Memory, now: float) -> None:
@@ -56,20 +56,20 @@ def enable(ledger: Ledger, memory: Memory, now: float) -> None:
     with ledger.transaction():
         ledger.usage.clear_strikes(memory)
         ledger.checks.undismiss(memory.id)
-        _save(ledger, memory._replace(disabled_by=""), Event(memory.id, now, "enabled"))
+        _save(ledger, memory._replace(disabled_by=""), MemoryEvent(memory.id, now, "enabled"))
 
 
 def archived(ledger: Ledger, memory: Memory, now: float, where: str) -> None:
     with ledger.transaction():
-        _save(ledger, memory._replace(state="archived", gone_at=now), Event(memory.id, now, "archived", where))
-        ledger.memories.index(home_of(ledger, memory), {memory.id: []})
+        _save(ledger, memory._replace(state="archived", gone_at=now), MemoryEvent(memory.id, now, "archived", where))
+        ledger.memories.index(workspace_of(ledger, memory), {memory.id: []})
 
 
 def feedback(ledger: Ledger, memory: Memory, helped: bool, now: float) -> bool:
     """Returns whether this correction disabled the memory."""
     with ledger.transaction():
         ledger.usage.add(useful_recalls=helped, false_recalls=not helped)
-        ledger.memories.record([Event(memory.id, now, "helped" if helped else "corrected")])
+        ledger.memories.record([MemoryEvent(memory.id, now, "helped" if helped else "corrected")])
         if helped:
             ledger.usage.clear_strikes(memory)
         elif ledger.usage.strike(memory) >= STRIKES and not memory.disabled_by:
@@ -78,8 +78,8 @@ def feedback(ledger: Ledger, memory: Memory, helped: bool, now: float) -> bool:
     return False
 
 
-def _save(ledger: Ledger, memory: Memory, event: Event) -> None:
-    workspace = home_of(ledger, memory)
+def _save(ledger: Ledger, memory: Memory, event: MemoryEvent) -> None:
+    workspace = workspace_of(ledger, memory)
     with ledger.transaction():
         ledger.memories.put(workspace, [memory])
         ledger.memories.record([event])

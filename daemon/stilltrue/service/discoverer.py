@@ -4,14 +4,13 @@ import os
 from typing import NamedTuple
 
 from stilltrue import config, places
-from stilltrue.check import spool
-from stilltrue.check import workspace as workspaces
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem
 from stilltrue.service import discovery, interests
 from stilltrue.service.interests import Interests
 from stilltrue.service.queue import Queue
 from stilltrue.service.watcher import Watcher
+from stilltrue.workspaces import locate, spool
 
 # Chores share the queue with workspaces. No root can have these names.
 DISCOVER, SPOOL = "discover", "spool"
@@ -25,7 +24,7 @@ class Survey(NamedTuple):
     problems: list[Problem]
 
 
-class Scout:
+class Discoverer:
     def __init__(self, queue: Queue, watcher: Watcher) -> None:
         self._queue, self._watcher = queue, watcher
 
@@ -49,7 +48,7 @@ class Scout:
         self._follow_spool()
         for root in spool.drain():
             if not settings.excludes(root):
-                workspaces.register(ledger, root, "hook")
+                locate.register(ledger, root, "hook")
                 self._queue.put(root, thorough=False, urgent=True)
 
     def _follow_spool(self) -> None:

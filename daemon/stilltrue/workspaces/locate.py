@@ -4,12 +4,12 @@ import contextlib
 import os
 
 from stilltrue import places
-from stilltrue.check import spool
 from stilltrue.errors import Failure
 from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.workspaces import spool
 
 
 def around(path: str) -> str | None:
@@ -53,7 +53,7 @@ def register(ledger: Ledger, root: str, found_by: str) -> Workspace:
         if not os.path.lexists(other.path) and _is_same(other, root, identity, head):
             ledger.workspaces.move(other, root, identity)
             break
-    if ledger.lasting and found_by in ("command", "agent"):
+    if ledger.persistent and found_by in ("command", "agent"):
         with contextlib.suppress(OSError):
             spool.leave(root)
     reflog = f"{repository.git_dir}/logs/HEAD" if repository else root

@@ -20,7 +20,7 @@ _REMEDIES = {
 }
 
 
-class Courier:
+class Notifier:
     def __init__(self, channel: str, last_activity: Callable[[], float], is_busy: Callable[[], bool]) -> None:
         self.channel, self.wake = channel, threading.Event()
         self.problem: Problem | None = None
@@ -28,7 +28,7 @@ class Courier:
         self._holding_since: float | None = None
         self._retry, self._retry_at, self._in_a_run = 0.0, 0.0, False
 
-    def forgive(self) -> None:
+    def reset_backoff(self) -> None:
         """The settings changed, so the next try need not wait."""
         self._retry = self._retry_at = 0
         self.wake.set()
