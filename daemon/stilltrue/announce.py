@@ -17,7 +17,7 @@ _QUIET_AFTER_COMMIT, _QUIET_IN_A_RUN = 0.15, 3.0
 
 
 def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
-    """Call after a check. Returns the texts of the new notices."""
+    """Raises a notice for the errors that the last check found and nobody was told of. Returns their texts."""
     told = ledger.notices.told(workspace)
     errors = _errors(ledger, workspace)
     if not told and not errors:
@@ -55,7 +55,7 @@ def _errors(ledger: Ledger, workspace: Workspace) -> list[Finding]:
 
 
 def _untold(ledger: Ledger, workspace: Workspace) -> list[Finding]:
-    """Also keeps the record of those that were told up to date."""
+    """Returns the errors that no notice has told of, and updates the record of those that one has."""
     told, errors, new = ledger.notices.told(workspace), _errors(ledger, workspace), []
     for finding in errors:
         was, breaker = told.pop(finding.id, None), finding.broken_by.id if finding.broken_by else None
@@ -65,7 +65,7 @@ def _untold(ledger: Ledger, workspace: Workspace) -> list[Finding]:
             ledger.notices.tell(workspace, was.notice, [finding])
             if was.broken_by and breaker:
                 ledger.notices.rewrite_commit(was.notice, was.broken_by, breaker)
-    ledger.notices.mark_absent(id for id, was in told.items() if was.present)
+    ledger.notices.mark_absent(workspace, (id for id, was in told.items() if was.present))
     return new
 
 
@@ -103,7 +103,7 @@ def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequ
 
 
 def fix_command(finding: Finding) -> str:
-    """For a shell in any folder."""
+    """Returns the command that mends a finding, for a shell in any folder."""
     path = finding.workspace or finding.file
     short = places.short(path)
     return "stilltrue fix " + ("~/" + shlex.quote(short[2:]) if short.startswith("~/") else shlex.quote(path))

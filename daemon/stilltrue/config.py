@@ -67,6 +67,9 @@ class Team(NamedTuple):
     problems: tuple[Problem, ...] = ()
 
 
+NO_TEAM = Team()
+
+
 def load() -> Settings:
     path = places.settings_file()
     document, problems = read_toml(path)

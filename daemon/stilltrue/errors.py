@@ -26,7 +26,7 @@ class GitUnavailable(Failure):
 
 
 def cause(error: BaseException) -> str:
-    """One line about any error, without Python's decoration."""
+    """Returns one line about any error, without Python's decoration."""
     if isinstance(error, Expected):
         return str(error)
     if isinstance(error, OSError) and error.strerror:

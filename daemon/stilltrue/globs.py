@@ -26,7 +26,7 @@ def expand(pattern: str) -> list[str]:
 
 
 def fixed_folder(pattern: str) -> str:
-    """The folders before the first wildcard."""
+    """Returns the folders before the first wildcard."""
     return re.split(r"[*?{]", pattern, maxsplit=1)[0].rpartition("/")[0]
 
 
@@ -37,7 +37,10 @@ def matcher(pattern: str) -> Callable[[str], bool]:
 
 
 def matches_any(path: str, patterns: Iterable[str]) -> bool:
-    """As in `.gitignore`: a pattern with no slash matches at any depth, and a folder covers what is in it."""
+    """Returns True if a pattern matches the path.
+
+    As in `.gitignore`: a pattern with no slash matches at any depth, and a folder covers what is in it.
+    """
     path = path.strip("/")
     return any(matcher(f"{'' if '/' in text.rstrip('/') else '**/'}{text.strip('/')}/**")(path) for text in patterns)
 

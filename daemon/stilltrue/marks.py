@@ -1,28 +1,42 @@
 """What a person or an agent says about a memory: confirmed, dismissed, disabled, archived."""
 
+import os
+
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.memories import MemoryEvent
 from stilltrue.model import Finding, Memory, Workspace
+from stilltrue.workspaces import locate
 
 STRIKES = 3
 _MIN_PREFIX = 4
 
 
 def find(ledger: Ledger, name: str) -> Memory:
-    """By the start of a memory's or a finding's id, or by a log entry's own ID."""
+    """Returns the memory with this start of an id or of a finding's id, or the log entry with this ID.
+
+    Worktrees share ids. The memory is that of the worktree around the current folder, or else of the first one known.
+    """
     prefix = name.strip().lower()
     found = ledger.memories.named(name.strip().upper()) if prefix else []
     if len(prefix) >= _MIN_PREFIX and not found:
-        found = ledger.memories.like(prefix)
-        found = found or [
-            m for finding in ledger.checks.findings_like(prefix) for m in ledger.memories.like(finding.memory)
-        ]
+        owners = (ledger.memories.get(f.workspace, f.memory) for f in ledger.checks.findings_like(prefix))
+        found = ledger.memories.like(prefix) or list(filter(None, owners))
     if not found:
         raise Failure(f"no memory has the id {name}; `stilltrue list` shows the ids")
-    if len({memory.id for memory in found}) > 1:
-        raise Failure(f"{name} could mean any of {', '.join(memory.id for memory in found[:5])}")
-    return found[0]
+    if len(ids := list(dict.fromkeys(memory.id for memory in found))) > 1:
+        raise Failure(f"{name} could mean any of {', '.join(ids[:5])}")
+    here = locate.around(".") if len(found) > 1 and os.path.exists(".") else None
+    return min(
+        found, key=lambda one: (one.workspace != here, not os.path.isdir(one.workspace), one.gone_at is not None)
+    )
+
+
+def current(ledger: Ledger, workspace_path: str, memory_id: str) -> Memory:
+    """Returns a memory as the ledger has it now."""
+    if (memory := ledger.memories.get(workspace_path, memory_id)) is None:
+        raise Failure(f"no memory has the id {memory_id} any more")
+    return memory
 
 
 def workspace_of(ledger: Ledger, memory: Memory | Finding) -> Workspace:
@@ -42,7 +56,7 @@ def dismiss(ledger: Ledger, finding: Finding, now: float) -> None:
     workspace = workspace_of(ledger, finding)
     with ledger.transaction():
         ledger.checks.dismiss(workspace, finding)
-        ledger.memories.record([MemoryEvent(finding.memory, now, "dismissed", finding.text)])
+        ledger.memories.record(workspace, [MemoryEvent(finding.memory, now, "dismissed", finding.text)])
         ledger.workspaces.invalidate(workspace.id)
 
 
@@ -52,10 +66,11 @@ def disable(ledger: Ledger, memory: Memory, now: float, by: str = "user") -> Non
 
 
 def enable(ledger: Ledger, memory: Memory, now: float) -> None:
-    """Also brings back its dismissed findings."""
+    """Has a memory checked and recalled again, and brings back its dismissed findings."""
+    workspace = workspace_of(ledger, memory)
     with ledger.transaction():
-        ledger.usage.clear_strikes(memory)
-        ledger.checks.undismiss(memory.id)
+        ledger.usage.clear_strikes(workspace, memory)
+        ledger.checks.undismiss(workspace, memory.id)
         _save(ledger, memory._replace(disabled_by=""), MemoryEvent(memory.id, now, "enabled"))
 
 
@@ -67,12 +82,13 @@ def archived(ledger: Ledger, memory: Memory, now: float, where: str) -> None:
 
 def feedback(ledger: Ledger, memory: Memory, helped: bool, now: float) -> bool:
     """Returns whether this correction disabled the memory."""
+    workspace = workspace_of(ledger, memory)
     with ledger.transaction():
         ledger.usage.add(useful_recalls=helped, false_recalls=not helped)
-        ledger.memories.record([MemoryEvent(memory.id, now, "helped" if helped else "corrected")])
+        ledger.memories.record(workspace, [MemoryEvent(memory.id, now, "helped" if helped else "corrected")])
         if helped:
-            ledger.usage.clear_strikes(memory)
-        elif ledger.usage.strike(memory) >= STRIKES and not memory.disabled_by:
+            ledger.usage.clear_strikes(workspace, memory)
+        elif ledger.usage.strike(workspace, memory) >= STRIKES and not memory.disabled_by:
             disable(ledger, memory, now, "feedback")
             return True
     return False
@@ -82,5 +98,5 @@ def _save(ledger: Ledger, memory: Memory, event: MemoryEvent) -> None:
     workspace = workspace_of(ledger, memory)
     with ledger.transaction():
         ledger.memories.put(workspace, [memory])
-        ledger.memories.record([event])
+        ledger.memories.record(workspace, [event])
         ledger.workspaces.invalidate(workspace.id)

@@ -3,17 +3,31 @@
 They are named tuples, not dataclasses, whose import alone would take a sixth of the prompt hook's time.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
 State = Literal["fresh", "stale", "suspect", "unanchored", "disabled", "archived"]
 Status = Literal["moved", "removed", "unknown", "changed"]
 Severity = Literal["error", "warning", "note"]
-Kind = Literal["path", "command", "symbol"]
 # How a reference is written, which says how sure we are that it is one.
-Form = Literal["span", "prose", "word", "link", "import", "tree", "argument", "condition", "module", "code", "target"]
-# plain: a claim about the present. example: only firm evidence counts. guarded: only a move counts. quiet: no claim.
-Tone = Literal["plain", "example", "guarded", "quiet"]
+Form = Literal[
+    "inline",  # any code span
+    "span",  # a path in a code span
+    "prose",  # a path in running text
+    "word",  # a plain word that its context shows to be a folder
+    "link",
+    "import",  # an `@path` that the agent loads
+    "tree",  # an entry of a drawn tree
+    "argument",  # of a command
+    "script",  # a file that a command runs
+    "target",  # what a task runner is asked for
+    "condition",  # a glob in front matter
+    "module",  # a dotted name
+    "code",  # a path within source code
+]
+# What the words around a reference make of it. `references.dispatch.apply_tone` says what each allows.
+Tone = Literal["plain", "output", "example", "guarded", "quiet"]
 Conditions = dict[str, list[str]]
 
 STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")
@@ -24,11 +38,6 @@ class Commit(NamedTuple):
     id: str
     time: int
     subject: str
-
-
-def latest(*commits: Commit | None) -> Commit | None:
-    """Of two made in the same second, the first given."""
-    return max(filter(None, commits), key=lambda commit: commit.time, default=None)
 
 
 class Edit(NamedTuple):
@@ -90,19 +99,22 @@ class Claim(NamedTuple):
 
 
 class Reference(NamedTuple):
-    kind: Kind
+    """Something checkable that a memory names."""
+
+    kind: str
     form: Form
     text: str  # as written
     line: int
     column: int
     target: str  # the path, script or identifier that it means
     tone: Tone = "plain"
-    bases: tuple[str, ...] = ()  # folders that its context sets, nearest first
+    bases: Sequence[str] = ()  # folders that its context sets, nearest first
     pinned: bool = False  # it resolves from `bases` alone
-    tool: str = ""  # for a target, the kind of file that defines it
-    package: str = ""  # for a target, the package that a filter names
     pointed: bool = False  # the text sends its reader there
-    label: tuple[int, int, str] | None = None  # a link's text, where it repeats the path
+    fragment: str = ""  # what follows a path, such as `:12`, `#setup` or `::test_login`
+    generic: bool = False  # in an example, these words could stand for anything
+    dated_by: Sequence[str] = ()  # the words whose arrival on a line dates it; by default its text
+    details: Mapping[str, Any] = {}  # whatever else its kind keeps, in a form that JSON can hold
 
 
 class Finding(NamedTuple):
@@ -113,7 +125,7 @@ class Finding(NamedTuple):
     line: int
     column: int
     text: str
-    kind: Kind
+    kind: str
     status: Status
     severity: Severity
     message: str

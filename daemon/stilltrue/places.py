@@ -23,7 +23,7 @@ def home(*parts: str) -> str:
 
 
 def expand(path: str) -> str:
-    """A path from a setting: `~` is the home folder, and so is the start of a relative path."""
+    """Returns a path from a setting as an absolute one. `~` and relative paths start at the home folder."""
     return os.path.normpath(home(os.path.expanduser(path)))
 
 
@@ -74,7 +74,7 @@ def user_logs() -> str:
 
 
 def project_logs_outside(root: str) -> str:
-    """Where a workspace's captured entries go when nothing may be added to the workspace itself."""
+    """Returns where a workspace's captured entries go when nothing may be added to the workspace itself."""
     import hashlib
 
     key = hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
@@ -82,7 +82,7 @@ def project_logs_outside(root: str) -> str:
 
 
 def global_file(name: str) -> str:
-    """One of the five files that lessons are promoted to."""
+    """Returns the path of one of the five files that lessons are promoted to."""
     variable = {"SOUL.md": "SOUL_FILE", "AGENTS.md": "AGENTS_FILE"}.get(name, "")
     if os.environ.get(variable):
         return expand(os.environ[variable])
@@ -90,7 +90,7 @@ def global_file(name: str) -> str:
 
 
 def private(folder: str) -> str:
-    """Make a folder, and any missing parent, that only its owner can enter."""
+    """Makes a folder, and any missing parent, that only its owner can enter."""
     if not os.path.isdir(folder):
         private(os.path.dirname(folder))
         os.makedirs(folder, mode=0o700, exist_ok=True)
@@ -98,7 +98,7 @@ def private(folder: str) -> str:
 
 
 def save(path: str, text: str) -> None:
-    """Replace one of stilltrue's own files in a single step."""
+    """Replaces one of stilltrue's own files in a single step."""
     private(os.path.dirname(path))
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
@@ -119,7 +119,7 @@ def short(path: str) -> str:
 
 
 def log_line(event: str, **facts: str) -> None:
-    """For processes that cannot afford structlog. The daemon rotates the file; without one, this does."""
+    """Appends to the log without structlog, which short-lived processes cannot afford, and rotates it if need be."""
     import json
     import time
 

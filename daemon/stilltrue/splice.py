@@ -27,7 +27,7 @@ class Splice:
         self._edits.setdefault(edit.line, set()).add(edit)
 
     def insert_after(self, number: int, text: str) -> None:
-        """Whole lines. After line 0 is the top of the file."""
+        """Inserts whole lines. After line 0 is the top of the file."""
         self._inserted.setdefault(number, []).extend(text.removesuffix("\n").split("\n"))
 
     def append(self, text: str, gap: bool = True) -> None:

@@ -6,7 +6,7 @@ _CONTROL = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\u
 
 
 def safe(text: str) -> str:
-    """One line in which control characters are spelled out, so that they cannot steer a terminal."""
+    """Returns one line in which control characters are spelled out, so that they cannot steer a terminal."""
     return text if text.isprintable() else re.sub(_CONTROL, lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -15,7 +15,7 @@ def safe_lines(text: str) -> str:
 
 
 def gist(text: str, limit: int = 80) -> str:
-    """The start of a memory, on one line and without its bullet."""
+    """Returns the start of a memory, on one line and without its bullet."""
     line = safe(re.sub(r"^(?:[-*+]|\d+[.)]|#+) ", "", " ".join(text[: limit * 8].split())))
     return line if len(line) <= limit else line[: limit - 1] + "…"
 

@@ -33,7 +33,7 @@ class Text(NamedTuple):
         return self.content.replace("\r\n", "\n").replace("\r", "\n")
 
     def lines(self) -> list[str]:
-        """With their ends. `str.splitlines` would also split at characters that editors do not."""
+        """Returns the lines with their ends. `str.splitlines` would also split at characters that editors do not."""
         return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", self.content)
 
     def encode(self, content: str) -> bytes:
@@ -44,7 +44,7 @@ class Text(NamedTuple):
 
 
 def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
-    """Never opens a FIFO or a device: opening one can block or act."""
+    """Returns a regular file's bytes. It never opens a FIFO or a device, which could block or act."""
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
             raise Unreadable("it is not a regular file")
@@ -60,12 +60,17 @@ def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
 
 
 def digest(data: bytes) -> str:
-    """What the ledger keeps of a file's bytes, to tell later whether they have changed."""
+    """Returns what the ledger keeps of a file's bytes, to tell later whether they have changed."""
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def digest_of(*parts: object, length: int = 10) -> str:
+    """Returns a short id that is the same whenever the parts are."""
+    return digest("\0".join(map(str, parts)).encode(errors="surrogatepass"))[:length]
+
+
 def file_digest(path: str) -> str:
-    """Changes when the file's bytes do, or the reason why it cannot be read."""
+    """Returns the digest of a file's bytes, or the reason why it cannot be read."""
     try:
         return digest(read_bytes(path))
     except Unreadable as error:
@@ -73,7 +78,7 @@ def file_digest(path: str) -> str:
 
 
 def settled_stat(path: str) -> str:
-    """Changes when the file's bytes do. Empty for a file written so lately that a further write might not show."""
+    """Returns a value that changes with the file, or nothing if it is too fresh for a further write to show."""
     try:
         about = os.stat(path)
     except OSError:

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from stilltrue import config, ledger, shelf
-from stilltrue.check import evaluate, news, run
-from stilltrue.check.judging import Court
+from stilltrue import config, ledger, paged_map
+from stilltrue.check import evaluate, run
+from stilltrue.check.cache import invalidation
+from stilltrue.references import dispatch
 from tests.support import Repo
 
 NOTES = {
@@ -28,11 +29,11 @@ CODE = {
 @pytest.fixture
 def judged(monkeypatch):
     """Gives a function that checks as the daemon does after a commit, and says what came before the judges."""
-    heard, judge = [], Court.judge
+    heard, judge = [], dispatch.judge_all
 
-    def listen(court, cases, *rest):
+    def listen(cases, *rest):
         heard.extend(case.reference.text for case in cases)
-        return judge(court, cases, *rest)
+        return judge(cases, *rest)
 
     def check(repo):
         heard.clear()
@@ -40,8 +41,8 @@ def judged(monkeypatch):
             row = run.check(opened, str(repo.path), config.Settings(), after_commit=True)
             return set(heard), [(finding.text, finding.status) for finding in opened.checks.findings(row)]
 
-    monkeypatch.setattr(Court, "judge", listen)
-    monkeypatch.setattr(news, "SMALL_TREE", 0)
+    monkeypatch.setattr(dispatch, "judge_all", listen)
+    monkeypatch.setattr(invalidation, "SMALL_TREE", 0)
     return check
 
 
@@ -50,7 +51,7 @@ def judged(monkeypatch):
     [
         ({"src/part3/index.py": "edited"}, None),
         ({"spare": None, "src/new.py": "new"}, None),
-        ({"token.py": "def load_token(kind): ...\n"}, None),
+        ({"token.py": "import os\ndef load_token(): ...\n"}, None),
         ({"docs/b.md": "more"}, None),
         ({"src/part3/index.py": None}, "src/part3/index.py"),
         ({"Makefile": "all:\n"}, "make lint"),
@@ -101,7 +102,7 @@ def test_a_new_import_is_followed_in_its_commit(judged):
 
 
 def test_in_a_small_workspace_an_ignored_file_stands_in_at_once(judged, monkeypatch):
-    monkeypatch.setattr(news, "SMALL_TREE", 100)
+    monkeypatch.setattr(invalidation, "SMALL_TREE", 100)
     repo = Repo(files={"AGENTS.md": "- Keys are in `vault.py`.\n", "src/vault.py": ..., ".gitignore": "local/\n"})
     judged(repo)
     repo.commit({"local/vault.py": repo.read("src/vault.py"), "src/vault.py": None})
@@ -117,11 +118,11 @@ def test_a_target_that_was_back_only_in_the_work_tree_keeps_its_commit():
     assert [finding["broken_by"] for finding in repo.findings()] == [commit]
 
 
-def test_a_shelf_reads_and_writes_only_the_pages_that_are_asked_for():
-    first = shelf.Shelf()
+def test_a_paged_map_reads_and_writes_only_the_pages_that_are_asked_for():
+    first = paged_map.PagedMap()
     first.fill({f"key {n}": [n] for n in range(1000)})
     stored, read = first.pages(), []
-    again = shelf.Shelf(stored.total, lambda numbers: [stored.changed[read.append(n) or n] for n in numbers])
+    again = paged_map.PagedMap(stored.total, lambda numbers: [stored.changed[read.append(n) or n] for n in numbers])
     again.setdefault("key 7", []).append(8)
     assert (again.get("key 7"), len(read)) == ([7, 8], 1)
     assert again.whole() == first.whole() | {"key 7": [7, 8]}

@@ -75,6 +75,27 @@ def test_any_encoding_and_line_end_gives_the_same_finding_and_keeps_its_bytes(en
     assert (repo.path / "AGENTS.md").read_bytes() == text.replace("auth", "tokens").encode(encoding)
 
 
+@pytest.mark.parametrize(
+    ("note", "path", "encoding"),
+    [
+        ("- 见 `{}`\n", "docs/设计.md", "gbk"),
+        ("- 参考 {}\n", "docs/说明.md", "gb18030"),
+        ("- 見 `{}`\n", "docs/設計.md", "big5"),
+        ("- See `{}`\n", "docs/año.md", "cp1252"),
+        ("It’s in `{}`", "docs/a.md", "cp1252"),
+        ("`{}`\n", "docs/a.md", "utf-16-le"),
+        ("\ufeff`{}`", "docs/é.md", "utf-16-be"),
+        ("\ufeff`{}`", "docs/é.md", "utf-32-be"),
+    ],
+)
+def test_a_note_of_one_line_is_read_and_written_back(note, path, encoding):
+    repo = Repo(files={path: ..., "AGENTS.md": note.format(path).encode(encoding)})
+    assert [memory["state"] for memory in repo.memories()] == ["fresh"]
+    repo.move("docs", "wiki")
+    repo.cli("fix", "--yes")
+    assert (repo.path / "AGENTS.md").read_bytes() == note.format(path.replace("docs", "wiki")).encode(encoding)
+
+
 def test_a_binary_or_dangling_file_is_named_and_the_rest_goes_on(app):
     (app.path / "GEMINI.md").symlink_to("nowhere.md")
     app.commit({"AGENTS.md": b"\x89PNG\0\0\0\x01\x02", "src/auth.py": None})

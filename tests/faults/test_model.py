@@ -4,8 +4,12 @@ import random
 
 import pytest
 
-from stilltrue import config, ledger, shelf
-from stilltrue.check import news, run
+from stilltrue import config, ledger, paged_map
+from stilltrue.check import run
+from stilltrue.check.cache import invalidation
+from stilltrue.recall import lookup
+from stilltrue.recall.ranking import Pick
+from stilltrue.references.kinds import KINDS
 from tests.support import SOAK, Repo, wait_for
 
 FOLDERS = ("src", "src/core", "lib")
@@ -22,11 +26,18 @@ OF_HISTORY = "revert switch switch merge merge amend reset".split()
 UNCOMMITTED = "draft stray lose tidy".split()
 
 
+def notes_of(kind):
+    return f".claude/rules/{kind.name}.md"
+
+
 class World:
     def __init__(self, seed, moves):
         self.chance, self.moves = random.Random(seed), moves
         self.share = self.chance.choice([0.15, 0.4, 0.7])  # a path that no memory names must be followed too
         files = {path: self.code() for path in PATHS[:6]} | {name: self.notes() for name in NOTES}
+        self.samples = random.Random(f"samples {seed}")
+        for kind in KINDS.values():
+            files |= {**kind.sample.before, notes_of(kind): kind.sample.note + "\n"}
         self.repo = Repo(files=files | {"Makefile": "lint:\n"})
         self.repo.git("branch", "side")
 
@@ -45,6 +56,8 @@ class World:
         move = self.chance.choice(self.moves)
         present = [path for path in PATHS if (self.repo.path / path).exists()]
         absent = [path for path in PATHS if path not in present]
+        if move not in OF_HISTORY and self.samples.random() < 0.5:
+            self.play(self.samples.choice(list(KINDS.values())), is_broken=self.samples.random() < 0.6)
         if move in OF_HISTORY:
             self.rewrite(move)
         elif move in UNCOMMITTED:
@@ -54,6 +67,12 @@ class World:
             self.repo.git("add", "--all", "--force")
             self.repo.commit()
         return move
+
+    def play(self, kind, is_broken):
+        """Puts the files of a kind's sample into the state in which its note holds, or the one that breaks it."""
+        whole = dict.fromkeys(kind.sample.after) | kind.sample.before
+        files = whole | kind.sample.after if is_broken else whole
+        self.repo.write({path: text for path, text in files.items() if text or (self.repo.path / path).exists()})
 
     def change(self, move, present, absent):
         choose = self.chance.choice
@@ -114,7 +133,7 @@ class World:
         return row.head, row.memories, row.references, findings, memories
 
 
-KINDS = {
+PLAYS = {
     "commits": COMMITTED,
     "history": COMMITTED + OF_HISTORY,
     "work tree": COMMITTED + OF_HISTORY + UNCOMMITTED * 2,
@@ -123,15 +142,15 @@ KINDS = {
 
 # These once found faults: in how merges were recorded, and in the source of a memory that changed its file.
 TELLING = [("history", 5), ("history", 43), ("history", 54), ("work tree", 20)]
-CASES = [(kind, seed) for kind in KINDS for seed in range(100 if SOAK else 3)]
+CASES = [(kind, seed) for kind in PLAYS for seed in range(100 if SOAK else 3)]
 
 
 @pytest.mark.parametrize(("kind", "seed"), sorted({*CASES, *TELLING}))
 def test_the_incremental_check(kind, seed, monkeypatch):
     # As in a large workspace, most pages stay unread and the tree is not walked after a commit.
-    monkeypatch.setattr(shelf, "KEYS_PER_PAGE", 2)
-    monkeypatch.setattr(news, "SMALL_TREE", 0)
-    world, moves = World(f"{kind} {seed}", KINDS[kind]), []
+    monkeypatch.setattr(paged_map, "KEYS_PER_PAGE", 2)
+    monkeypatch.setattr(invalidation, "SMALL_TREE", 0)
+    world, moves = World(f"{kind} {seed}", PLAYS[kind]), []
     with ledger.opened() as kept:
         for _ in range(25):
             moves.append([world.step() for _ in range(world.chance.choice([1, 1, 3]))])
@@ -140,9 +159,61 @@ def test_the_incremental_check(kind, seed, monkeypatch):
             assert world.state(kept) == world.from_nothing(), moves
 
 
+@pytest.mark.parametrize("name", KINDS)
+def test_each_kind_fires_on_its_sample_and_heals(name):
+    world, kind = World(name, COMMITTED), KINDS[name]
+
+    def step(is_broken):
+        world.play(kind, is_broken)
+        world.repo.commit()
+        row = run.check(kept, str(world.repo.path), config.Settings(), after_commit=True)
+        assert world.state(kept) == world.from_nothing()
+        [memory] = kept.memories.in_file(row, notes_of(kind))
+        found = [f for f in kept.checks.findings(row) if f.file.startswith(".claude/")]
+        return memory.state, [(f.file, f.kind, f.status, f.severity, f.broken_by.id) for f in found]
+
+    with ledger.opened() as kept:
+        for _ in range(2):
+            assert step(is_broken=False) == ("fresh", [])
+            assert step(is_broken=True)[1] == [
+                (notes_of(kind), name, kind.sample.status, kind.sample.severity, world.repo.head)
+            ]
+
+
+@pytest.mark.parametrize("seed", range(40 if SOAK else 3))
+def test_recall_withholds_just_what_a_check_from_nothing_finds(seed):
+    world = World(f"recall {seed}", PLAYS["work tree"])
+    world.repo.commit(
+        {
+            "CLAUDE.md": "- Run `just -f tasks.just db::migrate`.\n- Run `task start:billing`.\n",
+            "tasks.just": "mod db\n",
+            "db.just": "migrate:\n",
+            "Taskfile.yml": "tasks:\n  start:*: {}\n",
+        }
+    )
+    with ledger.opened() as kept:
+        for _ in range(15):
+            world.step()
+            with ledger.opened(persistent=False) as empty:
+                row = run.check(empty, root := str(world.repo.path), config.Settings())
+                lines = {memory.id: (memory.file, memory.line) for memory in empty.memories.of(row)}
+                broken = {
+                    lines[f.memory] for f in empty.checks.findings(row) if f.status != "unknown" and f.kind != "count"
+                }
+            # One hit at a time, so that no other hit's doubt brings on the check that this one needs.
+            for place in world.chance.sample(sorted(lines.values()), 6):
+
+                def pick(scopes, place=place):
+                    memories = (memory for scope in scopes for memory in kept.memories.of(scope))
+                    return [Pick(memory, "", "", True) for memory in memories if (memory.file, memory.line) == place]
+
+                result = lookup.gather(kept, root, config.Settings(), pick)
+                assert (len(result.withheld), len(result.recalled)) == ((1, 0) if place in broken else (0, 1)), place
+
+
 @pytest.mark.parametrize("seed", range(20 if SOAK else 2))
 def test_the_daemon(seed, start):
-    world = World(seed, KINDS["history"])
+    world = World(seed, PLAYS["history"])
     start().settle()
     for _ in range(5):
         for _ in range(6):

@@ -11,7 +11,9 @@ from stilltrue.formats import claims
 from stilltrue.language import likeness, secrets, tasks
 from stilltrue.model import MemoryFile
 from stilltrue.recall import capture, commands
-from stilltrue.references import extract, manifests
+from stilltrue.references import kinds
+from stilltrue.references.runners import table
+from stilltrue.references.runners.parsers import Targets
 from stilltrue.splice import Splice
 from tests.support import SOAK, Repo
 
@@ -83,7 +85,7 @@ def test_parsing_never_raises_and_every_position_is_exact(text, role, sections):
     text, file = textfile.Text(text).plain(), MemoryFile("a.md", "a.md", "x", role, sections=sections, imports=True)
     with contextlib.suppress(Unreadable):
         found, lines = claims.parse(file, text).claims, text.replace("\xa0", " ").split("\n")
-        for claim, references in zip(found, extract.references(file, found), strict=True):
+        for claim, references in zip(found, kinds.references(file, found), strict=True):
             for reference in references:
                 assert claim.line <= reference.line <= claim.end_line
                 assert lines[reference.line - 1].startswith(reference.text.replace("\xa0", " "), reference.column - 1)
@@ -99,7 +101,7 @@ def test_whatever_is_read_is_written_back_byte_for_byte(data):
 @seeded(300)
 @given(TEXT)
 def test_the_other_readers_take_anything(text):
-    assert all(isinstance(manifests.parse(tool, text), manifests.Targets) for tool in manifests.TOOLS)
+    assert all(isinstance(table.parse(tool, text), Targets) for tool in table.TASK_FILES)
     assert len(likeness.groups([likeness.gist(text)])) == 1
     assert all(lesson.content for lesson in capture.lessons_in(text))
     assert all(tasks.read(text).kept)

@@ -1,6 +1,7 @@
 import pytest
 
 from benchmarks import quality
+from stilltrue.language import words
 from tests.support import Repo, ask, cli, configure, entry, put
 
 FILE = ".stilltrue/workflows/shortcut.md"
@@ -147,3 +148,8 @@ def test_learn_drafts_what_recurs_and_writes_it_only_when_accepted():
     repo.cli("learn", "--from", "HEAD", "--yes")
     [again] = repo.ask("recall", "add another provider")["recalled"]
     assert (again["id"], "base.py" in again["text"]) == (hit["id"], True)
+
+
+@pytest.mark.parametrize("forms", ["apply applies applied", "retry retries retrying", "migrate migrations 迁移"])
+def test_the_forms_of_a_word_are_one_term(forms):
+    assert len(set(words.terms(forms))) == 1

@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from tests.support import Repo
+from tests.support import Repo, put
 
 
 @pytest.mark.parametrize(
@@ -57,3 +59,43 @@ def test_drift_is_a_note_in_show_until_the_memory_is_confirmed(app):
     ]
     assert app.cli("verify", memory["id"]).status == 0
     assert app.ask("show", memory["id"])["findings"] == []
+
+
+@pytest.mark.parametrize("reworded", ["The cart comes from `load_cart`.", "Always go through `cart.load_cart()`."])
+def test_rewording_keeps_a_finding_beside_a_longer_name(reworded):
+    items, longer = "def load_cart_items(): ...\n", "- Items: `load_cart_items`.\n"
+    repo = Repo(files={"a.py": items, "AGENTS.md": longer})
+    repo.commit({"a.py": items + "def load_cart(): ...\n", "AGENTS.md": longer + "- Use `load_cart`.\n"})
+    commit = repo.commit({"a.py": items})
+    assert len(repo.findings()) == 1
+    repo.commit({"AGENTS.md": f"{longer}- {reworded}\n"})
+    for options in ((), ("--no-ledger",)):
+        assert [finding["broken_by"] for finding in repo.findings(*options)] == [commit]
+
+
+@pytest.mark.parametrize("is_known", [False, True])
+def test_auto_memory_that_names_a_function_removed_before_the_file_was_seen(is_known):
+    repo = Repo(files={"a.py": "def load_cart(): ...\n", "AGENTS.md": "Be brief.\n"})
+    commit = repo.commit({"a.py": "pass\n"})
+    repo.commit({"b.py": ...})
+    assert not is_known or repo.findings() == []
+    put(f".claude/projects/{re.sub(r'[^A-Za-z0-9]', '-', str(repo.path))}/memory/MEMORY.md", "- Call `load_cart()`.\n")
+    assert [(f["text"], f["broken_by"]) for f in repo.findings()] == [("load_cart()", commit)]
+
+
+def test_a_removal_that_is_not_committed_is_a_warning_and_is_withheld():
+    code = "def load_cart(): ...\n"
+    repo = Repo(files={"a.py": code, ".serena/memories/cart.md": "- The basket total comes from `load_cart()`.\n"})
+    assert repo.findings() == []
+    repo.write({"a.py": "pass\n"})
+    assert [(f["status"], f["severity"], f["broken_by"]) for f in repo.findings()] == [("removed", "warning", None)]
+    assert len(repo.ask("recall", "basket total")["withheld"]) == 1
+    repo.write({"new.py": code})
+    assert repo.findings() == []
+    assert len(repo.ask("recall", "basket total")["recalled"]) == 1
+
+
+def test_a_function_in_a_file_that_git_is_told_not_to_diff_is_alive():
+    repo = Repo(files={"a.py": "def load_cart(): ...\n", "AGENTS.md": "Call `load_cart()`.\n"})
+    repo.commit({"a.py": "pass\n", "b.py": "import os\ndef load_cart(): ...\n", ".gitattributes": "b.py -diff\n"})
+    assert repo.findings() == []

@@ -10,7 +10,8 @@ import threading
 import pytest
 
 from stilltrue import places
-from stilltrue.service import events, logs, retries
+from stilltrue.service import events, interests, logs, retries
+from stilltrue.service.watcher import Watcher
 from tests.support import AUTH, PROGRAM, Repo, ask, cli, configure, inbox, log_text, put, spawn, wait_for
 
 
@@ -208,6 +209,21 @@ def test_the_observer_that_macos_uses_reports_writes_and_not_reads(home):
     assert done.wait(20)
     source.close()
     assert set(seen) == {"b.md"} or sys.platform == "darwin"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it is about inotify")
+@pytest.mark.parametrize("gone", ["WatchCallback.on_events_lost", "InotifyEvent.is_move_self", None])
+def test_a_changed_inotify_layer_is_named_and_events_still_come(monkeypatch, gone):
+    if gone:
+        monkeypatch.delattr(f"watchdog.observers.inotify_c.{gone}")
+    hinted, folder = threading.Event(), put("watched/a.md", "text").parent
+    watcher = Watcher(lambda *_: hinted.set())
+    monkeypatch.undo()
+    watcher.follow("key", interests.Interests([interests.of_folder(str(folder))]))
+    (folder / "b.md").write_text("text")
+    assert hinted.wait(20)
+    assert ["inotify layer" in problem.message for problem in watcher.problems()] == [True] * bool(gone)
+    watcher.close()
 
 
 def test_the_log_rotates(home, monkeypatch):

@@ -40,7 +40,7 @@ class HookEvent(NamedTuple):
         return f"{self.agent or 'agent'} session {self.session[:36]}"
 
     def result(self) -> tuple[bool | None, str]:
-        """Whether the command failed, or None if the agent does not say; and what it printed."""
+        """Returns whether the command failed (None if the agent does not say), and what it printed."""
         if self.name == "PostToolUseFailure":
             return True, self.text("error")
         response = self.message.get("tool_response")

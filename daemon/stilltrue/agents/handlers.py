@@ -70,7 +70,7 @@ def _is_loaded(memory: Memory, agent: str) -> bool:
 
 
 def _is_news(event: HookEvent, block: str) -> bool:
-    """User memory is read at every prompt, and handed over again only when it has changed."""
+    """Returns True if this session has not yet been given this version of the user's memory."""
     mark = "user memory " + hashlib.sha256(block.encode(errors="replace")).hexdigest()[:16]
     return bool(block) and event.ledger.usage.mark(event.session, mark, event.now)
 
@@ -86,7 +86,10 @@ def _prompt(event: HookEvent) -> Answer:
     own_file = user_memory.locate(event.settings).path
 
     def is_wanted(memory: Memory) -> bool:
-        """The agent loads its instructions and skills itself, and user memory has its own block and switch."""
+        """Returns True for a memory that the agent does not get anyway.
+
+        The agent loads its instructions and skills itself, and user memory has its own block and switch.
+        """
         return (
             memory.role not in ("instructions", "procedure") and memory.agent != "codewhale" and memory.file != own_file
         )

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from stilltrue.check.identity import digest
 from stilltrue.git import content
 from stilltrue.model import Finding, Memory, Workspace
+from stilltrue.textfile import digest_of
 
 REWRITTEN = 0.5
 MIN_LINES = 5
@@ -29,13 +29,13 @@ def findings(workspace: Workspace, memories: Iterable[Memory]) -> list[Finding]:
             line = memory.text.split("\n")[len(before) - 1]
             message = f"{share:.0%} of {anchor.path} was rewritten since {since[:7]}"
             place = (memory.id, memory.file, memory.line + len(before) - 1, len(before[-1]) + 1, anchor.text)
-            finding_id = digest(memory.id, anchor.path, "changed")
+            finding_id = digest_of(memory.id, anchor.path, "changed")
             found.append(Finding(finding_id, workspace.path, *place, "path", "changed", "note", message, line))
     return found
 
 
 def _share_lost(old: bytes, new: bytes | None) -> float:
-    """The share of the old lines that no longer stand anywhere in the file, whatever their indentation."""
+    """Returns the share of the old lines that no longer stand anywhere in the file, whatever their indentation."""
     if new is None or old == new or b"\0" in old:
         return 0
     before, after = ([b"".join(line.split()) for line in data.splitlines() if line.strip()] for data in (old, new))

@@ -50,10 +50,10 @@ def read(file: MemoryFile, cache: Cache = lambda *_: None) -> Document:
         if cached := cache(file, digest := textfile.digest(data)):
             return cached
         from stilltrue.formats import claims
-        from stilltrue.references import extract
+        from stilltrue.references import kinds
 
         found, problems = claims.parse(file, textfile.decode(data).plain())
-        references = extract.references(file, found)
+        references = kinds.references(file, found)
     except Unreadable as error:
         problem = Problem(file.name, f"it was skipped, because {error}")
         return Document(StoredFile(*file, digest or str(error), (problem,)), [], [])

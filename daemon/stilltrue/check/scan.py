@@ -22,9 +22,11 @@ _CACHE_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
 
 class Scan:
-    def __init__(self, root: str, repository: layout.Layout | None, settings: config.Settings) -> None:
+    def __init__(
+        self, root: str, repository: layout.Layout | None, settings: config.Settings, team: config.Team = config.NO_TEAM
+    ) -> None:
         self.root, self._repository, self._settings = root, repository, settings
-        self.team = config.load_team(root) if root else config.Team()
+        self.team = team
         self.problems: list[Problem] = list(self.team.problems)
         self.listing: list[str] = []
         self._links: list[str] = []
@@ -32,16 +34,16 @@ class Scan:
             self._walk()
 
     def files(self, tracked: Iterable[str] = ()) -> list[MemoryFile]:
-        """Each real file once. `tracked` adds those in folders that the walk leaves out."""
+        """Returns each real memory file once. `tracked` adds those in folders that the walk leaves out."""
         unlisted = set(tracked).difference(self.listing if tracked else ())
         return self._find(unlisted) if any(map(self.classify, unlisted)) else self._found
 
     def located(self) -> str:
-        """A digest of which memory files there are."""
+        """Returns a digest of which memory files there are."""
         return textfile.digest(ascii([self._found, self.problems]).encode())
 
     def listed(self) -> str:
-        """A digest of which files there are."""
+        """Returns a digest of which files there are."""
         return textfile.digest(os.fsencode("\0".join(self.listing)))
 
     def classify(self, name: str) -> MemoryFile | None:
@@ -54,7 +56,7 @@ class Scan:
         return bool(self.team.exclude) and globs.matches_any(name, self.team.exclude)
 
     def settle(self, file: MemoryFile) -> MemoryFile | None:
-        """The file with its links resolved, unless the repository's own link leads outside."""
+        """Returns the file with its links resolved, unless the repository's own link leads outside."""
         real = os.path.realpath(file.path)
         if not os.path.isabs(file.name) and self._refuses(file.name):
             return None
@@ -123,7 +125,7 @@ class Scan:
                         self._links.append(folder + name)
 
     def _behind_links(self) -> list[str]:
-        """An agent's folder, or one in it, is often a link to a shared one."""
+        """Returns the files behind an agent's folder that is a link, as a shared one often is."""
         found: list[str] = []
         for link in self._links:
             is_agents = not locations.FIRST_NAMES.isdisjoint(link.split("/"))

@@ -10,7 +10,7 @@ UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 
 
 def broken_since(workspace: Workspace, findings: Sequence[Finding], revision: str) -> list[Finding]:
-    """Those that a commit after `revision` broke, and those whose reference was written after it."""
+    """Returns the findings that a commit after `revision` caused, or whose reference was written after it."""
     root, repository = workspace.path, layout.of(workspace.path)
     if repository is None or workspace.head is None:
         raise Failure(f"--since needs commits, and {root} has none")

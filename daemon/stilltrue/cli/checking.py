@@ -55,7 +55,10 @@ def checked(ledger: Ledger, scope: Scope, loaded: config.Settings) -> Workspace:
 def check_each(
     ledger: Ledger, scopes: Sequence[Scope], loaded: config.Settings
 ) -> tuple[list[Workspace], list[Problem]]:
-    """One bad workspace does not stop the rest. Returns those that were checked, and why the others were not."""
+    """Checks each scope.
+
+    One bad workspace does not stop the rest. Returns those that were checked, and why the others were not.
+    """
     done, failures = {}, []
     for scope in scopes:
         try:
@@ -68,7 +71,7 @@ def check_each(
 
 
 def everywhere(ledger: Ledger, loaded: config.Settings) -> list[Scope]:
-    """Every workspace, and the user level. It looks for new ones, since no daemon may have."""
+    """Returns every workspace, and the user level. It looks for new ones, since no daemon may have."""
     from stilltrue.service import discovery
 
     warn(discovery.scan(ledger, loaded).problems)

@@ -25,7 +25,7 @@ def emit(**values: object) -> None:
 
 
 def report(style: str, sentence: str, **values: object) -> None:
-    """The values as JSON, or else the sentence."""
+    """Prints the values as JSON, or else the sentence."""
     if style == "json":
         emit(**values)
     else:
@@ -33,7 +33,7 @@ def report(style: str, sentence: str, **values: object) -> None:
 
 
 def table(rows: Sequence[Sequence[str]]) -> None:
-    """Plain columns, which stay greppable."""
+    """Prints plain columns, which stay greppable."""
     cells = [list(map(safe, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -47,7 +47,7 @@ def show_diff(diff: str, err: bool = False) -> None:
 
 
 def ask(question: str, choices: str = "yn", default: str = "n") -> str | None:
-    """The first letter of the answer, or None when nobody is there to give one."""
+    """Returns the first letter of the answer, or None when nobody is there to give one."""
     while True:
         click.echo(
             f"{safe(question)} [{'/'.join(c.upper() if c == default else c for c in choices)}] ", nl=False, err=True

@@ -13,7 +13,7 @@ _EXCERPT_WIDTH = 110
 
 
 def location(finding: Finding, here: str | None) -> str:
-    """From the current folder if it is within reach, so that a terminal or an editor can open it."""
+    """Returns a finding's place, from the current folder if that is within reach, so that a terminal can open it."""
     full = os.path.join(finding.workspace, finding.file)
     near = (
         here is not None and places.inside(full, finding.workspace or "\0") and places.inside(here, finding.workspace)

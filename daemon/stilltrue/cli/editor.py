@@ -19,7 +19,10 @@ def command() -> str:
 
 
 def edit(draft: writer.OpenFile, line: int) -> None:
-    """The editor gets a copy, so that the change goes through the writer and can be undone."""
+    """Lets the user edit a file.
+
+    The editor gets a copy, so that the change goes through the writer and can be undone.
+    """
     try:
         editor = shlex.split(command())
     except ValueError as error:

@@ -2,19 +2,16 @@
 
 import os
 import sys
-from collections.abc import Sequence
-from itertools import groupby
 
 import click
 
 from stilltrue import clock, config, marks, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, diagnostics, editor, options
-from stilltrue.edits import archive, checked, writer
+from stilltrue.edits import checked, writer
 from stilltrue.edits.diff import unified
-from stilltrue.edits.journal import FileChange
-from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
+from stilltrue.mending import fixes
 from stilltrue.model import Finding, Workspace
 from stilltrue.terminal import count
 
@@ -31,7 +28,7 @@ def fix_command(path: str, preview: bool, yes: bool, style: str) -> None:
         scope = checking.scope_of(path, ledger, settings)
         workspace = checking.checked(ledger, scope, settings)
         findings = _open(ledger, workspace, scope)
-        changes, fixed, failures = _plan(ledger, workspace, [finding for finding in findings if finding.edits])
+        changes, fixed, failures = fixes.plan(ledger, workspace, findings)
         console.warn(failures)
         diff = unified(changes, workspace.path)
         if style == "text" or not (preview or yes):
@@ -59,29 +56,7 @@ def fix_command(path: str, preview: bool, yes: bool, style: str) -> None:
 
 
 def _open(ledger: Ledger, workspace: Workspace, scope: checking.Scope) -> list[Finding]:
-    found = (finding for finding in ledger.checks.findings(workspace) if scope.holds(finding.file))
-    return [
-        finding for finding in found if finding.severity == "error" or (finding.severity == "warning" and finding.edits)
-    ]
-
-
-def _plan(
-    ledger: Ledger, workspace: Workspace, findings: Sequence[Finding]
-) -> tuple[list[FileChange], list[Finding], list[str]]:
-    changes, fixed, failures = [], [], []
-    for name, group in groupby(findings, key=lambda finding: finding.file):
-        own = list(group)
-        try:
-            draft = checked.draft(ledger, workspace, name)
-            for edit in (edit for finding in own for edit in finding.edits):
-                draft.splice.replace(edit)
-            writer.require_writable(change := draft.change())
-        except Failure as error:
-            failures.append(str(error))
-        else:
-            changes.append(change)
-            fixed += own
-    return changes, fixed, failures
+    return fixes.worth_fixing(finding for finding in ledger.checks.findings(workspace) if scope.holds(finding.file))
 
 
 def _settle_removed(ledger: Ledger, scope: checking.Scope, settings: config.Settings) -> None:
@@ -98,12 +73,8 @@ def _settle_removed(ledger: Ledger, scope: checking.Scope, settings: config.Sett
         if answer in (None, "q"):
             return
         if answer == "e":
-            editor.edit(checked.draft(ledger, workspace, finding.file), finding.line)
+            editor.edit(checked.open_file(ledger, workspace, finding.file), finding.line)
         elif answer == "a":
-            memory, now = marks.find(ledger, finding.memory), clock.now()
-            changes = archive.move(checked.draft(ledger, workspace, finding.file), [memory], now)
-            writer.apply("archive", changes)
-            marks.archived(ledger, memory, now, changes[0].path)
-            console.say(f"Moved it to {places.short(changes[0].path)}.")
+            console.say(f"Moved it to {places.short(fixes.archive_memory(ledger, workspace, finding, clock.now()))}.")
         elif answer == "d":
             marks.dismiss(ledger, finding, clock.now())

@@ -10,7 +10,7 @@ _SHOWN = 10
 
 
 def report(arguments: list[str]) -> None:
-    """Never fails: the commit has been made, and the daemon will look again anyway."""
+    """Prints what the new commits broke. It never fails, since the daemon will look again anyway."""
     signal.signal(signal.SIGALRM, _give_up)
     with contextlib.suppress(Exception):
         # A little under the shell's timer, so that it can stop its own git processes.

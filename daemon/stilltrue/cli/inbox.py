@@ -47,7 +47,7 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
 
 
 def _refresh(ledger: Ledger) -> None:
-    """With no daemon, nothing else would notice that a memory has been mended."""
+    """Checks the workspaces that have open notices, since no daemon is there to see that they were mended."""
     settings = checking.settings()
     for root in {
         notice.workspace or "" for notice in ledger.notices.open() if notice.kind in ("commit", "edit", "scan")

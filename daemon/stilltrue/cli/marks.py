@@ -1,7 +1,6 @@
 """`verify`, `dismiss`, `disable` and `enable`."""
 
 import contextlib
-import subprocess
 import sys
 from collections.abc import Iterator
 
@@ -12,29 +11,28 @@ from stilltrue import ledger as ledgers
 from stilltrue.check import run
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
-from stilltrue.formats import workflows
 from stilltrue.ledger import Ledger
+from stilltrue.mending import verify
 from stilltrue.model import Memory
-from stilltrue.references import shell
-from stilltrue.terminal import count, safe
+from stilltrue.terminal import count, safe_lines
 
 _id_argument = click.argument("name", metavar="ID")
 
 
 @contextlib.contextmanager
 def _current(name: str, style: str) -> Iterator[tuple[Ledger, Memory]]:
-    """The memory as it stands now. Afterwards its workspace is checked again, and its new state is printed."""
+    """Yields the memory as it stands now. Afterwards its workspace is checked again, and its new state is printed."""
     settings = checking.settings()
     with ledgers.opened() as ledger:
         memory = marks.find(ledger, name)
         run.check(ledger, memory.workspace, settings)
-        memory = marks.find(ledger, memory.id)
+        memory = marks.current(ledger, memory.workspace, memory.id)
         if memory.gone_at is not None:
             raise Failure(f"{memory.id} is no longer in {memory.file}")
         yield ledger, memory
         run.check(ledger, memory.workspace, settings)
         ledger.notices.publish_count()
-        memory = marks.find(ledger, memory.id)
+        memory = marks.current(ledger, memory.workspace, memory.id)
     if style == "json":
         console.emit(id=memory.id, state=memory.state, verified_at=clock.iso(memory.verified_at))
     else:
@@ -57,7 +55,7 @@ def verify_command(name: str, with_checks: bool, yes: bool, style: str) -> None:
                 f"{memory.id} is stale ({finding.message}); run `stilltrue fix`, or `stilltrue dismiss {finding.id}`"
             )
         if with_checks:
-            _run_checks(memory, yes)
+            _run_checks(ledger, memory, yes)
         marks.confirm(ledger, memory, clock.now())
         if style == "text":
             console.say("Recorded that you confirmed it.")
@@ -101,18 +99,16 @@ def enable_command(name: str, style: str) -> None:
         marks.enable(ledger, memory, clock.now())
 
 
-def _run_checks(memory: Memory, yes: bool) -> None:
-    commands = workflows.checks(memory.text) if memory.kind == "workflow" else shell.commands_in(memory.text)
+def _run_checks(ledger: Ledger, memory: Memory, yes: bool) -> None:
+    scripts = verify.scripts(ledger, marks.workspace_of(ledger, memory), memory)
+    commands = [command for script in scripts for command in script]
     if not commands:
         raise Failure(f"{memory.id} names no command to run; leave out --run to confirm it as it is")
     for command in commands:
-        click.echo(f"  $ {safe(command)}", err=True)
+        click.echo("  $ " + safe_lines(command).replace("\n", "\n    "), err=True)
     if not console.confirm(f"Run {count(len(commands), 'command')} in {memory.workspace or '.'}?", yes):
         raise Failure("nothing was run, and the memory was not confirmed")
-    for command in commands:
-        status = subprocess.run(
-            command, shell=True, cwd=memory.workspace or None, stdout=sys.stderr, check=False
-        ).returncode
-        if status:
-            console.warn([f"`{command}` exited with {status}, so the memory was not confirmed"])
+    for script in scripts:
+        if failed := verify.run(script, memory.workspace):
+            console.warn([f"`{failed.command}` exited with {failed.status}, so the memory was not confirmed"])
             sys.exit(1)

@@ -50,7 +50,7 @@ def show_command(name: str, style: str) -> None:
         memory, notes = marks.find(ledger, name), []
         try:
             workspace = run.check(ledger, memory.workspace, checking.settings())
-            memory = marks.find(ledger, memory.id)
+            memory = marks.current(ledger, memory.workspace, memory.id)
             notes = drift.findings(workspace, [memory])
         except Failure as error:
             console.warn([f"{error}; this is how it last stood"])

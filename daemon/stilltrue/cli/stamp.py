@@ -27,7 +27,7 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
         changes = []
         for name, memories in groupby(ledger.memories.of(workspace), key=lambda memory: memory.file):
             if scope.holds(name):
-                draft = checked.draft(ledger, workspace, name)
+                draft = checked.open_file(ledger, workspace, name)
                 stamps.stamp(draft.splice, list(memories))
                 changes += [change for change in [draft.change()] if change.before != change.after]
         if not preview and writer.apply("stamp", changes):

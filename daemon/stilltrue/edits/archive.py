@@ -23,7 +23,10 @@ def destination(memory: Memory, now: float) -> str:
 
 
 def move(source: OpenFile, memories: Sequence[Memory], now: float) -> list[FileChange]:
-    """`memories` are of the one file `source`. The archive comes first, so that a kill cannot lose one."""
+    """Returns the changes that move memories to the archive.
+
+    `memories` are of the one file `source`. The archive comes first, so that a kill cannot lose one.
+    """
     target, splice = OpenFile(destination(memories[0], now), memories[0].workspace), source.splice
     for memory in memories:
         first, last = (1, len(splice)) if memory.kind == "workflow" else (memory.line, memory.end_line)

@@ -9,8 +9,8 @@ from stilltrue.ledger import Ledger
 from stilltrue.model import Workspace
 
 
-def draft(ledger: Ledger, workspace: Workspace, name: str) -> OpenFile:
-    """Positions in the ledger are right for the result, or this raises."""
+def open_file(ledger: Ledger, workspace: Workspace, name: str) -> OpenFile:
+    """Raises Failure unless the positions in the ledger are right for the file as it is now."""
     opened = OpenFile(os.path.join(workspace.path, name), workspace.path)
     digest = textfile.digest(opened.before or b"")
     if not any(file.name == name and file.digest == digest for file in ledger.checks.files(workspace)):

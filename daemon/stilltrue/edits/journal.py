@@ -43,7 +43,7 @@ def folder(*parts: str) -> str:
 
 
 def pending() -> str:
-    """The file that names the change under way."""
+    """Returns the file that names the change under way."""
     return folder("pending")
 
 
@@ -71,7 +71,7 @@ def write(
 
 
 def records() -> Iterator[Record]:
-    """Newest first."""
+    """Returns the recorded changes, newest first."""
     return filter(None, map(read, sorted(_ids(), reverse=True)))
 
 

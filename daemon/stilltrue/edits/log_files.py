@@ -13,7 +13,7 @@ IN_WORKSPACE = ".workbuddy/self-improve"
 
 
 def templates(folder: str, root: str, *, force: bool = False, chinese: bool | None = None) -> list[FileChange]:
-    """Those that are missing; with `force`, all three."""
+    """Returns the changes that create the missing logs, or with `force` all three."""
     if chinese is None:
         chinese = os.environ.get("LANG", "").startswith("zh") or is_chinese(
             textfile.read_or_empty(places.global_file("SOUL.md"))

@@ -77,7 +77,7 @@ def remove_folders(record: Record) -> None:
 
 
 def finish_interrupted() -> None:
-    """After a kill: a change that had begun to land is completed, and one that had not is forgotten."""
+    """Completes a change that had begun to land when its process was killed, and forgets one that had not."""
     if not os.path.exists(journal.pending()):
         return
     if record := journal.read(textfile.read_or_empty(journal.pending())):

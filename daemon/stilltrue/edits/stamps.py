@@ -12,7 +12,10 @@ from stilltrue.splice import Splice
 
 
 def stamp(splice: Splice, memories: Sequence[Memory]) -> None:
-    """`memories` are those of one file. Prose with nothing to check gets no stamp: agents pay for every word."""
+    """Writes the memories' provenance into their file.
+
+    `memories` are those of one file. Prose with nothing to check gets no stamp: agents pay for every word.
+    """
     log = Log(os.path.basename(memories[0].file), splice) if memories[0].role == "log" else None
     entries = {entry.line: entry for entry in log.entries if not entry.complaints} if log else {}
     for memory in memories:

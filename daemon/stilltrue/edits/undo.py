@@ -6,7 +6,7 @@ from stilltrue.errors import Failure
 
 
 def undoable() -> list[Record]:
-    """Newest first."""
+    """Returns the changes that can be taken back, newest first."""
     everything = list(journal.records())
     undone = {record.undoes for record in everything}
     return [record for record in everything if not record.undoes and record.id not in undone]
@@ -26,7 +26,7 @@ def undo(name: str | None = None) -> Record:
 
 
 def _find(number: str | None) -> Record:
-    """With no number, the last change that a person asked for."""
+    """Returns the change with this number, or else the last one that a person asked for."""
     for record in undoable():
         if str(record.number) == number if number else not record.automatic:
             return record

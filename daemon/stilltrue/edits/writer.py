@@ -38,7 +38,7 @@ class OpenFile:
 
 @contextlib.contextmanager
 def locked() -> Iterator[None]:
-    """Hold it from reading a file to writing it, and no other stilltrue process can get between."""
+    """Keeps other stilltrue processes from writing. Hold it from reading a file until writing it."""
     if getattr(_held, "lock", False):
         yield
         return
@@ -61,7 +61,7 @@ def recover() -> None:
 def apply(
     label: str, wanted: Iterable[FileChange], *, automatic: bool = False, undoes: str = "", now: float | None = None
 ) -> Record | None:
-    """Files are replaced in the order given. None if there was nothing to change."""
+    """Replaces the files in the order given. Returns the record, or None if there was nothing to change."""
     changes = [change for change in wanted if change.before != change.after]
     if not changes:
         return None

@@ -29,7 +29,7 @@ class Comment(NamedTuple):
 
 
 def blank(lines: list[str]) -> tuple[list[str], list[Comment]]:
-    """The lines with each comment outside code turned into spaces, and the comments."""
+    """Returns the lines with each comment outside code turned into spaces, and the comments."""
     shown, comments = list(lines), []
     last_closing = max((number for number, line in enumerate(lines) if "-->" in line), default=-1)
     fence, opened, held = "", -1, []
@@ -65,5 +65,5 @@ def without_stamps(text: str) -> str:
 
 
 def squash(text: str) -> str:
-    """A memory's words without their layout, so that reflowing or renumbering it changes nothing."""
+    """Returns a memory's words without their layout, so that reflowing or renumbering it changes nothing."""
     return "".join(re.sub(r"(?m)^[ \t>]*+(?:[-*+]|\d+[.)])[ \t]", "", without_stamps(text)).split())

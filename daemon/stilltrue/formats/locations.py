@@ -74,7 +74,7 @@ _DATED = re.compile(r"(?<!\d)(20\d\d-[01]\d-[0-3]\d)(?!\d)")
 
 
 def classify(root: str, name: str) -> MemoryFile | None:
-    """The memory file that this path of a workspace is, if it is one."""
+    """Returns the memory file that this path of a workspace is, if it is one."""
     parts = name.split("/")
     if FIRST_NAMES.isdisjoint(parts):
         return None
@@ -90,7 +90,7 @@ def classify(root: str, name: str) -> MemoryFile | None:
 
 
 def has_memory(folder: str) -> bool:
-    """Whether a memory file or an agent's folder stands directly in this folder."""
+    """Returns True if a memory file or an agent's folder stands directly in this folder."""
     try:
         names = FIRST_NAMES.intersection(os.listdir(folder))
     except OSError:
@@ -102,7 +102,7 @@ def has_memory(folder: str) -> bool:
 
 
 def outside(root: str, layout: Layout | None) -> list[tuple[str, Location]]:
-    """Folders outside a workspace that hold memory about it, each with the pattern of its files."""
+    """Returns the folders outside a workspace that hold memory about it, each with its files' pattern."""
     main = layout.main_root if layout else root
     rows = [(folder, Location("*.md", "claude", "notes")) for folder in _claude_folders(main)]
     if project := gemini_projects().get(root):

@@ -103,7 +103,7 @@ class Log:
         return self.splice.line(field.line)[: field.column] if field else ""
 
     def _start(self, model: LogEntry | None, key: str, chinese: bool) -> str:
-        """What stands before a field's value: copied from the model entry where it has one."""
+        """Returns what stands before a field's value, copied from the model entry where it has one."""
         name = logs.NAMES[key][chinese]
         if model is None:
             return f"{'-' if key == 'id' else ' '} **{name}**: "
@@ -112,7 +112,7 @@ class Log:
 
 
 def _one_line(value: str) -> str:
-    """A value can neither start another field nor open a comment that hides the rest of the log."""
+    """Returns a value in a form that can neither start another field nor open a comment."""
     return " ".join(value.replace("<!--", "<! --").replace("```", "`").split())
 
 

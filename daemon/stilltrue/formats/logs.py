@@ -101,7 +101,7 @@ def entries(text: str) -> list[LogEntry]:
 
 
 def entries_in(lines: list[str]) -> list[LogEntry]:
-    """`lines` have their comments blanked: a template's sample entry is not an entry."""
+    """Reads the entries of lines whose comments are blanked, so that a template's sample is not one."""
     readers: list[_Reader] = []
     reader, fence = None, ""
     for number, line in enumerate(lines, 1):

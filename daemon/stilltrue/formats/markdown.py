@@ -34,7 +34,7 @@ class _Open(NamedTuple):
 
 
 def blocks(lines: list[str], first: int = 1, last: int | None = None) -> Iterator[Block]:
-    """The blocks of lines `first` to `last`, in which comments are already blanked."""
+    """Yields the blocks of lines `first` to `last`, in which comments are already blanked."""
     window = lines[first - 1 : last]
     headings: list[tuple[int, str]] = []
     groups: list[int] = []

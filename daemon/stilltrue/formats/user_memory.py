@@ -28,7 +28,7 @@ def codewhale() -> UserMemory:
 
 
 def locate(settings: config.Settings) -> UserMemory:
-    """CodeWhale's file while its switch is on; otherwise ours, since off means that nothing is written there."""
+    """Returns CodeWhale's file while its switch is on, and otherwise ours."""
     theirs = codewhale()
     if settings.memory_path:
         return UserMemory(places.expand(settings.memory_path), settings.memory_enabled or theirs.enabled)
@@ -40,7 +40,7 @@ def bullet(note: str, now: float) -> str:
 
 
 def note_in_prompt(prompt: str) -> str | None:
-    """The note of a prompt such as `# prefer pytest`."""
+    """Returns the note of a prompt such as `# prefer pytest`."""
     line = prompt.strip()
     if not line.startswith("#") or line.startswith(("##", "#!")) or "\n" in line or "\r" in line:
         return None

@@ -8,7 +8,6 @@ from stilltrue.errors import Unreadable
 
 _STEP_CUES = re.compile(r"[ \t]?<!--\s*cues\s*[:：]([^<>]{0,500})-->", re.IGNORECASE)
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)])\s")
-_CHECKS = re.compile(r"#+\s*(?:checks?|检查|檢查|验证|驗證)\b", re.IGNORECASE)
 
 
 class Step(NamedTuple):
@@ -38,21 +37,6 @@ def steps(body: str) -> list[Step]:
     return [
         Step(_STEP_CUES.sub("", text), strings({"cues": ",".join(_STEP_CUES.findall(text))}, "cues")) for text in texts
     ]
-
-
-def checks(body: str) -> list[str]:
-    """The commands under the Checks heading."""
-    commands, inside, fenced = [], False, False
-    for line in (line.strip() for line in body.split("\n")):
-        if line.startswith("```"):
-            fenced = not fenced
-        elif fenced:
-            commands += [line.removeprefix("$ ")] if inside and line and not line.startswith("#") else []
-        elif line.startswith("#"):
-            inside = bool(_CHECKS.match(line))
-        elif inside:
-            commands += re.findall(r"`([^`]+)`", line)[:1]
-    return commands
 
 
 def render(

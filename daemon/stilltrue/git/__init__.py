@@ -1,1 +1,1 @@
-"""The only doorway to git. `layout` reads a few files in `.git`; everything else runs through `process`."""
+"""The only code that runs git. `layout` reads a few files in `.git`; everything else runs through `process`."""

@@ -2,15 +2,12 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from stilltrue import places
 from stilltrue.errors import GitFailure
 from stilltrue.git.process import run
-
-_WORDS_PER_SEARCH = 1000  # a compiled pattern has a size limit
 
 
 class TreeEntry(NamedTuple):
@@ -25,7 +22,7 @@ def tree(root: str, commit: str) -> dict[str, TreeEntry]:
 
 
 def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict[str, bytes]:
-    """The content of each object (an id, or `COMMIT:PATH`) that is there and within the limit."""
+    """Returns the content of each object (an id, or `COMMIT:PATH`) that is there and within the limit."""
     names = [name for name in dict.fromkeys(names) if name.strip("0") and "\n" not in name]
     if not names:
         return {}
@@ -45,33 +42,6 @@ def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict
     return found
 
 
-def object_id(root: str, name: str) -> str:
-    """Of `COMMIT:PATH`. Empty if there is none."""
-    return run(root, "rev-parse", "-q", "--verify", name, ok=(0, 1)).decode().strip()
-
-
-def existing(root: str, names: Collection[str]) -> set[str]:
-    """Those `COMMIT:PATH` names that stand for a file or a folder."""
-    asked = [name for name in names if "\n" not in name]
-    rows = _cat(root, "--batch-check", asked).split(b"\n") if asked else []
-    return {name for name, row in zip(asked, rows, strict=False) if not row.endswith(b" missing")}
-
-
-def grep(
-    root: str, commit: str, words: Collection[str], skip: Sequence[str], lines: bool = False
-) -> dict[str, list[tuple[str, str]]]:
-    """For each whole word, the files that have it; with `lines`, each with the line."""
-    found: dict[str, list[tuple[str, str]]] = {}
-    ordered = sorted(words)
-    for start in range(0, len(ordered), _WORDS_PER_SEARCH):
-        pattern = _any_of(ordered[start : start + _WORDS_PER_SEARCH])
-        whole = re.compile(rf"(?<![A-Za-z0-9_])(?:{pattern})(?![A-Za-z0-9_])") if lines else None
-        for path, text in _grep(root, commit, pattern, skip, lines):
-            for word in (hit[0] for hit in whole.finditer(text)) if whole else (text,):
-                found.setdefault(word, []).append((path, text if lines else ""))
-    return found
-
-
 def ignored(root: str, paths: Collection[str]) -> set[str]:
     if not paths:
         return set()
@@ -81,8 +51,25 @@ def ignored(root: str, paths: Collection[str]) -> set[str]:
 
 
 def index(root: str) -> dict[str, str]:
-    """Each path in the index with its tag, which is `S` outside a sparse checkout."""
+    """Returns each path in the index with its tag, which is `S` outside a sparse checkout."""
     return {row[2:]: row[0] for row in os.fsdecode(run(root, "ls-files", "-t", "-z")).split("\0") if row}
+
+
+def staged(root: str) -> dict[str, TreeEntry]:
+    """Returns the files of the index, as `tree` does those of a commit."""
+    pairs = (row.split("\t", 1) for row in os.fsdecode(run(root, "ls-files", "--stage", "-z")).split("\0") if row)
+    return {path: TreeEntry(*about.split()[:2]) for about, path in pairs}
+
+
+def global_ignore_sources(root: str) -> set[str]:
+    """Returns the user's own ignore file, and every settings file that could name another, whether or not it exists."""
+    fields = os.fsdecode(run(root, "config", "--list", "--show-origin", "-z")).split("\0")
+    paths = {places.home(".gitconfig"), places.config_home("git", "config"), places.config_home("git", "ignore")}
+    for origin, entry in zip(fields[::2], fields[1::2], strict=False):
+        key, _, value = entry.partition("\n")
+        paths.update([origin.removeprefix("file:")] if origin.startswith("file:") else [])
+        paths.update([os.path.expanduser(value)] if key == "core.excludesfile" else [])
+    return {os.path.join(root, path) for path in paths}
 
 
 def setting(root: str, key: str) -> str | None:
@@ -98,36 +85,7 @@ def _blob_size(row: bytes) -> int:
     return int(parts[2]) if len(parts) == 3 and parts[1] == b"blob" and parts[2].isdigit() else -1
 
 
-def _any_of(words: list[str]) -> str:
-    """A pattern for sorted words that shares their beginnings, so that its cost hardly grows with their number."""
-    shared = os.path.commonprefix(words)  # noqa: RUF071 (these are words, not paths)
-    rests = [word[len(shared) :] for word in words if word != shared]
-    branches = "|".join(_any_of(list(group)) for _, group in groupby(rests, key=lambda rest: rest[0]))
-    literal = re.sub(r"([^\w/-])", r"\\\1", shared)
-    return f"{literal}({branches}){'?' if len(rests) < len(words) else ''}" if rests else literal
-
-
-def _grep(root: str, commit: str, pattern: str, skip: Sequence[str], lines: bool) -> Iterator[tuple[str, str]]:
-    options = ("grep", "-I", "-z", "--no-textconv", "--no-color", "--full-name", *(() if lines else ("-o",)))
-    where = (commit, "--", *(f":(exclude){name}" for name in skip))
-    try:
-        output = run(root, *options, "-P", "-e", rf"\b(?:{pattern.replace('(', '(?:')})\b", *where, ok=(0, 1))
-    except GitFailure as error:
-        if "PCRE" not in str(error):
-            raise
-        output = run(root, *options, "-E", "-w", "-e", pattern, *where, ok=(0, 1))  # slower, but every git has it
-    rows = dict.fromkeys(output.split(b"\n")[:-1])
-    if all(b"\0" in row for row in rows):
-        output = b"\n".join([*rows, b""])  # a common word repeats thousands of times
-    text = output.decode(errors="surrogateescape")
-    at, prefix = 0, len(commit) + 1
-    while (end_of_path := text.find("\0", at)) >= 0:
-        end = text.find("\n", end_of_path)
-        yield text[at + prefix : end_of_path], text[end_of_path + 1 : end]
-        at = end + 1 if end >= 0 else len(text)
-
-
 def is_blob(data: bytes | None, blob: str) -> bool:
-    """Whether these bytes are that object, without asking git."""
+    """Returns True if these bytes are that object, without asking git."""
     algorithm = "sha1" if len(blob) == 40 else "sha256"
     return data is not None and hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest() == blob

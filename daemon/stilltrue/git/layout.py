@@ -25,7 +25,7 @@ class Layout(NamedTuple):
         return os.path.join(self.common_dir, head[5:]) if head.startswith("ref: refs/") else None
 
     def head(self) -> str | None:
-        """None before the first commit."""
+        """Returns HEAD's commit, or None before the first one."""
         head = _line(self.git_dir, "HEAD")
         if branch := self.branch_file():
             packed = os.path.join(self.common_dir, "packed-refs")
@@ -37,14 +37,14 @@ class Layout(NamedTuple):
         return process.run(self.root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1)).decode().strip() or None
 
     def shallow(self) -> str:
-        """The commits at which history is cut, or nothing."""
+        """Returns the commits at which history is cut, or nothing."""
         return textfile.read_or_empty(os.path.join(self.common_dir, "shallow"))
 
     def operation(self) -> str | None:
         return next((what for name, what in IN_PROGRESS.items() if os.path.exists(f"{self.git_dir}/{name}")), None)
 
     def last_action(self) -> str:
-        """The first word of the newest reflog entry, such as `commit` or `pull`."""
+        """Returns the first word of the newest reflog entry, such as `commit` or `pull`."""
         entry = textfile.read_or_empty(f"{self.git_dir}/logs/HEAD")[-4096:].rstrip("\n").rpartition("\n")[2]
         return re.split(r"[ :]", entry.partition("\t")[2])[0]
 
@@ -55,7 +55,7 @@ class Layout(NamedTuple):
         return found[1].strip().strip('"') if found else None
 
     def identity(self) -> str:
-        """The same for a repository's worktrees, and for its clones as long as they name the same origin."""
+        """Returns a name that a repository shares with its worktrees, and with clones of the same origin."""
         origin = self.origin() or self.main_root
         if os.path.isdir(local := os.path.join(self.main_root, origin.removeprefix("file://"))):
             return os.path.realpath(local)
@@ -71,7 +71,7 @@ class Layout(NamedTuple):
 
 
 def of(root: str) -> Layout | None:
-    """None for a plain folder."""
+    """Returns where a work tree keeps its repository, or None for a folder without git."""
     git_dir = os.path.join(root, ".git")
     if os.path.isfile(git_dir):
         git_dir = os.path.realpath(os.path.join(root, _line(git_dir).removeprefix("gitdir: ") or ".git"))

@@ -9,7 +9,10 @@ _MAX_HOPS = 40
 
 
 def escapes(root: str, name: str, tracked: Callable[[], Container[str]]) -> bool:
-    """Whether a tracked link leads this path out of the work tree. `tracked` is asked only if the path does leave."""
+    """Returns True if a tracked link leads this path out of the work tree.
+
+    `tracked` is asked only if the path does leave.
+    """
     if is_within(root, os.path.realpath(os.path.join(root, name))):
         return False
     here, todo = root, name.split("/")[::-1]

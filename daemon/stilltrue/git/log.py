@@ -2,7 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+from operator import or_
 from typing import NamedTuple
 
 from stilltrue.errors import GitFailure
@@ -37,17 +40,20 @@ class HeadMove(NamedTuple):
 
 
 def paths_in(changes: Iterable[Change]) -> set[str]:
-    """Both ends of a rename."""
+    """Returns every path that the changes touch, with both ends of a rename."""
     return {path for change in changes for path in (change.path, change.old_path)}
 
 
 def changes(root: str, *revisions: str) -> list[Change]:
-    """Oldest first, on every merged branch too. Only exact renames are paired, which needs no file's content."""
+    """Returns the changes, oldest first, on merged branches too.
+
+    Only exact renames are paired, which needs no content.
+    """
     return _log(root, revisions, (), "--no-merges", "--date-order", "-M100%")[::-1]
 
 
 def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
-    """For each commit, where each file that it renamed and edited went."""
+    """Returns, for each commit, where each file that it renamed and edited went."""
     found: dict[str, dict[str, str]] = {commit: {} for commit in commits}
     try:
         for change in _log(root, commits, (), "--no-walk", "-M30%", "-l3000", "--diff-filter=R") if commits else ():
@@ -61,25 +67,20 @@ def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
 
 
 def _named_alike(old: str, new: str) -> bool:
-    """Git's own bar is half the content. Below that, the names have to agree too."""
+    """Returns True if two names agree enough to pair files that share less than git's bar of half their content."""
     one, other = (set(re.findall(r"[^\W_]+", os.path.splitext(os.path.basename(path))[0])) for path in (old, new))
     return len(one & other) * 2 > len(one | other) and not one <= {"index", "init", "main", "mod", "README"}
 
 
 def versions(root: str, revisions: str, paths: Iterable[str]) -> list[Change]:
-    """The changes to these files, newest first, with those that a merged branch made and took back."""
+    """Returns the changes to these files, newest first, with those that a merged branch made and took back."""
     return _log(root, [revisions], paths, "--no-renames", "--date-order", "--full-history", "--no-merges")
 
 
-def merges(root: str, head: str, paths: Iterable[str], only_deletions: bool = False) -> list[Change]:
-    """How each merge differs from each of its parents in these files, newest first."""
+def merges(root: str, head: str, paths: Iterable[str]) -> list[Change]:
+    """Returns how each merge differs from each of its parents in these files, newest first."""
     options = ("--merges", "--full-history", "--diff-merges=separate", "--no-renames", "--date-order")
-    return _log(root, [head], paths, *options, *(["--diff-filter=D"] if only_deletions else []))
-
-
-def occurrence_changes(root: str, revisions: str, word: str, paths: Iterable[str]) -> list[Change]:
-    """The commits that changed how often a word stands in these files, newest first."""
-    return _log(root, [revisions], paths, "--no-renames", "--date-order", f"-S{word}")
+    return _log(root, [head], paths, *options)
 
 
 def recent(root: str, *revisions: str, limit: int) -> list[Change]:
@@ -87,9 +88,28 @@ def recent(root: str, *revisions: str, limit: int) -> list[Change]:
 
 
 def between(root: str, old: str, new: str) -> list[Change]:
-    """Folders that came or went are listed too."""
+    """Returns the difference between two commits, with the folders that came or went."""
     output = run(root, "diff-tree", "-r", "-t", "-z", *_RAW, "--no-renames", old, new)
     return list(_parse(output, Commit(new, 0, "")))
+
+
+def along(root: str, commits: Sequence[str]) -> list[Change]:
+    """Returns how each of these commits differs from the one before it in the list."""
+    pairs = "".join(f"{new} {old}\n" for old, new in pairwise(commits)).encode()
+    output = run(root, "diff-tree", "--stdin", "--no-commit-id", "-r", "-z", *_RAW, "--no-renames", stdin=pairs)
+    return list(_parse(output, Commit("", 0, "")))
+
+
+def ancestors(root: str, pairs: Collection[tuple[str, str]]) -> dict[tuple[str, str], bool]:
+    """Tells for each pair of commits whether the first is the second or one of its ancestors."""
+    bits = {commit: 1 << number for number, commit in enumerate({first for first, _ in pairs})}
+    tips = "".join(f"{second}\n" for second in {second for _, second in pairs})
+    tips += f"^{next(iter(bits))}^@\n" if len(bits) == 1 else ""
+    output = run(root, "rev-list", "--ignore-missing", "--parents", "--topo-order", "--stdin", stdin=tips.encode())
+    reached: dict[str, int] = {}
+    for commit, *parents in map(str.split, reversed(output.decode().splitlines())):
+        reached[commit] = reduce(or_, (reached.get(parent, 0) for parent in parents), bits.get(commit, 0))
+    return {(first, second): bool(reached.get(second, 0) & bits[first]) for first, second in pairs}
 
 
 def staged(root: str, head: str) -> list[Change]:
@@ -98,7 +118,7 @@ def staged(root: str, head: str) -> list[Change]:
 
 
 def step(root: str, old: str, new: str) -> HeadMove | None:
-    """None when the old commit has been pruned."""
+    """Returns how HEAD got from one commit to the other, or None if the old one has been pruned."""
     try:
         rows = run(root, "rev-list", "--left-right", "--parents", f"{old}...{new}", "--").decode().splitlines()
     except GitFailure:
@@ -111,12 +131,12 @@ def step(root: str, old: str, new: str) -> HeadMove | None:
 
 
 def commits(root: str, *revisions: str) -> list[Commit]:
-    """Newest first."""
+    """Returns the commits that `git log` lists for these revisions, newest first."""
     return [_commit(row) for row in os.fsdecode(run(root, "log", *_FORMAT, *revisions, "--")).split("\0") if row]
 
 
 def resolve(root: str, names: Iterable[str]) -> dict[str, Commit]:
-    """The commits that these names stand for. A name that git does not know is left out."""
+    """Returns the commits that these names stand for. A name that git does not know is left out."""
     names = [name for name in dict.fromkeys(names) if name and "\n" not in name]
     if not names:
         return {}

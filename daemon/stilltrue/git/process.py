@@ -41,8 +41,7 @@ def run(root: str, *arguments: str, stdin: bytes | None = None, ok: Sequence[int
         raise no_answer(arguments[0]) from None
     finally:
         finish(process)
-    if process.returncode < 0:
-        raise GitUnavailable(f"git {arguments[0]} was stopped by signal {-process.returncode}")
+    require_not_stopped(arguments[0], process.returncode)
     if process.returncode not in ok:
         raise GitFailure(_explain(root, complaint.decode(errors="replace")))
     return output
@@ -75,12 +74,17 @@ def finish(process: "subprocess.Popen[bytes]") -> None:
     _running.discard(process)
 
 
+def require_not_stopped(command: str, status: int) -> None:
+    if status < 0:
+        raise GitUnavailable(f"git {command} was stopped by signal {-status}")
+
+
 def no_answer(command: str) -> GitUnavailable:
     return GitUnavailable(f"git {command} did not answer within {timeout():g} s")
 
 
 def stop_all() -> None:
-    """End every git that this process started, and start no more."""
+    """Ends every git that this process started, and starts no more."""
     _stopped.set()
     for process in list(_running):
         _kill(process)

@@ -58,7 +58,7 @@ def present() -> list[str]:
 
 
 def install(name: str) -> bool:
-    """Whether anything had to change."""
+    """Adds the hooks to an agent's settings. Returns True if anything had to change."""
     agent = AGENTS[name]
     # `|| true`: status 2 would block the agent, and a shell gives that for a broken program too.
     command = f"{shlex.quote(templates.program())} agent-hook --agent {name} || true"
@@ -106,7 +106,7 @@ def uninstall(name: str) -> bool:
 
 
 def _original(draft: writer.OpenFile, settings: dict[str, Any]) -> FileChange | None:
-    """The bytes from before the install, if the user has changed nothing since."""
+    """Returns the bytes from before the install, if the user has changed nothing since."""
     records = (record for record in undo.undoable() if record.label == LABEL and record.files[0][0] == draft.path)
     for before in (record.changes()[0].before for record in records):
         earlier = json.loads(textfile.decode(before or b"").plain().strip() or "{}")

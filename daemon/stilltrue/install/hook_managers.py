@@ -21,7 +21,7 @@ class HookManager(NamedTuple):
 
 
 def find(root: str, folder: str) -> HookManager | None:
-    """`folder` is the repository's own folder of hooks."""
+    """Returns the tool that manages a repository's hooks, if any. `folder` is git's own folder of hooks."""
     chosen = content.setting(root, "core.hooksPath")
     managed = os.path.realpath(os.path.join(root, chosen) if chosen else folder)
     if managed != os.path.join(os.path.realpath(os.path.dirname(folder)), "hooks"):

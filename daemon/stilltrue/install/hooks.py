@@ -90,7 +90,7 @@ def uninstall(root: str) -> HookStatus:
 
 
 def recorded() -> dict[str, str]:
-    """Every workspace in which hooks were asked for, with the reason if they could not be installed."""
+    """Returns every workspace in which hooks were asked for, with the reason if they could not be installed."""
     try:
         return dict(json.loads(textfile.read_or_empty(places.data("hooks", "installed.json")))["workspaces"])
     except (ValueError, KeyError, TypeError):
@@ -98,7 +98,7 @@ def recorded() -> dict[str, str]:
 
 
 def is_intact(root: str) -> bool:
-    """As `status`, without asking git whether its settings bypass the hooks."""
+    """Returns True if the hooks are in place. Unlike `status`, it does not ask git whether they are bypassed."""
     return all(_ours(_folder(root), name) for name in NAMES) and os.path.exists(shared_script())
 
 
@@ -135,7 +135,7 @@ def _kept(folder: str, *parts: str) -> str:
 
 
 def _ours(folder: str, name: str) -> str | None:
-    """pre-commit renames a hook that it finds to NAME.legacy, and runs it."""
+    """Returns the path of our hook, which pre-commit may have renamed to NAME.legacy."""
     paths = (f"{folder}/{name}", f"{folder}/{name}.legacy")
     return next((path for path in paths if _MARK in textfile.read_or_empty(path)[:200]), None)
 

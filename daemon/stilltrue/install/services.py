@@ -1,4 +1,4 @@
-"""The only doorway to the service manager: systemd's user instance, or launchd."""
+"""The only code that talks to the service manager: systemd's user instance, or launchd."""
 
 import contextlib
 import html
@@ -15,7 +15,7 @@ from stilltrue.install import templates
 
 
 def environment() -> dict[str, str]:
-    """A service gets no shell profile."""
+    """Returns the variables that the service must carry, since it gets no shell profile."""
     folders = [os.path.dirname(os.path.abspath(found)) for found in [shutil.which("git")] if found]
     folders += (
         os.path.dirname(templates.program()),

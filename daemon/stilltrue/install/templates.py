@@ -18,7 +18,7 @@ def render(name: str, **values: str) -> str:
 
 
 def program() -> str:
-    """The installed command, by the absolute path that it was started with."""
+    """Returns the installed command, by the absolute path that it was started with."""
     for path in (os.path.abspath(sys.argv[0]), os.path.join(sysconfig.get_path("scripts"), "stilltrue")):
         if os.path.basename(path) == "stilltrue" and os.path.isfile(path) and os.access(path, os.X_OK):
             return path

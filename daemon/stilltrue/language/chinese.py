@@ -16,7 +16,7 @@ HAN = "\u3400-\u9fff"
 
 
 def simplified(text: str) -> str:
-    """One character for one, so positions do not move."""
+    """Returns the text in simplified characters, one for one, so that positions do not move."""
     return text if text.isascii() else text.translate(_TABLE)
 
 

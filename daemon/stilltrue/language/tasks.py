@@ -95,7 +95,7 @@ def only_reads(text: str) -> bool:
 
 
 def mentions(clause: str, cue: str) -> bool:
-    """Whole words in order, whatever their endings and articles."""
+    """Returns True if the text has the phrase's words in order, whatever their endings and articles."""
     if is_chinese(cue):
         return "".join(words.tokens(cue)) in "".join(words.tokens(clause))
     wanted, said = (

@@ -84,7 +84,7 @@ _HAN_WORDS = "(" + "|".join(sorted((w for w in _CANONICAL if not w.isascii()), k
 
 
 def tokens(text: str) -> list[str]:
-    """Words and runs of Han characters, in order, with nothing dropped."""
+    """Returns the words and runs of Han characters, in order, with nothing dropped."""
     return re.findall("[a-z0-9]+" if text.isascii() else _TOKEN, fold(text))
 
 

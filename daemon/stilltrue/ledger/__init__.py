@@ -34,7 +34,7 @@ def connect(timeout: float = 30) -> Ledger:
 
 @contextlib.contextmanager
 def opened(*, optional: bool = False, persistent: bool = True, timeout: float = 30) -> Iterator[Ledger]:
-    """With `optional`, a home folder that cannot be written gives a ledger that lasts for this command alone."""
+    """Opens the ledger. With `optional`, one that cannot be written is replaced by one in memory."""
     try:
         ledger = connect(timeout) if persistent else Ledger(database.open_in_memory())
     except (OSError, Failure) as error:

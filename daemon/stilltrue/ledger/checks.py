@@ -8,7 +8,7 @@ from stilltrue.ledger.database import Database, pack
 from stilltrue.model import Commit, Edit, Finding, MemoryFile, Problem, Role, Workspace
 
 if TYPE_CHECKING:
-    from stilltrue.shelf import Pages
+    from stilltrue.paged_map import Pages
 
 _STORED = [name for name in Finding._fields if name != "workspace"]
 _FINDINGS = "SELECT w.path, f.data FROM findings f JOIN workspaces w ON w.id = f.workspace"
@@ -40,29 +40,39 @@ class Checks:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def basis(self, workspace: Workspace) -> tuple[str, bool]:
-        """The basis, and whether the result that rests on it may still be reused."""
-        rows = self._db.rows("SELECT basis, valid FROM bases WHERE workspace = ?", workspace.id)
+    def cache_summary(self, workspace: Workspace) -> tuple[str, bool]:
+        """Returns the summary, and whether the result that rests on the cache may still be reused."""
+        rows = self._db.rows("SELECT summary, valid FROM caches WHERE workspace = ?", workspace.id)
         return (rows[0][0], bool(rows[0][1])) if rows else ("", False)
 
-    def set_basis(self, workspace: Workspace, basis: str) -> None:
-        self._db.rows("INSERT OR REPLACE INTO bases VALUES (?, ?, 1)", workspace.id, basis)
+    def set_cache_summary(self, workspace: Workspace, summary: str) -> None:
+        self._db.rows("INSERT OR REPLACE INTO caches VALUES (?, ?, 1)", workspace.id, summary)
 
-    def pages(self, workspace: Workspace, shelf: str, numbers: Sequence[int]) -> list[str]:
+    def pages(self, workspace: Workspace, name: str, numbers: Sequence[int]) -> list[str]:
         sql = """SELECT data FROM pages
-            WHERE workspace = ? AND shelf = ? AND number IN (SELECT value FROM json_each(?))"""
-        rows = self._db.unpacked(sql, workspace.id, shelf, json.dumps(numbers))
+            WHERE workspace = ? AND name = ? AND number IN (SELECT value FROM json_each(?))"""
+        rows = self._db.unpacked(sql, workspace.id, name, json.dumps(numbers))
         if self._db.value("SELECT revision FROM workspaces WHERE id = ?", workspace.id) != workspace.revision:
             raise ConcurrentChange
         if len(rows) < len(numbers):
             raise self._db.damaged()
         return rows
 
-    def set_pages(self, workspace: Workspace, shelf: str, pages: "Pages") -> None:
+    def set_pages(self, workspace: Workspace, name: str, pages: "Pages") -> None:
         if pages.anew:
-            self._db.rows("DELETE FROM pages WHERE workspace = ? AND shelf = ?", workspace.id, shelf)
-        rows = ((workspace.id, shelf, number, pack(text)) for number, text in pages.changed.items())
+            self._db.rows("DELETE FROM pages WHERE workspace = ? AND name = ?", workspace.id, name)
+        rows = ((workspace.id, name, number, pack(text)) for number, text in pages.changed.items())
         self._db.many("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", rows)
+
+    def seen(self, workspace: Workspace) -> set[str]:
+        """Returns the paths that a folder without git had at earlier checks.
+
+        Unlike the cache, they cannot be rebuilt.
+        """
+        return set(json.loads(self._db.value("SELECT paths FROM seen WHERE workspace = ?", workspace.id) or "[]"))
+
+    def set_seen(self, workspace: Workspace, paths: Iterable[str]) -> None:
+        self._db.rows("INSERT OR REPLACE INTO seen VALUES (?, ?)", workspace.id, json.dumps(sorted(paths)))
 
     def files(self, workspace: Workspace) -> list[StoredFile]:
         sql = f"SELECT {', '.join(StoredFile._fields)} FROM files WHERE workspace = ? ORDER BY name"
@@ -89,7 +99,7 @@ class Checks:
         ]
 
     def set_findings(self, workspace: Workspace, memories: Iterable[str], findings: Iterable[Finding]) -> None:
-        """They take the place of all that these memories had."""
+        """Replaces all the findings that these memories had."""
         sql = "DELETE FROM findings WHERE workspace = ? AND memory IN (SELECT value FROM json_each(?))"
         self._db.rows(sql, workspace.id, json.dumps(list(memories)))
         rows = (
@@ -104,8 +114,8 @@ class Checks:
     def dismiss(self, workspace: Workspace, finding: Finding) -> None:
         self._db.rows("INSERT OR IGNORE INTO dismissals VALUES (?, ?, ?)", finding.id, workspace.id, finding.memory)
 
-    def undismiss(self, memory_id: str) -> None:
-        self._db.rows("DELETE FROM dismissals WHERE memory = ?", memory_id)
+    def undismiss(self, workspace: Workspace, memory_id: str) -> None:
+        self._db.rows("DELETE FROM dismissals WHERE workspace = ? AND memory = ?", workspace.id, memory_id)
 
 
 def _finding(workspace: str, data: str) -> Finding:

@@ -38,7 +38,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def unpacked(self, sql: str, *values: object) -> list[str]:
-        """For a column of texts that were stored with `pack`."""
+        """Returns a column of texts that were stored with `pack`."""
         with self._guard():
             cursor = self._connection.cursor()
             cursor.row_factory = None
@@ -82,7 +82,7 @@ class Database:
         return found
 
     def is_current(self) -> bool:
-        """False once the file has been deleted or set aside."""
+        """Returns False once the file has been deleted or set aside."""
         try:
             return os.stat(self._path).st_ino == self._inode
         except OSError:
@@ -192,7 +192,7 @@ def _storable(values: Sequence[object]) -> list[object]:
 
 
 def _text(value: str) -> str | bytes:
-    """A name that is not valid UTF-8 cannot be TEXT, so it is kept as a BLOB."""
+    """Returns a name that is not valid UTF-8 as bytes, since SQLite cannot keep it as TEXT."""
     try:
         value.encode()
     except UnicodeEncodeError:

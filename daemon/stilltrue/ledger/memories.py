@@ -1,7 +1,7 @@
 """Memories with their provenance, their history and the index that recall searches."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.ledger.database import Database
@@ -23,7 +23,7 @@ _COLUMNS = (
 ).split()
 _UPSERT = (
     f"INSERT INTO memories ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
-    f"ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[1:])}"
+    f"ON CONFLICT (id, workspace) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[2:])}"
 )
 
 
@@ -49,26 +49,39 @@ class Memories:
     def gone(self, workspace: Workspace) -> list[Memory]:
         return self._select(f"w.id = ? AND gone_at IS NOT NULL {_IN_ORDER}", workspace.id)
 
-    def with_ids(self, ids: Iterable[str]) -> list[Memory]:
-        where = f"m.id IN (SELECT value FROM json_each(?)) AND gone_at IS NULL {_IN_ORDER}"
-        return self._select(where, json.dumps(list(ids)))
+    def get(self, workspace_path: str, memory_id: str) -> Memory | None:
+        return next(iter(self._select("m.id = ? AND w.path = ?", memory_id, workspace_path)), None)
+
+    def with_ids(self, workspace: Workspace, ids: Iterable[str]) -> list[Memory]:
+        where = f"m.id IN (SELECT value FROM json_each(?)) AND +m.workspace = ? AND gone_at IS NULL {_IN_ORDER}"
+        return self._select(where, json.dumps(list(ids)), workspace.id)
 
     def stale(self, workspace: Workspace) -> list[Memory]:
         return self._select(f"w.id = ? AND state = 'stale' AND gone_at IS NULL {_IN_ORDER}", workspace.id)
 
     def like(self, prefix: str) -> list[Memory]:
-        return self._select("m.id BETWEEN ? AND ? || 'z' LIMIT 20", prefix, prefix)
+        return self._select("m.id BETWEEN ? AND ? || 'z' ORDER BY w.id LIMIT 1000", prefix, prefix)
 
     def named(self, key: str) -> list[Memory]:
-        """By a log entry's own ID."""
-        return self._select("key = ? AND gone_at IS NULL LIMIT 20", key)
+        """Returns the log entries that have this ID of their own."""
+        return self._select("key = ? AND gone_at IS NULL ORDER BY w.id LIMIT 1000", key)
 
-    def taken(self, ids: Sequence[str]) -> set[str]:
-        sql = "SELECT id FROM memories WHERE id IN (SELECT value FROM json_each(?))"
-        return {row[0] for row in self._db.rows(sql, json.dumps(ids))}
+    def taken(self, ids: Sequence[str], except_in: Iterable[Workspace]) -> set[str]:
+        sql = """SELECT id FROM memories WHERE id IN (SELECT value FROM json_each(?))
+            AND workspace NOT IN (SELECT value FROM json_each(?))"""
+        return {row[0] for row in self._db.rows(sql, json.dumps(ids), json.dumps([row.id for row in except_in]))}
+
+    def ids_by_words(self, workspaces: Iterable[Workspace], files: Collection[str]) -> dict[tuple[str, str], list[str]]:
+        """Returns the ids that these workspaces use in these files, by the file's name and the digest of the words."""
+        found: dict[tuple[str, str], dict[str, None]] = {}
+        sql = "SELECT file, words, id FROM memories WHERE workspace = ? AND gone_at IS NULL ORDER BY line"
+        for file, words, id in (row for workspace in workspaces for row in self._db.rows(sql, workspace.id)):
+            if file in files:
+                found.setdefault((file, words), {})[id] = None
+        return {name: list(ids) for name, ids in found.items()}
 
     def counts(self) -> dict[str, dict[str, int]]:
-        """Memories by workspace and state."""
+        """Returns the number of memories by workspace and state."""
         sql = """SELECT w.path, state, count(*) FROM memories m JOIN workspaces w ON w.id = m.workspace
             WHERE gone_at IS NULL OR state = 'archived' GROUP BY w.id, state"""
         found: dict[str, dict[str, int]] = {}
@@ -80,38 +93,43 @@ class Memories:
         self._db.many(_UPSERT, (_row(workspace.id, memory) for memory in memories))
 
     def index(self, workspace: Workspace, terms: dict[str, list[str]]) -> None:
-        """An empty list takes a memory out of the index."""
+        """Stores each memory's search terms. An empty list takes a memory out of the index."""
         self._db.many(
-            "DELETE FROM search WHERE rowid = (SELECT number FROM memories WHERE id = ?)", ([id] for id in terms)
+            "DELETE FROM search WHERE rowid = (SELECT number FROM memories WHERE id = ? AND workspace = ?)",
+            ([id, workspace.id] for id in terms),
         )
-        rows = ((f"w{workspace.id}", " ".join(found), id) for id, found in terms.items() if found)
-        self._db.many("INSERT INTO search (rowid, scope, terms) SELECT number, ?, ? FROM memories WHERE id = ?", rows)
+        rows = ((f"w{workspace.id}", " ".join(found), id, workspace.id) for id, found in terms.items() if found)
+        self._db.many(
+            "INSERT INTO search (rowid, scope, terms) SELECT number, ?, ? FROM memories WHERE id = ? AND workspace = ?",
+            rows,
+        )
 
     def search(
         self, workspaces: Sequence[Workspace], terms: Sequence[str], limit: int
     ) -> list[tuple[Memory, list[str]]]:
-        """The best matches for any of the terms, each with its own terms."""
+        """Returns the best matches for any of the terms, each with its own terms."""
         query = f"{_scope(workspaces)} AND terms: ({' OR '.join(map(_quoted, terms))})"
         sql = "SELECT rowid, terms FROM search WHERE search MATCH ? ORDER BY bm25(search, 0, 1) LIMIT ?"
         hits = self._db.rows(sql, query, limit)
         return [(memory, text.split()) for number, text in hits for memory in self._select("number = ?", number)]
 
     def frequencies(self, workspaces: Sequence[Workspace], terms: Sequence[str]) -> dict[str, int]:
-        """In how many memories each term stands."""
+        """Returns the number of memories that have each term."""
         sql = "SELECT count(*) FROM search WHERE search MATCH ?"
         return {term: self._db.value(sql, f"{_scope(workspaces)} AND terms: {_quoted(term)}") for term in terms}
 
-    def record(self, events: Iterable[MemoryEvent]) -> None:
-        self._db.many("INSERT INTO events VALUES (?, ?, ?, ?, ?)", events)
+    def record(self, workspace: Workspace, events: Iterable[MemoryEvent]) -> None:
+        self._db.many("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", ((workspace.id, *event) for event in events))
 
     def history(self, memory: Memory) -> list[MemoryEvent]:
-        return [
-            MemoryEvent(*row)
-            for row in self._db.rows("SELECT * FROM events WHERE memory = ? ORDER BY rowid", memory.id)
-        ]
+        sql = """SELECT e.* FROM events e JOIN workspaces w ON w.id = workspace
+            WHERE memory = ? AND path = ? ORDER BY e.rowid"""
+        return [MemoryEvent(*row[1:]) for row in self._db.rows(sql, memory.id, memory.workspace)]
 
     def changed_since(self, moment: float, what: str) -> list[Memory]:
-        return self._select("m.id IN (SELECT memory FROM events WHERE at > ? AND what = ?)", moment, what)
+        return self._select(
+            "(m.id, m.workspace) IN (SELECT memory, workspace FROM events WHERE at > ? AND what = ?)", moment, what
+        )
 
     def prune(self, before: float) -> None:
         self._db.rows("DELETE FROM memories WHERE gone_at < ?", before)

@@ -186,4 +186,120 @@ DROP INDEX findings_by_workspace;
 CREATE INDEX findings_by_workspace ON findings (workspace, memory);
 """
 
-STEPS = (_1, _2)
+# Worktrees share ids, so an id is unique only within its workspace. What a folder without git once held cannot be
+# worked out again, and leaves the cache for a table of its own. The rest of the cache is dropped.
+_3 = """
+CREATE TABLE seen (
+    workspace INTEGER PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    paths TEXT NOT NULL
+);
+INSERT INTO seen SELECT workspace, json_extract(basis, '$.seen') FROM bases WHERE json_array_length(basis, '$.seen');
+DROP TABLE bases;
+CREATE TABLE caches (
+    workspace INTEGER PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
+    summary TEXT NOT NULL,
+    valid INTEGER NOT NULL
+);
+DELETE FROM pages;
+ALTER TABLE pages RENAME COLUMN shelf TO name;
+
+CREATE TABLE new_memories (
+    number INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    file TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    end_line INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    role TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    key TEXT NOT NULL,
+    text TEXT NOT NULL,
+    words TEXT NOT NULL,
+    state TEXT NOT NULL,
+    source_commit TEXT,
+    source_time INTEGER,
+    source_subject TEXT,
+    source_kind TEXT NOT NULL,
+    paths TEXT NOT NULL,
+    anchors TEXT NOT NULL,
+    conditions TEXT NOT NULL,
+    verified_at REAL,
+    verified_commit TEXT,
+    confirmed_at REAL,
+    confirmed_commit TEXT,
+    edited_at REAL NOT NULL,
+    stale_since REAL,
+    disabled_by TEXT NOT NULL,
+    gone_at REAL,
+    refs INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (id, workspace)
+);
+INSERT INTO new_memories SELECT * FROM memories;
+CREATE TABLE new_events (
+    workspace INTEGER NOT NULL,
+    memory TEXT NOT NULL,
+    at REAL NOT NULL,
+    what TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    commit_id TEXT,
+    FOREIGN KEY (memory, workspace) REFERENCES memories (id, workspace) ON DELETE CASCADE
+);
+INSERT INTO new_events SELECT m.workspace, e.* FROM events e JOIN memories m ON m.id = e.memory ORDER BY e.rowid;
+CREATE TABLE new_strikes (
+    workspace INTEGER NOT NULL,
+    memory TEXT NOT NULL,
+    words TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (memory, workspace),
+    FOREIGN KEY (memory, workspace) REFERENCES memories (id, workspace) ON DELETE CASCADE
+);
+INSERT INTO new_strikes SELECT m.workspace, s.* FROM strikes s JOIN memories m ON m.id = s.memory;
+CREATE TABLE new_findings (
+    id TEXT NOT NULL,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    memory TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (id, workspace)
+);
+INSERT INTO new_findings SELECT * FROM findings;
+CREATE TABLE new_dismissals (
+    finding TEXT NOT NULL,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    memory TEXT NOT NULL,
+    PRIMARY KEY (workspace, finding)
+);
+INSERT INTO new_dismissals SELECT * FROM dismissals;
+CREATE TABLE new_told (
+    finding TEXT NOT NULL,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    broken_by TEXT,
+    notice TEXT NOT NULL REFERENCES notices ON DELETE CASCADE,
+    present INTEGER NOT NULL,
+    PRIMARY KEY (workspace, finding)
+);
+INSERT INTO new_told SELECT * FROM told;
+
+DROP TABLE events;
+DROP TABLE strikes;
+DROP TABLE memories;
+DROP TABLE findings;
+DROP TABLE dismissals;
+DROP TABLE told;
+ALTER TABLE new_memories RENAME TO memories;
+ALTER TABLE new_events RENAME TO events;
+ALTER TABLE new_strikes RENAME TO strikes;
+ALTER TABLE new_findings RENAME TO findings;
+ALTER TABLE new_dismissals RENAME TO dismissals;
+ALTER TABLE new_told RENAME TO told;
+CREATE INDEX memories_by_workspace ON memories (workspace, role, state);
+CREATE INDEX memories_by_file ON memories (workspace, file);
+CREATE INDEX memories_gone ON memories (workspace) WHERE gone_at IS NOT NULL;
+CREATE TRIGGER unsearch AFTER DELETE ON memories BEGIN DELETE FROM search WHERE rowid = old.number; END;
+CREATE INDEX events_by_memory ON events (memory, workspace);
+CREATE INDEX findings_by_workspace ON findings (workspace, memory);
+CREATE INDEX told_by_notice ON told (notice);
+"""
+
+STEPS = (_1, _2, _3)

@@ -14,7 +14,8 @@ _COLUMNS = "n.id, kind, nullif(w.path, ''), created_at, text, commit_id, payload
 _TABLES = "notices n LEFT JOIN workspaces w ON w.id = n.workspace"
 # A notice about findings is open for just as long as one of them is still an error.
 _OPEN = """NOT closed AND (kind NOT IN ('commit', 'edit', 'scan') OR EXISTS (
-    SELECT 1 FROM told t JOIN findings f ON f.id = t.finding WHERE t.notice = n.id AND f.severity = 'error'))"""
+    SELECT 1 FROM told t JOIN findings f ON f.id = t.finding AND f.workspace = t.workspace
+    WHERE t.notice = n.id AND f.severity = 'error'))"""
 
 
 class Told(NamedTuple):
@@ -38,7 +39,10 @@ class Notices:
         payload: str = "",
         quiet: float | None = 0,
     ) -> str:
-        """It is sent once nothing has happened for `quiet` seconds. With None it goes to the inbox alone."""
+        """Stores a notice and returns its id.
+
+        It is sent once nothing has happened for `quiet` seconds. With None it goes to the inbox alone.
+        """
         notice_id = os.urandom(4).hex()
         with self._db.transaction():
             row = (notice_id, kind, workspace and workspace.id, now, text, commit, payload)
@@ -75,11 +79,14 @@ class Notices:
         rows = ((f.id, workspace.id, f.broken_by and f.broken_by.id, notice_id) for f in findings)
         self._db.many("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, 1)", rows)
 
-    def mark_absent(self, finding_ids: Iterable[str]) -> None:
-        self._db.many("UPDATE told SET present = 0 WHERE finding = ?", ([id] for id in finding_ids))
+    def mark_absent(self, workspace: Workspace, finding_ids: Iterable[str]) -> None:
+        self._db.many(
+            "UPDATE told SET present = 0 WHERE workspace = ? AND finding = ?",
+            ([workspace.id, id] for id in finding_ids),
+        )
 
     def unsent(self, channel: str) -> list[tuple[Notice, float]]:
-        """Open notices that the channel still owes, each with its quiet time. Resolved ones are owed no longer."""
+        """Returns the open notices that the channel has still to send, each with its quiet time."""
         if not self._db.value("SELECT 1 FROM outbox WHERE channel = ? LIMIT 1", channel):
             return []
         self._db.rows(

@@ -1,7 +1,7 @@
 """What agents did with memory: counters, corrections in a row, and what each session has already seen."""
 
 from stilltrue.ledger.database import Database
-from stilltrue.model import Memory
+from stilltrue.model import Memory, Workspace
 
 
 class Usage:
@@ -16,20 +16,20 @@ class Usage:
         with self._db.transaction():
             self._db.many(sql, (row for row in amounts.items() if row[1]))
 
-    def strike(self, memory: Memory) -> int:
+    def strike(self, workspace: Workspace, memory: Memory) -> int:
         """Counts one more correction in a row. An edit starts the count again."""
-        sql = """INSERT INTO strikes VALUES (?, ?, 1) ON CONFLICT (memory) DO UPDATE
+        sql = """INSERT INTO strikes VALUES (?, ?, ?, 1) ON CONFLICT (memory, workspace) DO UPDATE
             SET count = iif(words = excluded.words, count + 1, 1), words = excluded.words RETURNING count"""
-        return int(self._db.value(sql, memory.id, memory.words))
+        return int(self._db.value(sql, workspace.id, memory.id, memory.words))
 
-    def clear_strikes(self, memory: Memory) -> None:
-        self._db.rows("DELETE FROM strikes WHERE memory = ?", memory.id)
+    def clear_strikes(self, workspace: Workspace, memory: Memory) -> None:
+        self._db.rows("DELETE FROM strikes WHERE workspace = ? AND memory = ?", workspace.id, memory.id)
 
     def marks(self, session: str) -> dict[str, str]:
         return dict(self._db.rows("SELECT mark, value FROM session_marks WHERE session = ? ORDER BY at", session))
 
     def mark(self, session: str, mark: str, now: float, value: str = "") -> bool:
-        """False if the session had this mark already."""
+        """Records that a session has seen something. Returns False if it had this mark already."""
         sql = "INSERT OR IGNORE INTO session_marks VALUES (?, ?, ?, ?) RETURNING 1"
         return bool(self._db.rows(sql, session, mark, value, now))
 

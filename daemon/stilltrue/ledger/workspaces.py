@@ -19,11 +19,11 @@ class Workspaces:
         return next(map(_workspace, self._db.rows(f"{_SELECT} WHERE path = ?", path)), None)
 
     def all(self) -> list[Workspace]:
-        """Without the user level."""
+        """Returns every workspace but the user level."""
         return list(map(_workspace, self._db.rows(f"{_SELECT} WHERE path != ? ORDER BY path", USER_LEVEL)))
 
     def recently_active(self, limit: int) -> list[Workspace]:
-        """Latest first. A limit of -1 is none."""
+        """Returns the workspaces, the one used last first. A limit of -1 is none."""
         sql = f"{_SELECT} WHERE path != ? ORDER BY active_at DESC LIMIT ?"
         return list(map(_workspace, self._db.rows(sql, USER_LEVEL, limit)))
 
@@ -49,13 +49,13 @@ class Workspaces:
         self._db.rows("DELETE FROM workspaces WHERE path = ?", path)
 
     def invalidate(self, workspace_id: int) -> None:
-        """Something that the last check relied on has changed, so the next one starts over."""
+        """Has the next check start over, because something that the last one relied on has changed."""
         with self._db.transaction():
             self._db.rows("UPDATE workspaces SET revision = revision + 1 WHERE id = ?", workspace_id)
-            self._db.rows("UPDATE bases SET valid = 0 WHERE workspace = ?", workspace_id)
+            self._db.rows("UPDATE caches SET valid = 0 WHERE workspace = ?", workspace_id)
 
     def claim(self, workspace: Workspace) -> bool:
-        """Within a transaction: whether nothing else has stored a check since `workspace` was read."""
+        """Returns True if nothing else has stored a check since `workspace` was read. Call it within a transaction."""
         sql = "UPDATE workspaces SET revision = revision + 1 WHERE id = ? AND revision = ? RETURNING id"
         return bool(self._db.rows(sql, workspace.id, workspace.revision))
 

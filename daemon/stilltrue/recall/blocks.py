@@ -19,7 +19,7 @@ def block(tag: str, body: str, source: str = "") -> str:
 
 
 def of_user_memory(settings: config.Settings) -> str:
-    """The same bytes for as long as the file is the same, so that prompt caches hold."""
+    """Returns the block of user memory. It stays the same while the file does, so that prompt caches hold."""
     memory = user_memory.locate(settings)
     text = textfile.read_or_empty(memory.path).replace(user_memory.EMPTY_MARKER, "").strip() if memory.enabled else ""
     if len(data := text.encode(errors="replace")) > user_memory.MAX_BLOCK_BYTES:

@@ -38,7 +38,7 @@ def is_risky(command: str) -> bool:
 
 
 def past_errors(ledger: Ledger, root: str | None, command: str, settings: config.Settings) -> lookup.Recall:
-    """User-level errors, project errors, then user-level learnings."""
+    """Recalls what is known about a command: user-level errors, project errors, then user-level learnings."""
     order = [(True, "ERRORS.md"), (False, "ERRORS.md"), (True, "LEARNINGS.md")]
     asked = list(dict.fromkeys(words.terms(command[:500])))[:20]
     # The program and its first word must be shared; the arguments differ every time.
@@ -95,7 +95,7 @@ def note_failure(ledger: Ledger, session: str, command: str, content: str, now: 
 
 
 def fixes(ledger: Ledger, session: str, command: str, now: float) -> list[tuple[str, str]]:
-    """Call for a command that succeeded. Returns each earlier failure that it mends, with the fix."""
+    """Returns each earlier failure that this successful command mends, with the fix."""
     found = []
     for name, value in ledger.usage.marks(session).items():
         if not name.startswith("failed "):

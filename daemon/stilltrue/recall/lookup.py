@@ -70,17 +70,19 @@ def gather(
         name: row for name in (USER_LEVEL, *filter(None, [root])) if (row := freshness.current(ledger, name, settings))
     }
     picks = pick(list(rows.values()))
-    if doubted := {
-        p.memory.workspace for p in picks if p.chosen and freshness.is_in_doubt(p.memory, rows[p.memory.workspace])
-    }:
+    hits = {name: [p.memory for p in picks if p.chosen and p.memory.workspace == name] for name in rows}
+    if doubted := [name for name, own in hits.items() if own and freshness.is_in_doubt(ledger, rows[name], own)]:
         rows |= {name: row for name in doubted if (row := freshness.checked(ledger, name, settings))}
         picks = pick(list(rows.values()))
+    unchecked = {name: rows[name].failure for name in doubted if rows[name].failure}
     result, room = Recall([], [], []), settings.recall_budget
     for found in picks:
         if not found.chosen:
             result.passed_over.append(found)
         elif reason := freshness.reason_to_withhold(ledger, found.memory, rows[found.memory.workspace]):
             result.withheld.extend([found._replace(reason=reason)] if len(result.withheld) < MAX_HITS else [])
+        elif (failure := unchecked.get(found.memory.workspace)) and found.memory.paths:
+            result.withheld.append(found._replace(reason=f"it could not be checked: {failure}"))
         elif any(other.memory.words == found.memory.words for other in result.recalled):
             result.passed_over.append(found._replace(reason="it repeats another hit"))
         elif len(result.recalled) < MAX_HITS and (len(found.text) <= room or (not result.recalled and room > 100)):

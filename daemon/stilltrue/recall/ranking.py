@@ -52,7 +52,7 @@ def weigh(task: tasks.Task, cues: Sequence[str], exclusions: Sequence[str], titl
 
 
 def by_text(ledger: Ledger, scopes: Sequence[Workspace], text: str) -> list[Pick]:
-    """In the lookup order, and within each step of it the best match first."""
+    """Returns the memories that share words with the text, in the lookup order and then the best match first."""
     asked = list(dict.fromkeys(words.terms(text)))[: MAX_TERMS * 2]
     frequencies = ledger.memories.frequencies(scopes, asked) if scopes else {}
     total = max(50, sum(scope.memories for scope in scopes))
@@ -87,7 +87,7 @@ def by_text(ledger: Ledger, scopes: Sequence[Workspace], text: str) -> list[Pick
 
 
 def _step(memory: Memory) -> int:
-    """User-level logs, project logs, MEMORY.md and memory.md, other notes, and last what an agent loads anyway."""
+    """Returns a memory's place in the lookup order: logs, MEMORY.md, other notes, then what an agent loads anyway."""
     if memory.role == "log":
         return 0 if memory.workspace == USER_LEVEL else 1
     if memory.role in ("notes", "journal"):

@@ -5,7 +5,6 @@ import os
 from typing import Literal, NamedTuple
 
 from stilltrue import clock, config, places
-from stilltrue.check.identity import digest
 from stilltrue.edits import log_files, writer
 from stilltrue.formats import mode
 from stilltrue.formats.log_writing import Log
@@ -16,6 +15,7 @@ from stilltrue.language.chinese import is_chinese
 from stilltrue.ledger import Ledger
 from stilltrue.model import Notice
 from stilltrue.terminal import gist
+from stilltrue.textfile import digest_of
 from stilltrue.workspaces import locate
 
 Kind = Literal["correction", "knowledge_gap", "best_practice", "insight", "error", "request"]
@@ -45,7 +45,7 @@ class Recorded(NamedTuple):
 def record(ledger: Ledger, lesson: Lesson, origin: Origin, settings: config.Settings, now: float) -> Recorded:
     lesson = Lesson(lesson.kind, *(" ".join(secrets.mask(text[:20_000]).split())[:MAX_CHARS] for text in lesson[1:]))
     origin = origin._replace(source=secrets.mask(origin.source)[:120])
-    current, mark = mode.current(settings), f"said {digest(*lesson)}"
+    current, mark = mode.current(settings), f"said {digest_of(*lesson)}"
     if current == "passive" and not origin.users_own:
         return Recorded("skipped")
     repository = layout.of(origin.root) if origin.root else None
@@ -76,7 +76,10 @@ def accept(ledger: Ledger, notice: Notice, now: float) -> Recorded:
 
 
 def folder_for(root: str | None) -> str:
-    """Nothing is added to a repository unless it has logs already, or its owner uses WorkBuddy."""
+    """Returns the folder of the logs that a lesson goes to.
+
+    Nothing is added to a repository unless it has logs already, or its owner uses WorkBuddy.
+    """
     if root is None:
         return places.user_logs()
     for name in (log_files.IN_WORKSPACE, ".learnings"):
@@ -158,7 +161,7 @@ def _repeat(log: Log, entry: LogEntry, lesson: Lesson, origin: Origin, today: st
         log.set(entry, "occurrences", str(entry.occurrences + 1))
         log.set(entry, "last_seen", today)
         if origin.source != entry.get("source") and len(entry.listed("see_also")) < 20:
-            log.extend(entry, "see_also", [f"task:{digest(origin.source, length=8)}"])
+            log.extend(entry, "see_also", [f"task:{digest_of(origin.source, length=8)}"])
     if lesson.fix and not entry.get("fix"):
         log.set(entry, "fix", lesson.fix)
         if entry.status in ("pending", "in_progress"):

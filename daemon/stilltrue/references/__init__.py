@@ -1,1 +1,1 @@
-"""Finding what a memory names (`extract`), and judging each kind of reference against a snapshot and history."""
+"""Finds what memories name (`extract`), and judges it (`kinds`) against a view of the workspace (`repository`)."""

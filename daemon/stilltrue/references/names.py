@@ -55,7 +55,7 @@ MAX_REFERENCE_CHARS = 400
 
 class Spelling(NamedTuple):
     target: str  # forward slashes, and no line number, anchor or test name
-    test: str  # the last part of `file::test`
+    fragment: str  # what was taken off
 
 
 def extension(path: str) -> str:
@@ -69,7 +69,7 @@ def suffix_of(text: str) -> str:
 
 
 def as_path(text: str, certain: bool = False) -> Spelling | None:
-    """`certain` is for a place that holds nothing but paths, such as a link."""
+    """Returns the path that the text spells, if any. `certain` is for a place that holds only paths, such as a link."""
     if len(text) > MAX_REFERENCE_CHARS:
         return None
     suffix = suffix_of(text)
@@ -85,7 +85,7 @@ def as_path(text: str, certain: bool = False) -> Spelling | None:
         return None
     if target.startswith("@") and not certain:
         return None
-    return Spelling(target, suffix.partition("[")[0].rpartition("::")[2] if suffix.startswith("::") else "")
+    return Spelling(target, suffix)
 
 
 def as_module(text: str) -> str | None:
@@ -94,7 +94,7 @@ def as_module(text: str) -> str | None:
 
 
 def as_symbol(text: str) -> str | None:
-    """The last identifier of `name`, `Type.name` or `name(args)`, if it could not be an ordinary word."""
+    """Returns the last identifier of `name`, `Type.name` or `name(args)`, if it could not be an ordinary word."""
     found = _QUALIFIED.fullmatch(text) if len(text) < 200 else None
     if not found or len(name := found[2]) < 4 or name.startswith("__"):
         return None
@@ -111,7 +111,7 @@ def is_placeholder(path: str) -> bool:
 
 
 def is_local(path: str) -> bool:
-    """A file that each checkout makes for itself."""
+    """Returns True for a file that each checkout makes for itself, such as `.env`."""
     return _LOCAL.search(path) is not None
 
 
@@ -120,7 +120,7 @@ def is_generic(name: str) -> bool:
 
 
 def is_foreign(path: str, tail: str = "") -> bool:
-    """Whether the part of a path before its tail leads into someone else's code."""
+    """Returns True if the part of a path before its tail leads into someone else's code."""
     return not _FOREIGN.isdisjoint(path[: len(path) - len(tail)].split("/"))
 
 

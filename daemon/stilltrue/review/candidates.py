@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue import clock, places
-from stilltrue.check.identity import digest
 from stilltrue.language import words
 from stilltrue.model import Anchor, Memory, Workspace
 from stilltrue.references import names
-from stilltrue.references.disk import read_within
+from stilltrue.references.repository.disk import read_within
 from stilltrue.review.lessons import LoggedLesson, repository_of
+from stilltrue.textfile import digest_of
 
 TO_USER_OCCURRENCES, TO_USER_TASKS = 3, 2
 TO_GLOBAL_OCCURRENCES, TO_GLOBAL_DAYS = 5, 7
@@ -126,7 +126,7 @@ def _candidate(
             for s in ordered
         ]
         yield Candidate(
-            digest(level, best.log, best.text, length=8),
+            digest_of(level, best.log, best.text, length=8),
             level,
             best.text,
             target,
@@ -149,7 +149,7 @@ def _has_fix(lesson: LoggedLesson) -> bool:
 
 
 def _specific(lesson: LoggedLesson, group: Sequence[LoggedLesson], everywhere: Sequence[Workspace]) -> str:
-    """What it names that only its own project has."""
+    """Returns something that the lesson names and only its own project has, or nothing."""
     if len({other.repository for other in group}) == 1:
         name = os.path.basename(lesson.workspace.path).lower()
         is_name = len(name) > 3 and not names.is_generic(name) and name not in ("project", "repo", "work", "code")
@@ -167,7 +167,7 @@ def _specific(lesson: LoggedLesson, group: Sequence[LoggedLesson], everywhere: S
 
 
 def _anchors(memory: Memory, lesson: str) -> Iterator[Anchor]:
-    """Those in the lesson itself, apart from files that any project may have."""
+    """Yields the anchors within the lesson itself, apart from files that any project may have."""
     for anchor in memory.anchors:
         is_common = (
             not anchor.word

@@ -37,7 +37,7 @@ def has_expired(lesson: LoggedLesson, days: int, now: float) -> bool:
 def archive_expired(
     ledger: Ledger, workspaces: Sequence[Workspace], settings: config.Settings, now: float, everything: bool
 ) -> Expired:
-    """Without `everything`, a log that git tracks is only proposed."""
+    """Archives the expired entries. Without `everything`, those in a log that git tracks are only proposed."""
     by_log: dict[str, list[LoggedLesson]] = {}
     for lesson in lessons.logged(ledger, workspaces):
         if has_expired(lesson, settings.archive_days, now):
@@ -81,7 +81,7 @@ def prune(ledger: Ledger, now: float) -> None:
 def _move(ledger: Ledger, group: list[LoggedLesson], settings: config.Settings, now: float) -> None:
     workspace, memories = group[0].workspace, [lesson.memory for lesson in group]
     with writer.locked():
-        draft = checked.draft(ledger, workspace, memories[0].file)
+        draft = checked.open_file(ledger, workspace, memories[0].file)
         if not {(m.id, m.line, m.words) for m in ledger.memories.of(workspace, role="log")}.issuperset(
             (m.id, m.line, m.words) for m in memories
         ):
@@ -95,7 +95,7 @@ def _move(ledger: Ledger, group: list[LoggedLesson], settings: config.Settings, 
 
 
 def _is_tracked(path: str) -> bool:
-    """By any repository: a user-level log may live in one that holds dotfiles."""
+    """Returns True if any repository tracks the file. A user-level log may live in one that holds dotfiles."""
     real = os.path.realpath(path)
     root = layout.find_root(os.path.dirname(real))
     return root is not None and real[len(root) + 1 :] in content.index(root)

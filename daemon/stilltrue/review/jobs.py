@@ -21,7 +21,10 @@ from stilltrue.terminal import gist, safe
 def review(
     ledger: Ledger, name: str, settings: config.Settings, now: float, *, apply: bool = False, notify: bool = False
 ) -> Report:
-    """`apply` carries out what the review would otherwise propose. Without `notify` its notice stays in the inbox."""
+    """Runs one review.
+
+    `apply` carries out what the review would otherwise propose. Without `notify` its notice stays in the inbox.
+    """
     result = Report(name, now)
     last_run = job.last_run if (job := ledger.reviews.jobs().get(name)) else None
     workspaces, problems = verify_all(ledger, settings, now)
@@ -168,7 +171,7 @@ def _take_stock(ledger: Ledger, workspaces: Sequence[Workspace], result: Report)
 
 
 def _notify(ledger: Ledger, result: Report, notify: bool) -> None:
-    """A review's notice takes the place of the last one's."""
+    """Raises a review's notice, in the place of the last one's."""
     todos = result.todos()
     lines = (
         [f"{result.name.capitalize()} review: {todos[0].text}", *(todo.text for todo in todos[1:3])] if todos else []

@@ -39,7 +39,7 @@ class LoggedLesson(NamedTuple):
         return self.workspace.path == USER_LEVEL
 
     def tasks(self) -> set[tuple[str, str]]:
-        """Its Source, and each later task that a repeat added under See Also."""
+        """Returns the entry's Source, and each later task that a repeat added under See Also."""
         later = (item for item in self.entry.listed("see_also") if item.startswith("task:"))
         return {(self.repository, " ".join(name.lower().split())) for name in (self.entry.get("source"), *later)}
 
@@ -61,7 +61,7 @@ def repository_of(root: str) -> str:
 
 
 def logged(ledger: Ledger, workspaces: Iterable[Workspace]) -> Iterator[LoggedLesson]:
-    """A log that several worktrees share outside their trees is read once."""
+    """Yields every log entry. A log that several worktrees share outside their trees is read once."""
     seen: set[tuple[str, int]] = set()
     for workspace in workspaces:
         memories = ledger.memories.of(workspace, role="log")

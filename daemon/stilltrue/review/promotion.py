@@ -41,7 +41,7 @@ def find(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[Candidate]:
 
 
 def plan(ledger: Ledger, candidate: Candidate, settings: config.Settings, now: float) -> list[FileChange]:
-    """The target comes first, so that a kill can never leave a lesson marked but not written."""
+    """Returns the target comes first, so that a kill can never leave a lesson marked but not written."""
     today, target = clock.day(now), writer.OpenFile(candidate.target)
     marked = [s for s in candidate.logged if s.is_user_level == (candidate.level == "global")]
     if candidate.level == "user" and marked:
@@ -52,7 +52,7 @@ def plan(ledger: Ledger, candidate: Candidate, settings: config.Settings, now: f
     for lesson in marked:
         if lesson.path not in logs:
             # An earlier promotion may have changed this log since the candidates were found.
-            draft = checked.draft(
+            draft = checked.open_file(
                 ledger, run.check(ledger, lesson.workspace.path, settings, now=now), lesson.memory.file
             )
             logs[lesson.path] = draft, Log(lesson.log, draft.splice)

@@ -102,7 +102,7 @@ def _name(root: str) -> str:
 
 
 def _markdown_text(value: object) -> object:
-    """Markup in a memory shows as text."""
+    """Escapes a memory's markup, so that it shows as text."""
     return (
         re.sub(r"[\\`*<\[\]|&]|(?<!\w)_", lambda found: "\\" + found[0], safe(value))
         if isinstance(value, str)

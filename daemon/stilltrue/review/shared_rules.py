@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from stilltrue import places, textfile
-from stilltrue.check.identity import digest
 from stilltrue.errors import Failure
 from stilltrue.git import log
 from stilltrue.language import likeness, words
@@ -15,6 +14,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.model import Memory, Workspace
 from stilltrue.review.candidates import Candidate, is_general
 from stilltrue.review.lessons import repository_of
+from stilltrue.textfile import digest_of
 
 REPOSITORIES = 3
 _INSISTS = re.compile(
@@ -71,7 +71,7 @@ def candidates(ledger: Ledger, workspaces: Sequence[Workspace]) -> Iterator[Cand
         distinct = {first_commits.get(memory.workspace, memory.workspace): memory for memory in by_origin.values()}
         if len(distinct) >= REPOSITORIES:
             evidence = [f"{places.short(os.path.join(m.workspace, m.file))}:{m.line}" for m in distinct.values()]
-            yield Candidate(digest("rule", text, length=8), "user", text, target, len(distinct), evidence, [])
+            yield Candidate(digest_of("rule", text, length=8), "user", text, target, len(distinct), evidence, [])
 
 
 def _is_rule(memory: Memory) -> bool:

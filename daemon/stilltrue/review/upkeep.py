@@ -47,7 +47,7 @@ def rewritten(workspace: Workspace, memories: Sequence[Memory]) -> Iterator[Item
 
 
 def duplicates(memories: Sequence[Memory]) -> Iterator[Item]:
-    """Within what one agent loads: the same rule in two agents' files is there on purpose."""
+    """Finds repeated rules within what one agent loads. The same rule in two agents' files is there on purpose."""
     by_agent: dict[str, list[Memory]] = {}
     for memory in memories:
         if (

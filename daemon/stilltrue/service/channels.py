@@ -41,7 +41,7 @@ def notification_centre(title: str, body: str) -> None:
 
 
 def command(arguments: Sequence[str], notice: Notice, parts: Sequence[Notice]) -> None:
-    """`parts` are the notices that this one stands for."""
+    """Runs the user's notify command. `parts` are the notices that this one stands for."""
     message = {"version": 1, **as_json(notice), "notices": list(map(as_json, parts))}
     _run([os.path.expanduser(arguments[0]), *arguments[1:]], json.dumps(message).encode() + b"\n")
 

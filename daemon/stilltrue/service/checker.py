@@ -35,7 +35,7 @@ class Checker:
         self._installing = threading.Lock()
 
     def in_use(self) -> list[str]:
-        """The ten workspaces whose HEAD moved most lately, within the last hour."""
+        """Returns the ten workspaces whose HEAD moved most lately, within the last hour."""
         latest = sorted(self._moved_at.copy().items(), key=lambda row: -row[1])[:10]
         return [root for root, at in latest if at > time.time() - _IN_USE_SECONDS]
 
@@ -47,7 +47,7 @@ class Checker:
         return was_there
 
     def check(self, task: Task, ledger: Ledger, settings: config.Settings, now: float) -> bool:
-        """False if it has to be tried again later."""
+        """Checks one workspace and tells what is new. Returns False if it has to be tried again later."""
         root, started = task.root, time.time()
         repository = layout.of(root) if root != USER_LEVEL else None
         before = ledger.workspaces.get(root)

@@ -149,7 +149,7 @@ class Daemon:
 
     @contextlib.contextmanager
     def _guarded(self, what: str, retries: Retries | None = None) -> Iterator[None]:
-        """Whatever goes wrong with one piece of work, the rest goes on and `status` says so."""
+        """Catches whatever goes wrong with one piece of work, so that the rest goes on and `status` says so."""
         try:
             yield
             self._problems.pop(what, None)
@@ -212,7 +212,7 @@ class Daemon:
         threading.Timer(2, self.review).start()  # a run that was missed need not wait for the first tick
 
     def _do(self, task: Task) -> bool:
-        """False if it has to wait."""
+        """Does one task of the queue. Returns False if it has to wait."""
         root = task.root
         if root == DISCOVER:
             self._discover()

@@ -12,7 +12,7 @@ from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Problem
-from stilltrue.references.disk import read_within
+from stilltrue.references.repository.disk import read_within
 from stilltrue.service import registries
 from stilltrue.workspaces import locate
 
@@ -89,7 +89,7 @@ def _walk(result: Discovery, top: str, settings: config.Settings) -> None:
 
 
 def _add_relatives(result: Discovery, root: str) -> None:
-    """Its linked worktrees, and those of its submodules that have memory of their own."""
+    """Adds a repository's linked worktrees, and those of its submodules that have memory of their own."""
     try:
         repository = layout.of(root)
     except Failure:

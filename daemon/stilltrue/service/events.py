@@ -86,7 +86,7 @@ class Inotify:
             self._hint(folder, "")
 
     def on_queue_overflow(self) -> None:
-        """No watch is recursive, so none needs repair."""
+        """Does nothing: no watch is recursive, so none needs repair."""
 
     def on_events_lost(self) -> None:
         self._lost()

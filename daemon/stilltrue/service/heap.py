@@ -8,13 +8,16 @@ _M_ARENA_MAX = -8
 
 
 def prepare() -> None:
-    """Call before any thread starts."""
+    """Sets up the memory allocator. Call it before any thread starts."""
     gc.set_threshold(20_000)  # seldom within a check, so that `after_task` still finds its objects young
     _glibc("mallopt", _M_ARENA_MAX, 1)  # otherwise each short-lived thread leaves a heap of its own behind
 
 
 def after_task() -> None:
-    """A check's caches refer to themselves. Left to pile up, they would hold many checks' pages at once."""
+    """Collects garbage.
+
+    A check's caches refer to themselves. Left to pile up, they would hold many checks' pages at once.
+    """
     gc.collect(1)
 
 

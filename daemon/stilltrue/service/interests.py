@@ -36,7 +36,7 @@ class Interests(NamedTuple):
 
 
 def of_file(path: str) -> Interest:
-    """The file's folder, since editors save by renaming; or the nearest one that exists, until it does."""
+    """Returns the file's folder, since editors save by renaming; or the nearest one that exists, until it does."""
     folder, name = os.path.split(path)
     while not os.path.isdir(folder):
         folder, name = os.path.split(folder)

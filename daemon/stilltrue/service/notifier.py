@@ -29,7 +29,7 @@ class Notifier:
         self._retry, self._retry_at, self._in_a_run = 0.0, 0.0, False
 
     def reset_backoff(self) -> None:
-        """The settings changed, so the next try need not wait."""
+        """Lets the next try go ahead at once, for when the settings have changed."""
         self._retry = self._retry_at = 0
         self.wake.set()
 
@@ -65,7 +65,10 @@ class Notifier:
         return 0
 
     def _hold(self, quiets: Sequence[float], since: float, now: float) -> float:
-        """Someone's own commit is told at once. Anything else waits until the run that it is part of has ended."""
+        """Returns the seconds for which to hold the notices back.
+
+        Someone's own commit is told at once. Anything else waits until the run that it is part of has ended.
+        """
         quiet = min(quiets)
         self._in_a_run = quiet >= 0.5 or len(quiets) > 1
         if self._in_a_run:

@@ -15,7 +15,7 @@ from stilltrue.errors import Failure
 
 @contextlib.contextmanager
 def sole_instance() -> Iterator[None]:
-    """The kernel drops the lock when the process ends, however it ends."""
+    """Holds the lock that keeps a second daemon out. The kernel drops it however the process ends."""
     places.private(places.state())
     with open(os.open(places.state("daemon.lock"), os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
         deadline = time.monotonic() + 0.3  # `status` holds the lock for an instant when it looks
@@ -37,7 +37,7 @@ def publish(**facts: object) -> None:
 
 
 def report() -> dict[str, Any] | None:
-    """What the running daemon last published. None if there is none."""
+    """Returns what the running daemon last published, or None if none is running."""
     try:
         with open(places.state("daemon.lock"), "rb") as lock:
             if _take(lock.fileno(), fcntl.LOCK_SH):

@@ -45,7 +45,7 @@ def _registries() -> list[tuple[str, str, Callable[[str], list[str]]]]:
 
 
 def folders(problems: list[Problem]) -> Iterator[tuple[str, str]]:
-    """Each listed folder that is still there, with the agent that lists it."""
+    """Yields each listed folder that is still there, with the agent that lists it."""
     for agent, path, read in _registries():
         try:
             listed = read(path) if os.path.lexists(path) else []

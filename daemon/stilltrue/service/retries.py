@@ -32,7 +32,7 @@ class Retries:
         return retry is not None and time.monotonic() < retry.at
 
     def take_due(self) -> list[str]:
-        """A key is not given again while its try is under way."""
+        """Returns the keys whose pause is over. A key is not given again while its try is under way."""
         due = {key: retry for key, retry in self._retries.copy().items() if retry.at <= time.monotonic()}
         self._retries |= {key: retry._replace(at=float("inf")) for key, retry in due.items()}
         return list(due)

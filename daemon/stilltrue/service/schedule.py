@@ -48,7 +48,7 @@ class Schedule:
             yield JobStatus(name, job.last_run, next_run, fire is not None and fire.timestamp() <= wall)
 
     def run_due(self, ledger: Ledger, run: Callable[[str], object], now: clock.Clock = clock.now) -> None:
-        """A job counts as run only once it has finished, so one that was killed runs again."""
+        """Runs the jobs that are due. One counts as run only once it has finished, so a killed one runs again."""
         time.tzset()
         jobs, wall = ledger.reviews.jobs(), _wall(now())
         for name in NAMES:
@@ -67,7 +67,7 @@ def record(ledger: Ledger, name: str, now: float) -> None:
 
 
 def _wall(moment: float) -> float:
-    """What the clock on the wall shows, counted as if it were UTC. An hour that comes twice is one hour."""
+    """Returns what the clock on the wall shows, counted as if it were UTC. An hour that comes twice is one hour."""
     return calendar.timegm(time.localtime(moment))
 
 
@@ -88,7 +88,7 @@ def _triggers(line: str) -> list[Any]:
 
 
 def _weekdays(field: str) -> str:
-    """By name, because APScheduler counts from Monday and cron from Sunday."""
+    """Returns cron's weekdays by name, because APScheduler counts from Monday and cron from Sunday."""
     chosen: list[str] = []
     for part in field.split(","):
         numbered = re.sub("[a-z]+", lambda name: str(_DAYS.index(name[0][:3])) if name[0][:3] in _DAYS else "?", part)

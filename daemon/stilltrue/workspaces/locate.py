@@ -13,7 +13,7 @@ from stilltrue.workspaces import spool
 
 
 def around(path: str) -> str | None:
-    """The nearest git work tree, or else the nearest folder that holds memory files."""
+    """Returns the nearest git work tree, or else the nearest folder that holds memory files."""
     real = os.path.realpath(path)
     folder = real if os.path.isdir(real) else os.path.realpath(os.path.dirname(os.path.abspath(path)))
     if root := layout.find_root(folder):
@@ -39,7 +39,7 @@ def require(path: str) -> str:
 
 
 def register(ledger: Ledger, root: str, found_by: str) -> Workspace:
-    """A workspace that was moved here keeps its row, and so its history."""
+    """Returns a workspace's row, new if need be. One that was moved here keeps its row, and so its history."""
     if known := ledger.workspaces.get(root):
         return known
     if root == USER_LEVEL:

@@ -1,0 +1,107 @@
+"""Compares a workspace with the cache, to tell which memories need judging again. Updates the cache on the way."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from stilltrue import config, globs, textfile
+from stilltrue.check.cache.store import CheckCache
+from stilltrue.check.scan import Scan
+from stilltrue.formats import locations
+from stilltrue.ledger.checks import StoredFile
+from stilltrue.references.repository import disk, path_index
+from stilltrue.references.repository.dependencies import Topic
+
+if TYPE_CHECKING:
+    from stilltrue.references.repository.commit_delta import CommitDelta
+
+SMALL_TREE = 5000  # files, which take about 20 ms to list
+MAX_CHANGES = 1000  # beyond this, judging everything is the quicker way
+
+
+class Invalidation:
+    def __init__(self, root: str, cache: CheckCache, files: Sequence[StoredFile], team: config.Team) -> None:
+        self._root, self._cache, self._team = root, cache, team
+        self._files = {file.name: file for file in files}
+        self.everything = not cache.is_valid or cache.summary.team != team_digest(team)
+        self.memories: set[str] = set()
+        self.files: set[str] = set()  # the names of memory files to read again
+        self.is_cache_changed = False
+        self.are_answers_current = True  # what was learnt from git has been brought up to the new head
+
+    def of_memory_files(self, trust_times: bool) -> None:
+        """Finds the memory files that have changed.
+
+        With `trust_times`, a file whose size and times are those of the last reading is not read again.
+        """
+        stats = self._cache.tables["stats"]
+        for file in self._files.values():
+            stat = textfile.settled_stat(file.path) if trust_times else ""
+            if stat and stats.get(file.name) == stat + file.digest:
+                continue
+            if textfile.file_digest(file.path) != file.digest:
+                self.files.add(file.name)
+                self.everything |= not os.path.isfile(file.path) or os.path.realpath(file.path) != file.path
+            elif stat:
+                stats[file.name] = stat + file.digest
+        self._hit("always", [""])
+
+    def calls_for_a_walk(self) -> bool:
+        """Returns True if the tree is small enough to look for an untracked file in the place of one that went."""
+        return bool(self.memories) and self._cache.summary.files <= SMALL_TREE
+
+    def of_disk(self, scan: Scan) -> None:
+        self.everything |= scan.located() != self._cache.summary.located
+        if self.everything or not self._files:
+            return
+        if (listing := scan.listed()) != self._cache.summary.listing:
+            self._came_or_went(self._cache.repository.paths.relist(scan.listing))
+            self._cache.note(listing=listing, files=len(scan.listing))
+            self.is_cache_changed = True
+        facts = self._cache.disk_facts.whole()
+        broken = {fact for fact in set().union(*facts.values()) if not disk.still_holds(self._root, fact)}
+        self.memories.update(memory for memory, own in facts.items() if broken and not broken.isdisjoint(own))
+
+    def of_commits(self, delta: "CommitDelta") -> None:
+        """Follows the commits that HEAD gained or lost, at a cost in proportion to them."""
+        steps = len(delta.changes) + len(delta.undone or ())
+        if delta.undone is None or steps > MAX_CHANGES or len(delta.net) > MAX_CHANGES:
+            self.lose_track()
+            return
+        changed, came_or_went = self._cache.repository.advance(delta)
+        touched = {subject for topic, subject in changed if topic == "content"}
+        self.files |= touched & self._files.keys()
+        self.everything |= self.has_memory_file(touched - self._files.keys()) or not came_or_went.isdisjoint(
+            self._files
+        )
+        for topic, subject in changed:
+            self._hit(topic, [subject])
+        if came_or_went:
+            self._came_or_went(came_or_went)
+            self._cache.note(listing="")
+        self.is_cache_changed = True
+
+    def lose_track(self) -> None:
+        """Has everything judged and searched again, because HEAD moved in a way that is not followed step by step."""
+        self.everything, self.are_answers_current = True, False
+
+    def has_memory_file(self, paths: Iterable[str]) -> bool:
+        return any(
+            locations.classify(self._root, path) or globs.matches_any(path, self._team.include) for path in paths
+        )
+
+    def _came_or_went(self, paths: Iterable[str]) -> None:
+        if paths := list(paths):
+            self._hit("path", {path.lower() for path in paths})
+            self._hit("name", set(map(path_index.key_of, paths)))
+            patterns = self._cache.dependents("pattern").whole()
+            self._hit("pattern", [pattern for pattern in patterns if any(map(globs.matcher(pattern), paths))])
+
+    def _hit(self, topic: Topic, subjects: Iterable[str]) -> None:
+        """Selects the memories that rest on these subjects. Judging them records afresh what they still need."""
+        for subject in subjects:
+            self.memories.update(self._cache.dependents(topic).pop(subject) or ())
+
+
+def team_digest(team: config.Team) -> str:
+    return textfile.digest(ascii(team).encode())

@@ -1,0 +1,85 @@
+"""Everything that a check's result rests on. It is read from the ledger page by page, as far as it is needed.
+
+All of it can be worked out again, so a cache that other rules wrote is dropped, not migrated.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, get_args
+
+from stilltrue.check.cache import rules
+from stilltrue.ledger import Ledger
+from stilltrue.model import Workspace
+from stilltrue.paged_map import PagedMap, Tables
+from stilltrue.references.repository import disk
+from stilltrue.references.repository.caches import RepositoryCache
+from stilltrue.references.repository.dependencies import Dependency, Topic
+
+TOPICS: tuple[Topic, ...] = get_args(Topic)
+
+
+class Summary(NamedTuple):
+    """The part of the cache that every check reads."""
+
+    rules: str
+    shallow: str  # the commits at which history was cut
+    team: str = ""  # a digest of the team's settings
+    located: str = ""  # of the memory files that a scan finds
+    listing: str = ""  # of the files on disk, while the index of paths is known to agree with them
+    files: int = 0  # how many there were
+    problems: Iterable[Any] = ()  # those that the scan met
+    walked: bool = False  # the removed paths are on record up to the workspace's head
+    retired: Iterable[str] = ()  # the memory files among the removed paths
+    pages: Mapping[str, int] = {}  # how many each table has
+
+
+class CheckCache:
+    def __init__(self, ledger: Ledger, workspace: Workspace, shallow: str) -> None:
+        self._checks, self._workspace = ledger.checks, workspace
+        text, is_valid = ledger.checks.cache_summary(workspace)
+        stored, fresh = json.loads(text or "{}"), Summary(rules.digest(), shallow)
+        self.is_usable = (stored.get("rules"), stored.get("shallow")) == fresh[:2]
+        self.is_valid = is_valid and self.is_usable  # nothing that a person said has overruled the result
+        self.summary = Summary(**stored) if self.is_usable else fresh
+        self.tables = Tables(self.summary.pages, partial(self._checks.pages, workspace))
+        self.tables.clear(*(() if self.is_usable else stored.get("pages", ())))
+        self.repository = RepositoryCache(self.tables)
+
+    def note(self, **values: Any) -> None:
+        self.summary = self.summary._replace(**values)
+
+    def dependents(self, topic: Topic) -> PagedMap[list[str]]:
+        """For each subject, the ids of the memories whose verdicts rest on it, and maybe of some that once did."""
+        return self.tables[topic]
+
+    @property
+    def disk_facts(self) -> PagedMap[list[str]]:
+        """For each memory's id, what its verdicts found on disk. Recall tests these for its hits alone."""
+        return self.tables["disk"]
+
+    def set_dependencies(self, by_memory: Mapping[str, Iterable[Dependency]]) -> None:
+        by_dependency: dict[Dependency, list[str]] = {}
+        for memory, dependencies in by_memory.items():
+            facts = []
+            for dependency in dependencies:
+                if dependency[0] != "disk":
+                    by_dependency.setdefault(dependency, []).append(memory)
+                if dependency[0] in ("disk", "always"):
+                    facts.append(dependency[1] or disk.NEVER_HOLDS)
+            self.disk_facts.pop(memory)
+            if facts:
+                self.disk_facts[memory] = facts
+        for (topic, subject), memories in by_dependency.items():
+            known = self.dependents(topic).setdefault(subject, memories)
+            if known is not memories:
+                known += set(memories).difference(known)
+
+    def store(self) -> None:
+        """Writes what has changed. Call it within a transaction."""
+        totals = dict(self.summary.pages)
+        for name, table in self.tables.opened.items():
+            pages = table.pages()
+            self._checks.set_pages(self._workspace, name, pages)
+            totals[name] = pages.total
+        self._checks.set_cache_summary(self._workspace, json.dumps(self.summary._replace(pages=totals)._asdict()))

@@ -1,0 +1,189 @@
+"""Turns verdicts into findings, and into each memory's next state, provenance and history."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from stilltrue import clock, globs
+from stilltrue.check.context import CheckContext
+from stilltrue.check.provenance.identity import ParsedMemory
+from stilltrue.check.provenance.sources import Source, written_at
+from stilltrue.language import words
+from stilltrue.ledger.memories import MemoryEvent
+from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
+from stilltrue.references import kinds
+from stilltrue.references.case import Verdict
+from stilltrue.textfile import digest_of
+
+
+class Outcome:
+    """Collects what a check has to store."""
+
+    def __init__(self, context: CheckContext) -> None:
+        self.workspace, self.head, self.now, self.team = context.workspace, context.head, context.now, context.team
+        self._dismissed = context.ledger.checks.dismissed(context.workspace)
+        self._has_new_rules = not context.cache.is_usable
+        self.changed: list[Memory] = []
+        self.findings: list[Finding] = []
+        self.events: list[MemoryEvent] = []
+        self.terms: dict[str, list[str]] = {}
+        self.references = 0
+
+    def add(self, parsed: ParsedMemory, source: Source, verdicts: Sequence[Verdict]) -> None:
+        old, claim = parsed.previous, parsed.claim
+        edited = old is not None and (old.words != parsed.words or old.conditions != claim.conditions)
+        disabled_by = "" if old is None or (edited and old.disabled_by == "feedback") else old.disabled_by
+        pairs = list(zip(parsed.references, verdicts, strict=True))
+        verified_at, verified_commit = (old.verified_at, old.verified_commit) if old else (None, None)
+        if verified_at is None and claim.declared_verified:
+            verified_at = clock.midnight(date.fromisoformat(claim.declared_verified))
+        findings = [] if disabled_by else list(self._findings(parsed, source, pairs, verified_at))
+        anchors = tuple(
+            dict.fromkeys(Anchor(r.text, v.path, v.word) for r, v in pairs if v.status == "holds" and r.tone != "quiet")
+        )
+        state = _state(findings, bool(anchors), bool(disabled_by))
+        edited_at = self._edited_at(parsed, source, edited)
+        memory = Memory(
+            *(parsed.id, self.workspace.path, parsed.file.name, claim.line, claim.end_line, claim.kind),
+            *(parsed.file.role, parsed.file.agent),
+            key=claim.key,
+            text=claim.text,
+            words=parsed.words,
+            state=state,
+            source=source[0],
+            source_kind=source[1],
+            paths=tuple(dict.fromkeys(verdict.path for _, verdict in pairs if verdict.path)),
+            anchors=anchors,
+            conditions=claim.conditions,
+            verified_at=None if state == "unanchored" and not (old and old.confirmed_at) else verified_at,
+            verified_commit=None if state == "unanchored" and not (old and old.confirmed_at) else verified_commit,
+            confirmed_at=old.confirmed_at if old else None,
+            confirmed_commit=old.confirmed_commit if old and not edited else None,
+            edited_at=edited_at,
+            stale_since=self._stale_since(old, findings, edited_at) if state == "stale" else None,
+            disabled_by=disabled_by,
+            references=len(findings) + sum(verdict.status == "holds" for verdict in verdicts),
+        )
+        self.findings += findings
+        self.references += memory.references
+        if memory != old:
+            self.changed.append(memory)
+            self.events += self._events(memory, old, findings)
+        if old is None or edited or old.gone_at is not None or self._has_new_rules:
+            self.terms[memory.id] = words.terms(_searchable(memory))
+
+    def retire(self, memory: Memory) -> None:
+        if memory.gone_at is None:
+            self.changed.append(memory._replace(gone_at=self.now))
+            self.events.append(MemoryEvent(memory.id, self.now, "gone", "", self.head))
+            self.terms[memory.id] = []
+
+    def _findings(
+        self, parsed: ParsedMemory, source: Source, pairs: list[tuple[Reference, Verdict]], verified_at: float | None
+    ) -> Iterator[Finding]:
+        seen: Counter[tuple[str, str]] = Counter()
+        lines = parsed.claim.text.split("\n")
+        reported = [pair for pair in pairs if pair[1].is_finding and not self._is_ignored(*pair)]
+        for reference, verdict in _one_for_each_place(reported):
+            assert verdict.status != "holds" and verdict.status != "silent"
+            seen[name := (reference.text, reference.target)] += 1
+            finding_id = digest_of(parsed.id, *name, seen[name])
+            if finding_id in self._dismissed:
+                continue
+            severity: Severity = "warning" if verdict.status == "unknown" or verdict.uncommitted else "error"
+            if parsed.file.role == "journal":
+                severity = "note"
+            yield Finding(
+                finding_id,
+                self.workspace.path,
+                parsed.id,
+                parsed.file.name,
+                reference.line,
+                reference.column,
+                reference.text,
+                reference.kind,
+                verdict.status,
+                severity,
+                f"{verdict.message} (not committed yet)" if verdict.uncommitted else verdict.message,
+                _excerpt(lines, reference, parsed.claim.line),
+                verdict.broken_by,
+                verdict.moved_to,
+                verdict.edits,
+                source[0],
+                verified_at,
+            )
+
+    def _is_ignored(self, reference: Reference, verdict: Verdict) -> bool:
+        spellings = (reference.text, reference.target, *([verdict.path] if not verdict.word else []))
+        return any(globs.matches_any(text, self.team.ignore) for text in spellings)
+
+    def _edited_at(self, parsed: ParsedMemory, source: Source, edited: bool) -> float:
+        if parsed.previous:
+            return self.now if edited else parsed.previous.edited_at
+        return min(self.now, source[0].time if source[0] and source[1] == "history" else written_at(parsed))
+
+    def _stale_since(self, old: Memory | None, findings: list[Finding], edited_at: float) -> float:
+        if old and old.stale_since:
+            return old.stale_since
+        broken = min(f.broken_by.time if f.broken_by else self.now for f in findings if f.severity == "error")
+        return min(self.now, max(broken, edited_at))
+
+    def _events(self, memory: Memory, old: Memory | None, findings: list[Finding]) -> Iterator[MemoryEvent]:
+        def event(what: str, detail: str = "", commit: str | None = self.head) -> MemoryEvent:
+            return MemoryEvent(memory.id, self.now, what, detail, commit)
+
+        if old is None or old.gone_at is not None:
+            yield event("appeared" if old is None else "returned", f"{memory.file}:{memory.line}")
+        elif old.file != memory.file:
+            yield event("moved", f"from {old.file}")
+        if old and old.words != memory.words:
+            yield event("edited")
+        if memory.state == "stale" and (old is None or old.state != "stale"):
+            first = next(finding for finding in findings if finding.severity == "error")
+            yield event("stale", first.message, first.broken_by.id if first.broken_by else None)
+        elif old and old.state == "stale" and memory.state not in ("stale", "disabled"):
+            yield event("healed")
+
+
+def _state(findings: list[Finding], anchored: bool, disabled: bool) -> State:
+    severities = {finding.severity for finding in findings}
+    if disabled:
+        return "disabled"
+    if "error" in severities:
+        return "stale"
+    if "warning" in severities:
+        return "suspect"
+    return "fresh" if anchored and not severities else "unanchored"
+
+
+def _one_for_each_place(pairs: list[tuple[Reference, Verdict]]) -> Iterator[tuple[Reference, Verdict]]:
+    """Where kinds claim the same words, keeps the first kind's finding. Each item of a brace list keeps its own."""
+    by_line: dict[int, list[tuple[int, int, int]]] = {}
+    for reference, _ in pairs:
+        extent = (kinds.precedence(reference), reference.column, reference.column + len(reference.text))
+        by_line.setdefault(reference.line, []).append(extent)
+    for reference, verdict in pairs:
+        rank, start, end = kinds.precedence(reference), reference.column, reference.column + len(reference.text)
+        if not any(other < rank and begins < end and start < ends for other, begins, ends in by_line[reference.line]):
+            yield reference, verdict
+
+
+def _excerpt(lines: list[str], reference: Reference, first_line: int) -> str:
+    """Returns the reference's line. Stamp lines are not in a memory's text, so it may stand a little higher there."""
+    at = min(max(reference.line - first_line, 0), len(lines) - 1)
+    fitting = (
+        line for line in lines[max(at - 2, 0) : at + 1][::-1] if line.startswith(reference.text, reference.column - 1)
+    )
+    return next(fitting, " " * (reference.column - 1) + reference.text)
+
+
+def _searchable(memory: Memory) -> str:
+    if memory.kind != "entry":
+        return memory.text[:4000]
+    from stilltrue.formats import logs
+
+    return " ".join(
+        entry.get(name)
+        for entry in logs.entries(memory.text)
+        for name in ("content", "tags", "fix", "details", "error")
+    )[:4000]

@@ -1,0 +1,131 @@
+"""Finds the commit that last changed each memory's words.
+
+`git blame` works by lines and takes a process a file. This reads all the files' versions at once, and sees through
+reflowing, renumbering, stamps and moves between files.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
+from itertools import groupby
+
+from stilltrue.formats.comments import squash
+from stilltrue.git import content, log, search
+from stilltrue.model import Commit
+from stilltrue.references.repository.files import decoded
+
+_TOKEN = re.compile(r"[A-Za-z0-9_]+")
+
+
+class Versions:
+    def __init__(self, root: str, changes: Sequence[log.Change]) -> None:
+        """`changes` are newest first."""
+        self._root, self._changes, self._read_all = root, changes, False
+        # A file that one commit added, taking nothing from another, needs no reading: all of it is from that commit.
+        times, reworking = Counter(c.path for c in changes), {c.commit for c in changes if c.status != "A"}
+        self._born = {c.path: c.commit for c in changes if times[c.path] == 1 and c.commit not in reworking}
+        needed = (blob for c in changes if c.path not in self._born for blob in (c.old_blob, c.new_blob))
+        self._blobs = content.blobs(root, needed)
+        self._squash, self._lines, self._words = cache(squash), cache(self._lines_of), cache(self._words_of)
+        self._text, self._difference = cache(self._text_of), cache(self._lines_only_in)
+        self._additions = cache(self._index_additions)
+
+    def origins(self, wanted: Sequence[tuple[str, str]]) -> list[Commit | None]:
+        """Returns, for each path and text, the newest commit that brought those words into being."""
+        found: list[Commit | None] = [None] * len(wanted)
+        by_line: dict[tuple[str, str], list[int]] = {}
+        for at, (path, text) in enumerate(wanted):
+            for line in filter(None, map(self._squash, text.split("\n"))):
+                by_line.setdefault((path, line), []).append(at)
+        relaid: dict[str, set[int]] = {}  # their lines were once different, so every older version is searched
+        home = [path for path, _ in wanted]
+        for commit, group in groupby(self._changes, key=lambda change: change.commit):
+            changes = list(group)
+            for change in changes:
+                added = set(self._lines(change.new_blob)).difference(self._lines(change.old_blob))
+                touched = {at for line in added for at in by_line.get((change.path, line), ())}
+                for at in touched | relaid.get(change.path, set()):
+                    if found[at] or home[at] != change.path or (change.status == "D" and at not in touched):
+                        continue
+                    if earlier := self._held_before(self._squash(wanted[at][1]), change, changes):
+                        home[at] = earlier
+                        relaid.setdefault(earlier, set()).add(at)
+                    elif at in touched or self._squash(wanted[at][1]) in self._words(change.new_blob):
+                        found[at] = commit
+            if all(found):
+                break
+        return [commit or self._born.get(path) for commit, path in zip(found, home, strict=True)]
+
+    def bringing(self, text: str) -> list[Commit]:
+        """Returns the commits that put these words into any of the files, newest first."""
+        words = self._squash(text)
+        holding = (change for change in self._changes if words in self._words(change.new_blob))
+        return [change.commit for change in holding if words not in self._words(change.old_blob)]
+
+    def writing(self, paths: Collection[str], words: Sequence[str]) -> tuple[list[Commit], bool]:
+        """Returns the commits that added or reworded a line with these words, newest first.
+
+        The list ends at the commit since which one of the files has always had such a line. The second value is False
+        if that commit is not among the changes.
+        """
+        if unread := [c.new_blob for c in self._changes if c.path in self._born and not self._read_all]:
+            self._blobs, self._read_all = self._blobs | content.blobs(self._root, unread), True
+            self._text.cache_clear()
+        token = max((token for word in words for token in _TOKEN.findall(word)), key=len, default="")
+        homes, found, done = set(paths), [], -1
+        while later := [at for path in homes for at in self._additions(path).get(token, ()) if at > done]:
+            change = self._changes[done := min(later)]
+            if not _has_line(self._difference(change.new_blob, change.old_blob), words):
+                continue
+            found.append(change.commit)
+            if not _has_line(self._text(change.old_blob), words):
+                siblings = (other for other in self._by_commit[change.commit] if other.status != "A")
+                givers = {c.path for c in siblings if _has_line(self._difference(c.old_blob, c.new_blob), words)}
+                if not givers:
+                    return found, True
+                homes |= givers
+        return found, False
+
+    @cached_property
+    def _by_commit(self) -> dict[Commit, list[log.Change]]:
+        return {commit: list(group) for commit, group in groupby(self._changes, key=lambda change: change.commit)}
+
+    def _index_additions(self, path: str) -> dict[str, list[int]]:
+        """Returns, for each token, the numbers of the changes that added a line with it to this file."""
+        found: dict[str, list[int]] = {}
+        for at, change in enumerate(self._changes):
+            if change.path == path:
+                for token in {"", *_TOKEN.findall(self._difference(change.new_blob, change.old_blob))}:
+                    found.setdefault(token, []).append(at)
+        return found
+
+    def _lines_only_in(self, blob: str, other: str) -> str:
+        return "\n".join(set(self._text(blob).split("\n")).difference(self._text(other).split("\n")))
+
+    def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:
+        if words in self._words(change.old_blob):
+            return change.path
+        others = (other for other in siblings if other.status != "A" and words in self._words(other.old_blob))
+        return next((other.path for other in others if words not in self._words(other.new_blob)), None)
+
+    def _text_of(self, blob: str) -> str:
+        return decoded(self._blobs.get(blob)) or ""
+
+    def _lines_of(self, blob: str) -> list[str]:
+        return list(map(self._squash, self._text(blob).split("\n")))
+
+    def _words_of(self, blob: str) -> str:
+        return "".join(self._lines(blob))
+
+
+def words_in(data: bytes) -> str:
+    """Returns a version of a file without its layout, as `squash` gives a memory."""
+    return "".join(map(squash, (decoded(data) or "").split("\n")))
+
+
+def _has_line(text: str, words: Sequence[str]) -> bool:
+    """Returns True if one line of the text has all these whole words."""
+    starts = (text.rfind("\n", 0, at) + 1 for at in search.positions(text, words[0]))
+    lines = (text[start : text.find("\n", start) % (len(text) + 1)] for start in starts)
+    return any(all(search.has_word(line, word) for word in words[1:]) for line in lines)

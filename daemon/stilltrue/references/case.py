@@ -1,0 +1,46 @@
+"""What goes into judging a reference, and what comes out."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from stilltrue.model import Commit, Edit, MemoryFile, Reference
+
+
+class Case(NamedTuple):
+    """One reference in its memory. A kind asks about its dates through `view.past`."""
+
+    reference: Reference
+    file: MemoryFile
+    memory: str  # its id
+    source: Callable[[], Commit | None] = lambda: None  # the memory's source commit
+    written: Callable[[], Sequence[Commit]] = lambda: ()  # the commit that brought the reference, then later edits
+
+    @property
+    def folder(self) -> str:
+        """The folder of the memory file, or the root if the file is outside the workspace."""
+        return "" if posixpath.isabs(self.file.name) else posixpath.dirname(self.file.name)
+
+
+class Verdict(NamedTuple):
+    status: Literal["holds", "silent", "moved", "removed", "unknown"]
+    path: str = ""  # where it holds, or where it was looked for
+    message: str = ""
+    broken_by: Commit | None = None
+    moved_to: str | None = None
+    edits: tuple[Edit, ...] = ()
+    uncommitted: bool = False  # only the tree differs from what the memory says; HEAD agrees
+    word: str = ""  # what it rests on within that file, if not the file itself
+
+    @property
+    def is_finding(self) -> bool:
+        return self.status not in ("holds", "silent")
+
+
+SILENT = Verdict("silent")
+
+
+def join(start: str, path: str) -> str | None:
+    """Returns the path as seen from the root, or None if it leads out of the workspace."""
+    joined = posixpath.normpath(posixpath.join(start, path))
+    return None if joined.startswith(("../", "/")) or joined == ".." else "" if joined == "." else joined

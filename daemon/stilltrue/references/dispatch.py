@@ -1,0 +1,89 @@
+"""Puts each reference before the judge of its kind, and applies its tone to the verdict."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from itertools import groupby
+from typing import NamedTuple
+
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.kinds import KINDS
+from stilltrue.references.repository.batch import NotReady
+from stilltrue.references.repository.dependencies import Dependency
+from stilltrue.references.repository.recorder import SearchRefused
+from stilltrue.references.repository.shared import Repository
+from stilltrue.references.repository.view import RepositoryView
+
+
+class Judged(NamedTuple):
+    verdicts: list[Verdict]  # one for each case
+    dependencies: dict[str, set[Dependency]]  # by memory
+
+
+def judge_all(
+    cases: Sequence[Case], repository: Repository, pool: Executor, load_history: Callable[[], None] = lambda: None
+) -> Judged:
+    """Judges the cases, and has git answer their questions in batches.
+
+    `load_history` must set `repository.delta` if there are commits.
+
+    It runs while git answers the first questions.
+    """
+    judged = Judged([SILENT] * len(cases), {case.memory: set() for case in cases})
+    waiting = _try_each(cases, range(len(cases)), repository, judged)
+    with repository.fetching(pool):
+        load_history()
+    while waiting := _try_each(cases, waiting, repository, judged):
+        with repository.fetching(pool):
+            pass
+    _review(cases, judged.verdicts)
+    return judged
+
+
+def apply_tone(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
+    """Keeps a finding only if the words around the reference make a claim that it contradicts."""
+    tone = _tone(case)
+    if not verdict.is_finding or tone == "plain":
+        return verdict
+    if tone == "guarded":  # "never edit X" is harmless once X is gone, but not once it has another name
+        return verdict if verdict.status == "moved" else SILENT
+    if _makes_no_claim(case) or verdict.status == "unknown":
+        return SILENT
+    return verdict if view.past.predates(case, verdict.broken_by) else SILENT  # an example of what was really there
+
+
+def _tone(case: Case) -> str:
+    if case.reference.tone == "output":  # a heading such as "Output" puts only the names of files in doubt
+        return "example" if KINDS[case.reference.kind].names_files else "plain"
+    return case.reference.tone
+
+
+def _makes_no_claim(case: Case) -> bool:
+    return _tone(case) == "quiet" or (_tone(case) == "example" and case.reference.generic)
+
+
+def _try_each(cases: Sequence[Case], numbers: Sequence[int], repository: Repository, judged: Judged) -> list[int]:
+    """Returns the numbers of the cases that wait for git."""
+    waiting = []
+    for number in numbers:
+        case = cases[number]
+        view = RepositoryView(repository, may_search=not _makes_no_claim(case))
+        try:
+            judged.verdicts[number] = apply_tone(case, KINDS[case.reference.kind].judge(case, view), view)
+        except SearchRefused:
+            pass
+        except NotReady:
+            waiting.append(number)
+            continue
+        judged.dependencies[case.memory] |= view.dependencies
+    return waiting
+
+
+def _review(cases: Sequence[Case], verdicts: list[Verdict]) -> None:
+    """Lets each kind look at all its verdicts on one memory together."""
+    for _, group in groupby(range(len(cases)), key=lambda number: cases[number].memory):
+        numbers = list(group)
+        for name in {cases[number].reference.kind for number in numbers if verdicts[number].is_finding}:
+            own = [number for number in numbers if cases[number].reference.kind == name]
+            reviewed = KINDS[name].review([cases[number] for number in own], [verdicts[number] for number in own])
+            for number, verdict in zip(own, reviewed, strict=True):
+                verdicts[number] = verdict

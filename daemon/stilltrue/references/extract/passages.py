@@ -1,0 +1,117 @@
+"""Reads each passage of a file's memories with the reader that fits it, and adds what its context says."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from stilltrue import globs
+from stilltrue.model import Claim, MemoryFile, Passage, Tone
+from stilltrue.references import names
+from stilltrue.references.extract import drawn_trees, prose, shell, tone
+from stilltrue.references.mention import Mention, Word
+
+SHELLS = names.words("bash sh shell zsh fish console terminal shell-session powershell ps1 cmd bat")
+PLAIN = names.words("text txt plain plaintext tree ascii") | {""}
+_PATH_IN_CODE = re.compile(r"(?<![\w./@~$}*-])\w[\w.-]{0,99}(?:/[\w.\[\]-]{1,99}){1,20}\.\w{1,10}\b")
+_FOLDER_IN_CONTEXT = re.compile(r"`([^`\s]{1,200})`|(?<![\w./-])([\w.-]{1,99}(?:/[\w.-]{1,99}){0,20}/?)(?![\w/])")
+_COULD_NAME = re.compile(r"[`/\\@]|\w\.\w|\]\(|(?<!\w)\.[a-z]")
+
+
+def mentions(file: MemoryFile, claims: Sequence[Claim]) -> Iterator[list[Mention]]:
+    """Yields the mentions of each claim in turn."""
+    prose_items = [
+        passage for claim in claims for passage in claim.passages if passage.group and passage.kind == "prose"
+    ]
+    items = Counter(passage.group for passage in prose_items)
+    led = Counter(passage.group for passage in prose_items if prose.leads_with_path(passage.text))
+    path_lists = {group for group, count in led.items() if count >= 2 and count * 2 > items[group]}
+    for claim in claims:
+        yield [] if claim.ignored else list(_of_claim(file, claim, path_lists))
+
+
+def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[Mention]:
+    for passage in claim.passages:
+        if passage.kind == "condition":
+            yield from _condition(passage, alone=len(claim.passages) == 1)
+            continue
+        if passage.kind == "code":
+            found = list(_code(passage, is_template=file.role == "procedure"))
+        elif _COULD_NAME.search(passage.text):
+            reader = prose.Reader(passage.text, passage.line)
+            found = list(reader.mentions(file.imports, passage.group in path_lists, passage.kind == "paths"))
+        else:
+            continue
+        if not found:
+            continue
+        outer = tone.of_passage(passage, is_heading=claim.kind == "heading")
+        folders = _context_folders(passage.context)
+        for mention in found:
+            if mention.form == "import" or (outer == "plain" and not folders):
+                yield mention
+                continue
+            # A drawn tree's first base is the entry's place in the drawing.
+            bases = mention.bases if mention.pinned or mention.form == "link" else (*mention.bases, *folders)
+            yield mention._replace(tone=tone.weaker(outer, mention.tone), bases=bases)
+
+
+def _condition(passage: Passage, alone: bool) -> Iterator[Mention]:
+    text = passage.text.strip()
+    if not text.startswith("!") and (spelling := names.as_path(text, certain=True)):
+        # One dead `**/*.jsx` among several kinds of file misleads nobody.
+        own: Tone = "plain" if alone or globs.fixed_folder(text) or not globs.is_glob(text) else "quiet"
+        yield Mention("condition", text, passage.line, passage.text.index(text) + 1, spelling.target, own)
+
+
+def _code(passage: Passage, is_template: bool) -> Iterator[Mention]:
+    """Reads a fenced block.
+
+    In a skill or a saved command, a block of plain text is a template for the agent's own output.
+    """
+    lines = passage.text.split("\n")
+    if passage.language in SHELLS | PLAIN | {"markdown", "md", "yaml"} and drawn_trees.is_tree(lines):
+        yield from drawn_trees.mentions(lines, passage.line, "plain")
+        return
+    remark: Tone = "plain"
+    session = shell.Session()
+    prompted = any(line.lstrip().startswith("$ ") for line in lines)
+    for number, line in enumerate(lines, passage.line):
+        text = line.strip()
+        first = text.partition(" ")[0]
+        if passage.language not in SHELLS | PLAIN or first.startswith("#"):
+            remark = tone.of_context(f"#{text}") if first.startswith(("#", "//")) else remark
+            for found in _PATH_IN_CODE.finditer(line):
+                if line[found.start() - 1 : found.start()] in ("'", '"') and names.extension(found[0]) in names.DATA:
+                    continue
+                own, _ = tone.around(line, *found.span())
+                own = tone.weaker(tone.weaker(own, remark), "example")
+                yield from shell.path_mentions(Word(found[0], number, found.start() + 1), "code", own)
+        elif prompted and first != "$":
+            continue
+        elif passage.language in SHELLS or not text or first in shell.KNOWN or re.match(r"\$$|\./|\w+=", first):
+            yield from session.read(line, number, 1, tone.weaker(remark, tone.of_remark(line.partition(" #")[2])))
+            remark = remark if text else "plain"
+        elif not is_template:
+            listed = prose.Reader(line, number).mentions(imports=False)
+            yield from (
+                found._replace(form="span") if (found.form, found.text) == ("prose", first) else found
+                for found in listed
+            )
+
+
+@lru_cache(maxsize=1024)
+def _context_folders(context: tuple[str, ...]) -> tuple[str, ...]:
+    """Folders that the parent bullets and headings name; an inner one is also tried within the next outer one."""
+    named = [folder for text in context if (folder := _folder_in(text))]
+    nested = ["/".join(reversed(named[:depth])) for depth in range(len(named), 1, -1)]
+    return tuple(dict.fromkeys([*nested, *named]))[:6]
+
+
+def _folder_in(text: str) -> str | None:
+    title = text.strip("#*_:：- \t")
+    for found in _FOLDER_IN_CONTEXT.finditer(text):
+        name = found[1] or found[2]
+        is_folder = name.endswith("/") or ("/" in name and not names.extension(name))
+        if (is_folder or title.strip("`") == name) and (spelling := names.as_path(name, certain=True)):
+            return spelling.target.strip("/") if is_folder else spelling.target.lower()
+    return None

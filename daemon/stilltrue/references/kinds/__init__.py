@@ -1,0 +1,32 @@
+"""The kinds of reference. One more is a module here, and a row in KINDS."""
+
+from collections.abc import Sequence
+
+from stilltrue.errors import Unreadable
+from stilltrue.model import Claim, MemoryFile, Reference
+from stilltrue.references.kinds import command, path, symbol
+from stilltrue.references.kinds.kind import Kind
+
+MAX_REFERENCES = 50_000
+
+# Where two kinds have a finding on the same words, the earlier one's is reported.
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (path.KIND, command.KIND, symbol.KIND)}
+
+
+def references(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference]]:
+    """Returns the references of each of a file's memories."""
+    from stilltrue.references.extract import passages
+
+    found, total = [], 0
+    for mentions in passages.mentions(file, claims):
+        claimed = (kind.extract(one) for one in mentions for kind in KINDS.values() if one.form in kind.forms)
+        found.append([reference for own in claimed for reference in own])
+        if (total := total + len(found[-1])) > MAX_REFERENCES:
+            raise Unreadable(f"it holds more than the limit of {MAX_REFERENCES:,} references")
+    return found
+
+
+def precedence(reference: Reference) -> int:
+    """Returns a number that is lowest for the reference whose finding is reported."""
+    is_guess = reference.kind == "path" and reference.form == "module"  # `a.b` is more often a member than a file
+    return len(KINDS) if is_guess else list(KINDS).index(reference.kind)

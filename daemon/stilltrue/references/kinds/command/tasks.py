@@ -1,0 +1,116 @@
+"""The verdict on a script, target or test name. The evidence is the commit that dropped it."""
+
+import posixpath
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+
+from stilltrue.git.log import Change
+from stilltrue.model import Commit
+from stilltrue.references import names
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.kinds.command import task_files
+from stilltrue.references.kinds.command.task_files import Task, targets
+from stilltrue.references.repository.batch import gather
+from stilltrue.references.repository.files import decoded
+from stilltrue.references.repository.path_index import TRACKED_FILE
+from stilltrue.references.repository.view import RepositoryView, shared
+from stilltrue.references.runners import table
+from stilltrue.references.runners.arguments import ANY_PACKAGE
+from stilltrue.references.runners.table import TASK_FILES
+
+_MAX_OTHERS = 40
+
+
+def judge(case: Case, view: RepositoryView) -> Verdict:
+    reference = case.reference
+    tool, package, name = reference.details["tool"], reference.details["package"], reference.target
+    files = task_files.meant(view, case)
+    meant = [task for path in files for task in task_files.with_includes(view, tool, path, name)]
+    if found := next((task for task in meant if _is_defined(view, task)), None):
+        return Verdict("holds", found.path, word=found.name)
+    if any(_may_be_defined(view, task) for task in meant):
+        return SILENT
+    if tool == "make" and any(view.files.has(posixpath.join(posixpath.dirname(path), name)) for path in files):
+        return SILENT
+    lost = task_files.lost_includes(view, tool, files, name)
+    if reference.pinned or package not in ("", ANY_PACKAGE):
+        return _missing(view, case, meant + lost, [], None) if meant else SILENT
+    unmeant = (path for path in task_files.everywhere(view, tool) if path not in files)
+    others = [task for path in unmeant for task in task_files.with_includes(view, tool, path, name)]
+    elsewhere = next((task.path for task in others if _is_defined(view, task)), None)
+    if _is_bare_program(case) and not elsewhere:  # it may be one that a package installs
+        packages = task_files.everywhere(view, "package")
+        elsewhere = next((path for path in packages if name in targets(view, "package", path).others), None)
+    if elsewhere and (package or not meant or tool == "pyproject"):
+        return Verdict("holds", elsewhere, word=name)
+    return _missing(view, case, meant + lost, [] if elsewhere else others[:_MAX_OTHERS], elsewhere)
+
+
+def _missing(
+    view: RepositoryView, case: Case, meant: Sequence[Task], others: Sequence[Task], elsewhere: str | None
+) -> Verdict:
+    """Judges a name that the files it is meant from do not define. `elsewhere` is another file that does."""
+    reference = case.reference
+    if task := next((task for task in meant if _is_defined_at_head(view, task)), None):
+        return _removed(task, None)
+    if _is_bare_program(case) and not _was_defined_then(view, case, [*meant, *others]):
+        return SILENT
+    for group in (meant, others):
+        changes = gather(partial(_dropping_change, view), group)
+        if change := view.past.latest(changes):
+            is_firm = group is meant and not elsewhere and case.file.role != "procedure" and not _is_bare_program(case)
+            if is_firm or view.past.predates(case, change.commit):
+                return _removed(group[changes.index(change)], change.commit)
+    if elsewhere:
+        return Verdict("holds", elsewhere, word=reference.target)
+    present = [task for task in meant if view.files.text(task.path) is not None]
+    is_claimed = reference.pointed and case.file.role in ("instructions", "notes", "workflow")
+    if not (present and is_claimed) or names.is_placeholder(reference.target.replace(":", "/")):
+        return SILENT
+    path, noun = present[0].path, TASK_FILES[present[0].tool].noun
+    message = f"{path} has no {noun} {reference.target}, and {view.history.never_had}"
+    return Verdict("unknown", path, message, word=reference.target)
+
+
+def _removed(task: Task, commit: Commit | None) -> Verdict:
+    message = f"{task.path} has no {TASK_FILES[task.tool].noun} {task.name} any more"
+    return Verdict("removed", task.path, message, commit, uncommitted=commit is None, word=task.name)
+
+
+def _is_bare_program(case: Case) -> bool:
+    """Returns True for a program that no runner was asked for. Most of those were never this project's scripts."""
+    return case.reference.details["tool"] == "pyproject" and not case.reference.pointed
+
+
+def _was_defined_then(view: RepositoryView, case: Case, tasks: Sequence[Task]) -> bool:
+    dates = view.past.dates(case) if tasks else ()
+    return any(_defines(view, task, view.past.read(commit.id, task.path)) for commit in dates for task in tasks)
+
+
+def _dropping_change(view: RepositoryView, task: Task) -> Change | None:
+    return view.past.breaking_change(task.path, f"{task.tool} {task.name}", partial(_defines, view, task))
+
+
+def _defines(view: RepositoryView, task: Task, data: bytes | None) -> bool:
+    return bool(data and task.name.encode() in data and task.name in _names_in(view, task.tool, data))
+
+
+@shared
+def _names_in(_view: RepositoryView, tool: str, data: bytes) -> frozenset[str]:
+    return table.parse(tool, decoded(data)).names
+
+
+def _is_defined(view: RepositoryView, task: Task) -> bool:
+    found = targets(view, task.tool, task.path)
+    return task.name in found.names or any(fnmatchcase(task.name, p) for p in found.patterns if p != "*")
+
+
+def _may_be_defined(view: RepositoryView, task: Task) -> bool:
+    found = targets(view, task.tool, task.path)
+    return found.open_ended or "*" in found.patterns or task.name in found.others
+
+
+def _is_defined_at_head(view: RepositoryView, task: Task) -> bool:
+    is_tracked = view.files.is_tracked(task.path, TRACKED_FILE)
+    return is_tracked and _defines(view, task, view.files.committed_instead(task.path))

@@ -1,0 +1,93 @@
+"""Writes a reference's new path the way that its old one was written."""
+
+import posixpath
+from urllib.parse import quote
+
+from stilltrue import globs, places
+from stilltrue.model import Edit, Reference
+from stilltrue.references import names
+
+
+def edits(reference: Reference, root: str, start: str | None, old: str, new: str, base: str = "") -> tuple[Edit, ...]:
+    """Returns the edits that turn the old path into the new one.
+
+    `start` is the folder that it was written from, or None if it was a tail. Empty when there is no safe way.
+    """
+    written = reference.text.removesuffix(names.suffix_of(reference.text))
+    if reference.form == "module":
+        text = _module(written, old, new)
+    else:
+        text = _path(reference, written, root, start, old, new, base)
+    if text is None or text == written:
+        return ()
+    if "{" in written and not globs.is_glob(written):
+        return _list_item(reference, written, text)
+    found = [Edit(reference.line, reference.column, written, text)]
+    if "label" in reference.details:  # a link's text, where it repeats the path
+        line, column, label = reference.details["label"]
+        renamed = text if label == written else _tail(old, label.strip("./"), new) + _slash(label)
+        found += [Edit(line, column, label, renamed)] if renamed != label else []
+    return tuple(found)
+
+
+def _path(
+    reference: Reference, written: str, root: str, start: str | None, old: str, new: str, base: str
+) -> str | None:
+    plain = written.replace("\\", "/")
+    if plain.startswith(("/", "~/", "$")):
+        absolute = places.inside(places.expand(reference.target), root)
+        text = posixpath.join(root if absolute else "/", new)
+        text = text if plain[0] == "/" else places.short(text)
+    elif start is None:
+        text = _tail(old, reference.target.strip("/"), new)
+    else:
+        text = posixpath.relpath(f"/{new}", f"/{start}")
+        if text.startswith("../") and reference.form == "tree":
+            return None  # it belongs on another branch of the drawing
+        if text.startswith("../") and not (
+            reference.form in ("link", "import") or reference.pinned or plain[:3] == "../"
+        ):
+            text = posixpath.relpath(f"/{new}", f"/{base}") if places.inside(f"/{new}", f"/{base}") else new
+    if plain.startswith(("./", "@/")) and not text.startswith("../"):
+        text = plain[:2] + text
+    if not names.extension(plain) and plain.rstrip("/").rpartition("/")[2] != old.rpartition("/")[2]:
+        text = posixpath.splitext(text)[0]  # written as an import, without its extension
+    text += "/..." if plain.endswith("/...") else _slash(plain)
+    if reference.form == "link" and " " not in written:
+        return quote(text, safe="/[]@+,") if "%" in written or any(char in text for char in " ()<>") else text
+    unsafe = "`\n\r|<>" + ("" if " " in written or reference.form in ("span", "tree") else " '\";&$")
+    if any(char in text for char in unsafe):
+        return None
+    return text.replace("/", "\\") if "\\" in written and "/" not in written else text
+
+
+def _slash(written: str) -> str:
+    return "/" if written.endswith("/") else ""
+
+
+def _tail(old: str, tail: str, new: str) -> str:
+    if "/" not in tail and old.rpartition("/")[2] != new.rpartition("/")[2]:
+        return new.rpartition("/")[2]
+    above = old[: len(old) - len(tail)]
+    return new.removeprefix(above) if "/" in tail else new.rpartition("/")[2]
+
+
+def _module(written: str, old: str, new: str) -> str | None:
+    parts, stem = written.split("."), posixpath.splitext(old)[0]
+    depth = next((n for n in range(len(parts), 0, -1) if f"/{stem}".endswith("/" + "/".join(parts[:n]))), 0)
+    above = stem[: len(stem) - len("/".join(parts[:depth]))]
+    moved = posixpath.splitext(new)[0].removeprefix(above).removesuffix("/__init__").split("/")
+    if not depth or not new.startswith(above) or not all(part.isidentifier() for part in moved):
+        return None
+    return ".".join([*moved, *parts[depth:]])
+
+
+def _list_item(reference: Reference, written: str, text: str) -> tuple[Edit, ...]:
+    """Renames one item of `a/{b,c}.py`, if the new path fits the rest of the list."""
+    before, _, rest = written.partition("{")
+    items, _, after = rest.partition("}")
+    if "{" in after or not (text.startswith(before) and text.endswith(after)):
+        return ()
+    old, new = (path[len(before) : len(path) - len(after)] for path in (reference.target, text))
+    at = f",{items.replace(' ', ',')},".find(f",{old},")
+    return (Edit(reference.line, reference.column + len(before) + 1 + at, old, new),) if at >= 0 and new else ()

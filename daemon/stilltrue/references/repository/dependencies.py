@@ -1,0 +1,19 @@
+"""What a verdict rests on. A change has only the memories that depend on it judged again."""
+
+from typing import Literal
+
+Topic = Literal[
+    "path",  # whether this path, in lower case, is there or ever was
+    "name",  # the same, for any path with this `path_index.key_of`
+    "pattern",  # the same, for any path that matches this glob
+    "content",  # what this file holds, and held
+    "word",  # every line of the code that has this word
+    "lines",  # the lines of one file that have one word, as `lines_subject` names them
+    "disk",  # a `disk.fact`
+    "always",  # something that cannot be watched, such as git's index
+]
+Dependency = tuple[Topic, str]
+
+
+def lines_subject(path: str, word: str) -> str:
+    return f"{word} {path}"

@@ -1,0 +1,46 @@
+"""What a file is for, going by its path. A name in a test or a changelog says less than one in the code."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+FileRole = Literal["code", "test", "sample", "record", "prose"]
+# From the most telling to the least.
+ROLES: tuple[FileRole, ...] = ("code", "test", "sample", "record", "prose")
+
+# These are never searched.
+NOT_CODE = (
+    "*.md *.mdc *.mdx *.markdown *.txt *.rst *.adoc *.cursorrules *.windsurfrules *.clinerules *.goosehints "
+    "*.lock *-lock.json *-lock.yaml *.sum *.svg *.map *.min.js *.snap *.golden *.csv *.jsonl *.log *.patch *.diff "
+    "*.png *.jpg *.jpeg *.gif *.webp *.ico *.pdf *.woff *.woff2 *.ttf *.mp4 *.zip *.gz *.jar *.db *.wasm "
+    "*cassettes/* *testdata/* *.stilltrue.toml"
+).split()
+_ENDINGS = tuple(pattern[1:] for pattern in NOT_CODE if not pattern.endswith("*"))
+_FOLDERS = re.compile("|".join(pattern.strip("*") for pattern in NOT_CODE if pattern.endswith("*")))
+_PATTERNS: tuple[tuple[FileRole, re.Pattern[str]], ...] = (
+    ("prose", re.compile(r"(?i)^(?:docs?|documentation|wiki)/|(?:^|/)docs?/.*\.(?:html?|json|ya?ml|ipynb|tex)$")),
+    (
+        "record",
+        re.compile(
+            r"(?i)(?:^|/)(?:migrations?|migrate|alembic|\.?changesets?|changelogs?|archived?|\.beads)/|"
+            r"(?:^|/)(?:change-?log|changes|history|news|release[-_]?notes)(?:\.(?:html?|json|xml|ya?ml))?$"
+        ),
+    ),
+    ("sample", re.compile(r"(?:^|/)(?:vendor|vendored|third_party|node_modules|_*fixtures_*|examples?|samples?)/")),
+    (
+        "test",
+        re.compile(
+            r"(?:^|/)(?:tests?|specs?|e2e|_*(?:tests|mocks|snapshots)_*|\w+Tests?|[\w.]+\.Tests?)/|(?:^|/)test_[^/]*$|"
+            r"[._-](?:test|spec)\.\w+$|Tests?\.\w+$"
+        ),
+    ),
+)
+
+
+def is_searched(path: str) -> bool:
+    return not path.endswith(_ENDINGS) and not _FOLDERS.search(path)
+
+
+@lru_cache(maxsize=16384)
+def role_of(path: str) -> FileRole:
+    return next((role for role, pattern in _PATTERNS if pattern.search(path)), "code")

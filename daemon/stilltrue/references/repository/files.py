@@ -1,0 +1,167 @@
+"""The files of the tree that a view stands on, and which of them HEAD has."""
+
+import os
+import posixpath
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
+
+from stilltrue import globs, textfile
+from stilltrue.errors import Unreadable
+from stilltrue.git import content
+from stilltrue.references.repository import disk, path_index
+from stilltrue.references.repository.batch import gather
+from stilltrue.references.repository.path_index import parents
+from stilltrue.references.repository.recorder import DependencyRecorder, shared
+
+
+class Files:
+    def __init__(self, recorder: DependencyRecorder) -> None:
+        self._recorder, self._repository = recorder, recorder.repository
+
+    @shared
+    def has(self, path: str) -> bool:
+        """Returns True if the file or folder is in the tree, or is only left out by a sparse checkout."""
+        is_present = self._repository.tree.has(path)
+        self._recorder.note("disk", disk.fact("present", path, is_present))
+        if is_present:
+            # Where the file system ignores case, a wrong spelling must not pass for the right one.
+            named = self._repository.cache.paths.named_like(path)
+            return self.is_known(path) or path.lower() not in map(str.lower, named)
+        if not self.is_tracked(path):
+            return False
+        self._recorder.note("always")
+        return path in self._repository.outside_sparse_checkout
+
+    def is_known(self, path: str) -> bool:
+        """Returns True if HEAD or the tree has the path."""
+        return bool(self._bits(path))
+
+    def is_folder(self, path: str) -> bool:
+        return bool(self._bits(path) & path_index.FOLDER)
+
+    def is_tracked(self, path: str, kinds: int = path_index.TRACKED) -> bool:
+        return bool(self._bits(path) & kinds)
+
+    def has_folder(self, path: str) -> bool:
+        """Returns True if the folder exists in the tree, even when it is empty."""
+        answer = self._repository.tree.has_folder(path)
+        self._recorder.note("disk", disk.fact("folder", path, answer))
+        return answer
+
+    def is_opaque(self, path: str) -> bool:
+        """Returns True for a path within a submodule or behind a link, of which this history says nothing."""
+        return any(self._bits(parent) & path_index.OPAQUE for parent in parents(path))
+
+    def is_ignored(self, path: str) -> bool:
+        """Returns True if git ignores the path, where it was or where its folder is now."""
+        if self._repository.layout is None:
+            return False
+        self._recorder.require_search()
+        folder, name = posixpath.split(path)
+        places = (*(f"{now}/{name}" for now in (self.ending_in(folder) if "/" in folder else [])), path)
+        # Git gives up on its whole list at a path behind a link or in a submodule.
+        asked = [place for place in places if not self.is_opaque(place) and not self._is_behind_link(place)]
+        spellings = [*asked, *(f"{place}/" for place in asked if "." not in name[1:])]
+        answer = any(gather(self._repository.ignored.get, spellings))
+        self._depend_on_outside_rules()
+        for rules in {".gitignore", *(f"{up}/.gitignore" for place in asked for up in parents(place))}:
+            self.read(rules)
+        return answer
+
+    def ending_in(self, tail: str, any_case: bool = False) -> list[str]:
+        """Returns the known paths that end in these whole names, shortest first."""
+        fold = str.lower if any_case else str
+        named, wanted = self._named_like(tail), fold(f"/{tail}")
+        found = (path for path in named if fold(f"/{path}").endswith(wanted))
+        return sorted(found, key=lambda path: (len(path), not named[path] & path_index.FILE, path))
+
+    def with_stem(self, tail: str) -> list[str]:
+        """Returns the files that end in `tail` and an extension, as an import would name them."""
+        files = (path for path, bits in self._named_like(tail).items() if bits & path_index.FILE)
+        return sorted(path for path in files if f"/{path.rpartition('.')[0]}".endswith(f"/{tail}"))
+
+    def matching(self, pattern: str) -> Iterator[str]:
+        yield from filter(globs.matcher(pattern), self._everything())
+        self._recorder.note("pattern", pattern)  # whoever stops at a match does not care what else comes or goes
+
+    def read(self, path: str) -> bytes | None:
+        """Returns a file's bytes in the tree, or None if it has none or a link leads it out of the workspace."""
+        self._recorder.note("content", path)
+        return self.read_uncommitted(path)
+
+    @shared
+    def read_uncommitted(self, path: str) -> bytes | None:
+        """Works as `read`, but the caller depends only on the disk, and notes which part of the commit matters."""
+        data = self._repository.tree.read(path)
+        self._recorder.note("disk", disk.fact("digest", path, disk.digest(data)))
+        return self._committed(path) if data is None and self.is_tracked(path) and self.has(path) else data
+
+    def text(self, path: str) -> str | None:
+        return decoded(self.read(path))
+
+    def committed_instead(self, path: str) -> bytes | None:
+        """Returns what HEAD has in a tracked file, or None if the tree has the same."""
+        return None if content.is_blob(self.read(path), self._blob(path)) else self._committed(path) or b""
+
+    def untracked_copy(self, path: str) -> str | None:
+        """Returns where a tracked file has gone that was moved without telling git."""
+        if not self.is_tracked(path, path_index.TRACKED_FILE):
+            return None
+        self._recorder.note("always")
+        ending, blob, tree = posixpath.splitext(path)[1], self._blob(path), self._repository.tree
+        others = islice((other for other in self._untracked() if other.endswith(ending)), 100)
+        return next((other for other in others if content.is_blob(tree.read(other), blob)), None)
+
+    def staged_moves(self) -> dict[str, str]:
+        self._recorder.note("always")
+        return self._repository.staged_moves
+
+    @property
+    def seen(self) -> Collection[str]:
+        """The paths that a folder without git had at earlier checks."""
+        return self._repository.seen
+
+    def _bits(self, path: str) -> int:
+        self._recorder.note("path", path.lower())
+        return self._repository.cache.paths.bits(path)
+
+    def _named_like(self, path: str) -> Mapping[str, int]:
+        self._recorder.note("name", path_index.key_of(path))
+        return self._repository.cache.paths.named_like(path)
+
+    def _is_behind_link(self, path: str) -> bool:
+        return any(os.path.islink(f"{self._repository.root}/{parent}") for parent in parents(path))
+
+    def _blob(self, path: str) -> str:
+        repository = self._repository
+        if path in repository.entries:
+            return repository.entries[path].blob
+        info = repository.objects.info(f"{repository.head}:{path}")
+        return info.id if info else ""
+
+    def _committed(self, path: str) -> bytes | None:
+        return self._repository.blob(self._blob(path))
+
+    @shared
+    def _depend_on_outside_rules(self) -> None:
+        for path in self._repository.ignore_sources:
+            self._recorder.note("disk", disk.fact("outside", path, disk.outside_digest(path)))
+
+    @shared
+    def _everything(self) -> list[str]:
+        """Returns every known file, then every folder."""
+        rows = sorted(self._repository.cache.paths.everything())
+        return [path for kind in (path_index.FILE, path_index.FOLDER) for path, bits in rows if bits & kind]
+
+    @shared
+    def _untracked(self) -> list[str]:
+        rows = self._repository.cache.paths.everything()
+        return sorted(path for path, bits in rows if bits & path_index.FILE == path_index.DISK_FILE)
+
+
+def decoded(data: bytes | None) -> str | None:
+    """Returns the text with plain line ends, or None if there are no bytes or they are not text."""
+    try:
+        return None if data is None else textfile.decode(data).plain()
+    except Unreadable:
+        return None

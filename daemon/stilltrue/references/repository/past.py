@@ -1,0 +1,132 @@
+"""What files held at earlier commits, when a reference was written, and which commit changed what it names."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from stilltrue.git import log
+from stilltrue.model import Commit
+from stilltrue.references.case import Case
+from stilltrue.references.repository.batch import NotReady, gather
+from stilltrue.references.repository.commit_delta import CommitDelta
+from stilltrue.references.repository.recorder import DependencyRecorder
+from stilltrue.references.repository.word_index import WordIndex
+
+_MAX_FORMER_FILES = 40
+
+
+class Past:
+    """Commits never change, so only the questions that reach up to HEAD leave a dependency."""
+
+    def __init__(self, recorder: DependencyRecorder) -> None:
+        self._recorder, self._repository = recorder, recorder.repository
+
+    def dates(self, case: Case) -> list[Commit]:
+        """Returns the commits at which the reference may have been copied from the code, the likeliest first."""
+        if not self._can_search():
+            return []
+        return list(dict.fromkeys(filter(None, (*case.written(), case.source()))))
+
+    def predates(self, case: Case, commit: Commit | None) -> bool:
+        """Returns True if the reference was written while what this commit took away was still there."""
+        if commit is None or not self._can_search() or (source := case.source()) is None:
+            return True
+        # An edit elsewhere in the memory must not hide a reference that is older.
+        return not self.is_before(commit, source) or any(not self.is_before(commit, own) for own in case.written()[:1])
+
+    def is_before(self, earlier: Commit, later: Commit) -> bool:
+        """Returns True if `earlier` is an ancestor of `later`. Their dates say nothing, since anyone can set them."""
+        if earlier.id in (later.id, self._repository.head):
+            return False
+        if later.id == self._repository.head:
+            return True
+        cache = self._repository.cache.by_commit
+        if later.id not in cache.current(earlier.id):
+            cache.keep(earlier.id, later.id, self._repository.ancestors.get((earlier.id, later.id)))
+        return bool(cache.current(earlier.id)[later.id])
+
+    def had(self, revision: str, path: str) -> bool:
+        return self._repository.objects.info(f"{revision}:{path}") is not None
+
+    def read(self, revision: str, path: str) -> bytes | None:
+        return self._repository.blob(f"{revision}:{path}")
+
+    def files_with(self, commit: Commit, word: str) -> list[str]:
+        """Returns the files of the code that had the word at this commit, and have changed since."""
+        repository = self._repository
+        if not self._can_search() or commit.id == repository.head or not repository.objects.info(commit.id):
+            return []
+
+        def search() -> list[str]:
+            blobs: dict[str, set[str]] = {}
+            for path, blob in repository.replaced_since.get((commit, word)):
+                blobs.setdefault(path, set()).add(blob)
+            versions = ((path, self._blob_id(commit.id, path)) for path in sorted(blobs)[: 10 * _MAX_FORMER_FILES])
+            return [p for p, blob in versions if blob in blobs[p] and blob != self._blob_id(repository.head or "", p)]
+
+        return list(self._about_word(word, commit.id, search))
+
+    def files_that_had(self, word: str) -> list[tuple[str, str]]:
+        """Returns the files of the code that had the word in recent history, each with the last revision that did."""
+        if not self._can_search():
+            return []
+        rows = self._about_word(word, "ever", lambda: self._repository.last_replaced.get(word)[:_MAX_FORMER_FILES])
+        return [(path, revision) for path, revision in rows]
+
+    def breaking_change(self, path: str, question: str, holds: Callable[[bytes], bool]) -> log.Change | None:
+        """Returns the latest change to a file before which `holds` was true of its content, and after which it was not.
+
+        `question` must name the test, because the answer is cached under it.
+        """
+        if not self._can_search():
+            return None
+        self._recorder.note("content", path)
+        cache, delta = self._repository.cache.by_file, self._delta()
+        if question not in cache.current(path):
+            found = self._first_break(delta.recent([path]), holds) if delta.is_on_top else None
+            if found is None and question in cache.expired(path):
+                found = _restored(cache.expired(path)[question])
+            elif found is None and not delta.is_whole:
+                found = self._first_break(self._repository.versions.get(path), holds)
+            cache.keep(path, question, found)
+        return _restored(cache.current(path)[question])
+
+    def latest(self, changes: Iterable[log.Change | None]) -> log.Change | None:
+        """Returns the change that no other comes after."""
+        ordered = sorted(filter(None, changes), key=lambda change: (-change.commit.time, change.path))
+        is_followed = gather(lambda one: any(gather(lambda c: self.is_before(one.commit, c.commit), ordered)), ordered)
+        return next((change for change, followed in zip(ordered, is_followed, strict=True) if not followed), None)
+
+    def _first_break(self, changes: Iterable[log.Change], holds: Callable[[bytes], bool]) -> log.Change | None:
+        known: dict[str, bool] = {}
+
+        def test(blob: str) -> bool:
+            if blob not in known:
+                known[blob] = (data := self._repository.blob(blob)) is not None and holds(data)
+            return known[blob]
+
+        return next((change for change in changes if test(change.old_blob) and not test(change.new_blob)), None)
+
+    def _about_word(self, word: str, question: str, search: Callable[[], Any]) -> Any:
+        self._recorder.note("word", word)
+        WordIndex(self._repository.cache.tables["words"]).watch(word)
+        cache = self._repository.cache.by_word
+        if question not in cache.current(word):
+            cache.keep(word, question, search())
+        return cache.current(word)[question]
+
+    def _blob_id(self, revision: str, path: str) -> str:
+        info = self._repository.objects.info(f"{revision}:{path}")
+        return info.id if info else ""
+
+    def _can_search(self) -> bool:
+        self._recorder.require_search()
+        return self._repository.head is not None and bool(self._delta())
+
+    def _delta(self) -> CommitDelta:
+        if self._repository.delta is None:
+            raise NotReady
+        return self._repository.delta
+
+
+def _restored(stored: Any) -> log.Change | None:
+    return log.Change(Commit(*stored[0]), *stored[1:]) if stored else None

@@ -1,0 +1,41 @@
+"""Searches earlier versions of the code. Each blob is read once, however many commits and words are asked about."""
+
+from collections.abc import Collection, Iterable
+
+from stilltrue.errors import GitFailure
+from stilltrue.git import log, search
+from stilltrue.model import Commit
+from stilltrue.references.repository.file_roles import is_searched
+
+RECENT_COMMITS = 2000
+_MAX_RECENT_BLOBS = 10_000
+
+FileVersion = tuple[str, str]  # a path and a blob
+
+
+def replaced_since(root: str, head: str, asked: Collection[tuple[Commit, str]]) -> dict[str, list[FileVersion]]:
+    """For each word, returns the versions of files that have it and were replaced after any of the commits."""
+    commits = [commit.id for commit in sorted({commit for commit, _ in asked}, key=lambda commit: commit.time)]
+    # Whatever one of the commits has and HEAD lacks is replaced at some link of the chain from it to HEAD.
+    found = _with_words(root, log.along(root, [*commits, head]), {word for _, word in asked})
+    return {word: [(change.old_path, change.old_blob) for change in changes] for word, changes in found.items()}
+
+
+def last_replaced(root: str, head: str, words: Collection[str]) -> dict[str, list[tuple[str, str]]]:
+    """For each word, returns the files that had it in recent history, each with the last revision at which it did."""
+    changes = log.recent(root, head, limit=RECENT_COMMITS)
+    found = _with_words(root, [change for change in changes if is_searched(change.old_path)][:_MAX_RECENT_BLOBS], words)
+    return {word: list({c.old_path: f"{c.commit.id}^" for c in reversed(own)}.items()) for word, own in found.items()}
+
+
+def _with_words(root: str, changes: Iterable[log.Change], words: Collection[str]) -> dict[str, list[log.Change]]:
+    """For each word, returns the changes whose old version has it, in the order given."""
+    replaced = [c for c in changes if c.status != "A" and c.mode.startswith("100") and is_searched(c.old_path)]
+    numbers: dict[str, list[int]] = {}
+    for number, change in enumerate(replaced):
+        numbers.setdefault(change.old_blob, []).append(number)
+    try:
+        hits = search.in_blobs(root, list(numbers), words)
+    except GitFailure:  # an object is missing: with no commit to name, there is no error
+        return {}
+    return {word: [replaced[n] for n in sorted(n for blob in own for n in numbers[blob])] for word, own in hits.items()}

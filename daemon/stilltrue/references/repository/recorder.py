@@ -1,0 +1,61 @@
+"""Records what one verdict rests on, also through results that several verdicts share."""
+
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Concatenate, ParamSpec, Protocol, TypeVar, cast
+
+from stilltrue.references.repository.dependencies import Dependency, Topic
+from stilltrue.references.repository.shared import Repository
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class SearchRefused(Exception):
+    """A judge asked for a search of history, though the reference's tone rules out any finding."""
+
+
+class DependencyRecorder:
+    def __init__(self, repository: Repository, may_search: bool) -> None:
+        self.repository, self.may_search = repository, may_search
+        self.dependencies: set[Dependency] = set()
+
+    def note(self, topic: Topic, subject: str = "") -> None:
+        self.dependencies.add((topic, subject))
+
+    def require_search(self) -> None:
+        if not self.may_search:
+            raise SearchRefused
+
+    def once(self, key: Hashable, compute: Callable[[], R]) -> R:
+        """Computes a result once a check. Each verdict that uses it gets the dependencies that went into it."""
+        results = self.repository.results
+        if key not in results:
+            outer, self.dependencies = self.dependencies, set()
+            try:
+                results[key] = compute(), self.dependencies
+            finally:
+                self.dependencies = outer | self.dependencies
+        result, dependencies = results[key]
+        self.dependencies |= dependencies
+        return cast(R, result)
+
+
+class Recording(Protocol):
+    _recorder: DependencyRecorder
+
+
+T = TypeVar("T", bound=Recording)
+
+
+def shared(function: Callable[Concatenate[T, P], R]) -> Callable[Concatenate[T, P], R]:
+    """Caches, for one check, a function of a view and positional arguments.
+
+    Use it in place of `functools.cache`, which would hide from a second verdict what the result rests on.
+    """
+
+    @wraps(function)
+    def call(view: T, /, *arguments: P.args, **options: P.kwargs) -> R:
+        return view._recorder.once((function, *arguments), lambda: function(view, *arguments, **options))
+
+    return call

@@ -1,0 +1,54 @@
+"""One case's view of a workspace. Every question goes through it, so nothing that a verdict rests on is forgotten."""
+
+import os
+from collections.abc import Callable
+
+from stilltrue.model import USER_LEVEL
+from stilltrue.references.case import Verdict
+from stilltrue.references.repository import disk
+from stilltrue.references.repository.dependencies import Dependency
+from stilltrue.references.repository.files import Files
+from stilltrue.references.repository.history import History
+from stilltrue.references.repository.past import Past
+from stilltrue.references.repository.recorder import DependencyRecorder, shared
+from stilltrue.references.repository.shared import Repository
+from stilltrue.references.repository.words import Words
+
+__all__ = ["RepositoryView", "shared"]
+
+
+class RepositoryView:
+    def __init__(self, repository: Repository, may_search: bool = True) -> None:
+        self._recorder = DependencyRecorder(repository, may_search)
+        self.root, self.head = repository.root, repository.head
+        self.files = Files(self._recorder)  # the tree that the view stands on
+        self.words = Words(self._recorder, self.files)  # the words in that tree's code
+        self.history = History(self._recorder, self.files)  # what became of paths
+        self.past = Past(self._recorder)  # what files held at earlier commits
+
+    @property
+    def is_user_level(self) -> bool:
+        """True for the user's own memory files, which belong to no workspace. Paths are then absolute."""
+        return self.root == USER_LEVEL
+
+    @property
+    def dependencies(self) -> set[Dependency]:
+        return self._recorder.dependencies
+
+    def judge_around(self, path: str, judge: Callable[["RepositoryView"], Verdict | None]) -> Verdict | None:
+        """Calls the judge with a view of the repository that an absolute path lies in.
+
+        Returns None if there is none.
+        """
+        if (other := self._recorder.repository.around(path)) is None:
+            return None
+        view = RepositoryView(other, self._recorder.may_search)
+        verdict = judge(view)
+        # That repository's commits are not followed from here, so the files in which git keeps HEAD stand for them.
+        assert other.layout
+        heads = (os.path.join(other.layout.git_dir, "HEAD"), other.layout.branch_file())
+        facts = [disk.fact("outside", file, disk.outside_digest(file)) for file in heads if file]
+        facts += (disk.made_absolute(other.root, fact) for topic, fact in view.dependencies if topic == "disk")
+        self.dependencies.update(("disk", fact) for fact in facts)
+        self.dependencies.update(view.dependencies & {("always", "")})
+        return verdict

@@ -1,0 +1,62 @@
+"""Remembers which files of the commit have each word that was searched for, so that most checks search nothing."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from stilltrue.git import content, log, search
+from stilltrue.paged_map import PagedMap
+from stilltrue.references.repository.file_roles import is_searched
+
+MAX_PATHS = 6
+_TOKEN = re.compile(r"[A-Za-z0-9_]+")
+
+
+class WordIndex:
+    """Holds, for a word, a few paths to try first and whether they are all that have it."""
+
+    def __init__(self, table: PagedMap[list[Any]]) -> None:
+        self._table = table
+
+    def get(self, word: str) -> tuple[list[str], bool]:
+        paths, is_complete = self._table.get(word) or ([], False)
+        return paths, is_complete
+
+    def put(self, word: str, paths: Sequence[str]) -> None:
+        is_complete = len(paths) <= MAX_PATHS
+        self._table[word] = [list(paths) if is_complete else self.get(word)[0], is_complete]
+
+    def watch(self, word: str) -> None:
+        """Makes sure that `update` reports the word."""
+        if word not in self._table:
+            self._table[word] = [[], False]
+
+    def prefer(self, word: str, path: str) -> None:
+        """Records a path that a judge accepted, so that it is tried again before any search."""
+        paths, is_complete = self.get(word)
+        if path not in paths:
+            self._table[word] = [[path, *paths][:MAX_PATHS], is_complete]
+
+    def update(self, root: str, changes: Sequence[log.Change]) -> set[tuple[str, str]]:
+        """Returns each known word that stands in a changed line, with the path of that file."""
+        if not (known := self._table.whole()):
+            return set()
+        code = [change for change in changes if is_searched(change.path) or is_searched(change.old_path)]
+        blobs = content.blobs(root, (blob for change in code for blob in (change.old_blob, change.new_blob)))
+        by_token: dict[str, list[str]] = {}
+        for word in known:
+            by_token.setdefault(max(_TOKEN.findall(word), key=len, default=""), []).append(word)
+        found = set()
+        for change in code:
+            old, new = (set(blobs.get(blob, b"").split(b"\n")) for blob in (change.old_blob, change.new_blob))
+            for word in _words_in(old | new if change.status == "R" else old ^ new, by_token):
+                found |= {(word, change.path), (word, change.old_path)}
+        for word in {word for word, _ in found}:
+            self._table[word] = [self.get(word)[0], False]
+        return found
+
+
+def _words_in(lines: Iterable[bytes], by_token: dict[str, list[str]]) -> list[str]:
+    text = b"\n".join(lines).decode(errors="replace")
+    candidates = (word for token in by_token.keys() & set(_TOKEN.findall(text)) for word in by_token[token])
+    return [word for word in candidates if search.has_word(text, word)]

@@ -1,0 +1,108 @@
+"""Finds a word in the code of the tree that a view stands on."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from stilltrue.git import search
+from stilltrue.references.repository.dependencies import lines_subject
+from stilltrue.references.repository.file_roles import ROLES, FileRole, role_of
+from stilltrue.references.repository.files import Files
+from stilltrue.references.repository.recorder import DependencyRecorder
+from stilltrue.references.repository.word_index import WordIndex
+
+_MAX_WATCHED = 20  # of the files in which a word was sought in vain, so many are watched for uncommitted edits
+_MAX_LINE_CHARS = 500
+
+
+class Occurrence(NamedTuple):
+    """One place at which a file has a word."""
+
+    path: str
+    source: str  # the whole file
+    offset: int
+    word: str
+
+    @property
+    def line(self) -> int:
+        return self.source.count("\n", 0, self.offset) + 1
+
+    @property
+    def before(self) -> str:
+        """The text of its line before the word."""
+        return self.source[max(0, self.offset - _MAX_LINE_CHARS) : self.offset].rpartition("\n")[2]
+
+    @property
+    def after(self) -> str:
+        """The text of its line after the word."""
+        end = self.offset + len(self.word)
+        return self.source[end : end + _MAX_LINE_CHARS].partition("\n")[0].rstrip("\r")
+
+
+Accept = Callable[[Occurrence], bool]
+
+
+def occurrences(path: str, data: bytes | None, word: str) -> Iterator[Occurrence]:
+    if data and word.encode() in data and b"\0" not in data[:8000]:
+        source = data.decode(errors="replace")
+        yield from (Occurrence(path, source, offset, word) for offset in search.positions(source, word))
+
+
+class Words:
+    def __init__(self, recorder: DependencyRecorder, files: Files) -> None:
+        self._recorder, self._repository, self._files = recorder, recorder.repository, files
+
+    def find(self, word: str, accept: Accept, roles: Iterable[FileRole] = ROLES) -> Occurrence | None:
+        """Returns an accepted occurrence in the tree, in one of the files that have the word at HEAD."""
+        tried = []
+        for path in self._candidates(word, set(roles)):
+            if found := next(filter(accept, occurrences(path, self._peek(path), word)), None):
+                self._index.prefer(word, path)
+                self._recorder.note("lines", lines_subject(path, word))
+                self._files.read_uncommitted(path)
+                return found
+            tried.append(path)
+        self._recorder.note("word", word)
+        for path in tried[:_MAX_WATCHED]:
+            self._files.read_uncommitted(path)
+        return None
+
+    def find_committed(self, word: str, accept: Accept, roles: Iterable[FileRole] = ROLES) -> Occurrence | None:
+        """Works as `find`, but reads what HEAD has."""
+        self._recorder.note("word", word)
+        repository = self._repository
+        blobs = ((path, repository.blob(f"{repository.head}:{path}")) for path in self._candidates(word, set(roles)))
+        return next((found for pair in blobs for found in occurrences(*pair, word) if accept(found)), None)
+
+    def find_uncommitted(self, word: str, accept: Accept, roles: Iterable[FileRole] = ROLES) -> Occurrence | None:
+        """Works as `find`, but searches every file of the tree. The verdict is then never cached."""
+        self._recorder.note("always")
+        paths = _ranked(self._repository.words_in_tree.get(word), set(roles))
+        return next(
+            (found for path in paths for found in occurrences(path, self._peek(path), word) if accept(found)), None
+        )
+
+    @property
+    def _index(self) -> WordIndex:
+        return WordIndex(self._repository.cache.tables["words"])
+
+    def _candidates(self, word: str, roles: set[FileRole]) -> Iterator[str]:
+        """Yields the files that may have the word at HEAD. The code is searched only if the known ones do not do."""
+        if self._repository.head is None:
+            return
+        known, is_complete = self._index.get(word)
+        yield from (path for path in known if role_of(path) in roles and self._files.is_tracked(path))
+        if not is_complete:
+            hits = self._repository.words_at_head.get(word)
+            self._index.put(word, _ranked(hits, set(ROLES)))
+            yield from (path for path in _ranked(hits, roles) if path not in known)
+
+    def _peek(self, path: str) -> bytes | None:
+        """Reads a file without depending on it."""
+        data = self._repository.tree.read(path)
+        return self._files.read_uncommitted(path) if data is None else data
+
+
+def _ranked(hits: dict[str, bool], roles: set[FileRole]) -> list[str]:
+    """Puts code before tests, and within each a file that seems to define the word first."""
+    paths = (path for path in hits if role_of(path) in roles)
+    return sorted(paths, key=lambda path: (ROLES.index(role_of(path)), not hits[path], len(path), path))

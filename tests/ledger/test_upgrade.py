@@ -1,0 +1,103 @@
+"""A release sets a machine up, and then today's code takes its place."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import AUTH, Repo, ask, inbox, put
+
+PROJECT = Path(__file__).parents[2]
+RELEASE = "9ef992d"
+NOTES = AUTH + "- Old: see `lib/old.py`.\n- Start in `src/main.py`.\n- Run `make lint`.\n- Tokens apply `load_key()`.\n"
+
+
+class Installation:
+    """The command at one fixed path, as pipx keeps it across upgrades."""
+
+    def __init__(self, home):
+        self.program = home / "bin/stilltrue"
+        archive = subprocess.run(["git", "-C", PROJECT, "archive", RELEASE], capture_output=True)
+        if archive.returncode:
+            assert not os.environ.get("STILLTRUE_REQUIRE_TOOLS"), archive.stderr
+            pytest.skip(f"this checkout lacks the release {RELEASE}")
+        (home / "release").mkdir()
+        subprocess.run(["tar", "-x", "-C", home / "release"], input=archive.stdout, check=True)
+        self.use(home / "release")
+
+    def use(self, checkout):
+        start = f"import sys\nsys.path.insert(0, {str(checkout / 'daemon')!r})\n"
+        start += "from stilltrue.__main__ import main\nmain()\n"
+        put(self.program, f"#!{sys.executable}\n{start}").chmod(0o755)
+
+    def __call__(self, repo, *arguments):
+        done = subprocess.run(
+            [self.program, *arguments, "--format", "json"], cwd=repo.path, capture_output=True, text=True
+        )
+        assert done.returncode in (0, 1), done.stderr
+        return json.loads(done.stdout)
+
+
+@pytest.fixture
+def installed(home, monkeypatch):
+    monkeypatch.setenv("STILLTRUE_HOOK_SECONDS", "60")
+    return Installation(home)
+
+
+def test_hooks_ledger_dismissal_stamp_and_backup(installed):
+    code = {
+        "src/auth.py": ...,
+        "src/main.py": ...,
+        "lib/old.py": ...,
+        "Makefile": "lint:\n",
+        "a.py": "def load_key(): ...\n",
+    }
+    repo = Repo(files=code | {"CLAUDE.md": NOTES})
+    installed(repo, "hooks", "install")
+    installed(repo, "stamp")
+    repo.commit({"lib/old.py": None})
+    assert "made 1 memory stale" in repo.said
+    [dismissed] = installed(repo, "check")["findings"]
+    installed(repo, "dismiss", dismissed["id"])
+    repo.commit({"Makefile": "all:\n"})
+    repo.move("src/auth.py", "src/tokens.py")
+    stamped = repo.read("CLAUDE.md")
+    assert "stilltrue: source=" in stamped
+    assert installed(repo, "fix", "--yes")["applied"]
+    main = installed(repo, "list")["memories"][2]["id"]
+    installed(repo, "verify", main)
+    installed(repo, "feedback", main, "wrong")
+
+    def stored():
+        kept = ("id", "line", "state", "source_commit", "confirmed_at")
+        return (
+            [[memory[key] for key in kept] for memory in installed(repo, "list")["memories"]],
+            [(finding["id"], finding["broken_by"]) for finding in installed(repo, "check")["findings"]],
+            installed(repo, "show", main[:5])["history"],
+            installed(repo, "inbox")["notices"],
+            [hit["id"] for hit in installed(repo, "recall", "apply load_key to tokens")["recalled"]],
+        )
+
+    before = stored()
+    assert all(before)
+    installed.use(PROJECT)
+    assert stored() == before
+    assert installed(repo, "undo")["undone"][0]["command"] == "fix"
+    assert repo.read("CLAUDE.md") == stamped
+    commit = repo.commit({"src/main.py": None})
+    assert "src/main.py was removed" in repo.said
+    assert commit in [notice["commit"] for notice in inbox()]
+    assert [ask("feedback", main, "wrong")["state"] for _ in range(2)] == ["stale", "disabled"]
+    ask("enable", dismissed["memory"])
+    assert dismissed["id"] in [finding["id"] for finding in repo.findings()]
+
+
+def test_what_a_folder_without_git_once_held(installed):
+    folder = Repo("notes", init=False)
+    folder.write({"AGENTS.md": AUTH, "src/auth.py": ...})
+    assert installed(folder, "check")["findings"] == []
+    folder.write({"src/auth.py": None})
+    assert folder.verdicts() == [("src/auth.py", "removed", None)]

@@ -1,0 +1,29 @@
+"""Every cue's example has its effect because of that cue, and its counterexample does not have it."""
+
+import pytest
+
+from stilltrue.formats import claims
+from stilltrue.model import MemoryFile
+from stilltrue.references.extract import cues, passages, runnable, tone
+
+FILE = MemoryFile("AGENTS.md", "/AGENTS.md", "codex", "instructions")
+
+
+def has_effect(cue, note):
+    for cached in (tone._pattern, tone._of_clause, tone.of_context):
+        cached.cache_clear()
+    if cue.effect in ("run", "warning"):
+        parsed = claims.parse(FILE, note.replace("X", "`make it`")).claims
+        return (runnable.scripts(parsed[-1]) == [["make it"]]) == (cue.effect == "run")
+    parsed = claims.parse(FILE, note.replace("X", "src/a.py" if "```" in note else "`src/a.py`")).claims
+    [mention] = (one for own in passages.mentions(FILE, parsed) for one in own if one.value == "src/a.py")
+    return mention.pointed if cue.effect == "pointer" else mention.tone == cue.effect.replace("reminder", "plain")
+
+
+@pytest.mark.parametrize("cue", cues.CUES, ids=lambda cue: cue.example)
+def test_a_cue(cue, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(cues, "CUES", [other for other in cues.CUES if other != cue])
+        assert not has_effect(cue, cue.example)
+    assert has_effect(cue, cue.example)
+    assert not has_effect(cue, cue.counterexample)
