@@ -10,8 +10,7 @@ umask 077
 printf '%s\n' "$PWD" >"$state/spool/${#PWD}-${PWD##*/}"
 
 case $1 in
-post-commit) since='HEAD^' ;;
-post-merge) since=ORIG_HEAD ;;
+post-commit | post-merge) ;;
 *) exit 0 ;;
 esac
 
@@ -19,16 +18,55 @@ git_dir=.git
 if [ -f .git ]; then IFS= read -r git_dir <.git; git_dir=${git_dir#gitdir: }; fi
 if [ -d "$git_dir/rebase-merge" ] || [ -d "$git_dir/rebase-apply" ]; then exit 0; fi
 
-# Python starts only if something was deleted or renamed, or a file that defines commands was changed.
-changes=$(git diff-tree -r --no-renames --name-status --diff-filter=DMT "$since" HEAD --) || exit 0
-case "
-$changes
-" in
-*"
-D	"*) ;;
-*package.json[!.]* | *pyproject.toml* | *[Mm]akefile* | *.mk[!a-z]* | *[Jj]ustfile* | *.just[!a-z]* | *[Tt]askfile*) ;;
-*) exit 0 ;;
-esac
+# Python starts only if something was deleted, or a change touches the list that the last check left. Its format is in
+# workspaces/hook_list.py. A list that is missing, or was made at this very commit, says nothing.
+cd -P . || exit 0
+list=$state/watched$PWD/.list
+
+# Prints the changed files whose lines have to be read. Fails if Python must start in any case.
+choose_files='
+NR == FNR { if (FNR > 1) { if ($2 == "+") folder[$1 "/"]; else if ($2 == "") whole[$1]; else worded[$1] } next }
+{ changed = 1 }
+$1 == "D" || $1 == "T" || $2 ~ /^"/ || $2 in whole { exit 1 }
+$1 == "A" && $2 ~ /(^|\/)((CLAUDE|AGENTS|GEMINI)[.a-z]*\.md|\.[a-z]*rules|(\.[a-z]*|memory-bank)\/.*\.mdc?)$/ { exit 1 }
+$1 == "A" { for (name in folder) if (index($2, name) == 1) exit 1 }
+$2 in worded { print $2 }
+END { if (!changed) exit 1 }'
+
+# Fails if a file has lost one of its words, or too many lines. A new comment does not make up for a lost line.
+read_changes='
+function has(text, word,    at) {
+    while (at = index(text, word)) {
+        if (substr(" " text, at, 1) substr(text, at + length(word), 1) !~ /[A-Za-z0-9_]/) return 1
+        text = "_" substr(text, at + length(word))
+    }
+}
+NR == FNR { if ($2 ~ /^-[0-9]+$/) { if (!($1 in slack) || -$2 < slack[$1]) slack[$1] = -$2 } else words[$1, ++size[$1]] = $2; next }
+/^diff --git / { in_hunks = 0 }
+!in_hunks { if (/^--- a\//) file = substr($1, 7); in_hunks = /^@@/; next }
+/^[-+]/ {
+    step = /^-/ ? 1 : -1
+    shorter[file] += step
+    if (step < 0 && /^\+[ \t]*(#[^#[]|\/[\/*]|\*)/) next
+    for (n = 1; n <= size[file]; n++) if (has(substr($0, 2), words[file, n])) lost[file, n] += step
+}
+END {
+    for (key in lost) if (lost[key] > 0) exit 1
+    for (file in slack) if (shorter[file] > slack[file]) exit 1
+}'
+
+is_harmless() {
+    [ -r "$list" ] && IFS= read -r listed <"$list" || return
+    files=$(git -c core.quotePath=false diff-tree -r --no-renames --name-status "$listed" HEAD -- |
+        awk -F '\t' "$choose_files" "$list" -) || return
+    [ -n "$files" ] || return 0
+    set -f
+    IFS='
+'
+    git -c core.quotePath=false --literal-pathspecs diff-tree -r -U0 --text --no-renames --no-ext-diff --no-textconv \
+        "$listed" HEAD -- $files | awk -F '\t' "$read_changes" "$list" -
+}
+if (is_harmless); then exit 0; fi
 
 # The check stops itself in time. The timer is for a program too broken to do that.
 output=$state/hook-output.$$

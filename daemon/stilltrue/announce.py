@@ -24,7 +24,9 @@ def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
         if not workspace.announced or workspace.announced_head != workspace.head:
             ledger.workspaces.announced(workspace)
         return []
-    gained = _gained(workspace) if any(f.id not in told or not told[f.id].present for f in errors) else set()
+    gained = (
+        _gained(workspace) if any(f.id not in told or not told[f.id].present or f.obeyed_by for f in errors) else set()
+    )
     texts = []
     with ledger.transaction():
         current = ledger.workspaces.get(workspace.path)
@@ -34,12 +36,12 @@ def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
         is_first = not current.announced or (current.announced_head is None and current.head is not None)
         groups: dict[tuple[str, Commit | None], list[Finding]] = {}
         for finding in _untold(ledger, workspace):
-            by_commit = finding.broken_by is not None and finding.broken_by.id in gained
+            by_commit = finding.last_cause is not None and finding.last_cause.id in gained
             kind = "scan" if is_first else "commit" if by_commit else "edit"
-            groups.setdefault((kind, finding.broken_by if kind == "commit" else None), []).append(finding)
+            groups.setdefault((kind, finding.last_cause if kind == "commit" else None), []).append(finding)
         for (kind, commit), findings in groups.items():
             texts.append(_text(workspace, kind, commit, findings))
-            breakers = {finding.broken_by.id if finding.broken_by else None for finding in findings}
+            breakers = {finding.last_cause.id if finding.last_cause else None for finding in findings}
             commit_id = breakers.pop() if len(breakers) == 1 and kind != "scan" else None
             notice = ledger.notices.add(
                 kind, workspace, now, texts[-1], commit=commit_id, quiet=_quiet(workspace, kind)
@@ -58,8 +60,9 @@ def _untold(ledger: Ledger, workspace: Workspace) -> list[Finding]:
     """Returns the errors that no notice has told of, and updates the record of those that one has."""
     told, errors, new = ledger.notices.told(workspace), _errors(ledger, workspace), []
     for finding in errors:
-        was, breaker = told.pop(finding.id, None), finding.broken_by.id if finding.broken_by else None
-        if was is None or not (was.present or (breaker and was.broken_by == breaker)):
+        was, breaker = told.pop(finding.id, None), finding.last_cause.id if finding.last_cause else None
+        is_obeyed = was is not None and finding.obeyed_by is not None and was.broken_by != breaker
+        if was is None or is_obeyed or not (was.present or (breaker and was.broken_by == breaker)):
             new.append(finding)
         elif not was.present or was.broken_by != breaker:  # back with its branch, or its commit was amended
             ledger.notices.tell(workspace, was.notice, [finding])

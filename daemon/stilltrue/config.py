@@ -39,6 +39,7 @@ class Settings(NamedTuple):
     memory_path: str = ""
     recall_budget: int = 4000
     capture_enabled: bool = True
+    check_skip: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
 
     def roots(self) -> list[str]:
@@ -59,11 +60,12 @@ class Settings(NamedTuple):
 
 
 class Team(NamedTuple):
-    """Patterns only: a repository's settings can never name a program."""
+    """Patterns and names only: a repository's settings can never name a program."""
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()  # kinds of reference
     problems: tuple[Problem, ...] = ()
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
 State = Literal["fresh", "stale", "suspect", "unanchored", "disabled", "archived"]
-Status = Literal["moved", "removed", "unknown", "changed"]
+Status = Literal["moved", "removed", "outdated", "unknown", "changed"]
 Severity = Literal["error", "warning", "note"]
 # How a reference is written, which says how sure we are that it is one.
 Form = Literal[
@@ -24,10 +24,12 @@ Form = Literal[
     "target",  # what a task runner is asked for
     "condition",  # a glob in front matter
     "module",  # a dotted name
-    "code",  # a path within source code
+    "code",  # a path or a name within source code
+    "command",  # one command of a shell line, with its words
+    "line",  # a whole line of text or code, in which a kind looks for its own patterns
 ]
 # What the words around a reference make of it. `references.dispatch.apply_tone` says what each allows.
-Tone = Literal["plain", "output", "example", "guarded", "quiet"]
+Tone = Literal["plain", "output", "example", "made", "guarded", "quiet"]
 Conditions = dict[str, list[str]]
 
 STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")
@@ -113,6 +115,7 @@ class Reference(NamedTuple):
     pointed: bool = False  # the text sends its reader there
     fragment: str = ""  # what follows a path, such as `:12`, `#setup` or `::test_login`
     generic: bool = False  # in an example, these words could stand for anything
+    is_rule: bool = False  # it says how things ought to be, so the code may be what is wrong
     dated_by: Sequence[str] = ()  # the words whose arrival on a line dates it; by default its text
     details: Mapping[str, Any] = {}  # whatever else its kind keeps, in a form that JSON can hold
 
@@ -135,6 +138,15 @@ class Finding(NamedTuple):
     edits: tuple[Edit, ...] = ()
     source: Commit | None = None
     verified_at: float | None = None
+    replacement: str | None = None  # what `fix` writes in place of `text`
+    suggestions: Sequence[str] = ()  # likely replacements, best first
+    anchor: tuple[str, int] | None = None  # the file and line that the words were copied from
+    obeyed_by: Commit | None = None  # a later commit that followed the stale memory
+
+    @property
+    def last_cause(self) -> Commit | None:
+        """The commit whose author is to be told."""
+        return self.obeyed_by or self.broken_by
 
     def as_json(self) -> dict[str, object]:
         same = ("file", "line", "column", "text", "kind", "status", "severity", "moved_to", "memory", "message")
@@ -144,15 +156,19 @@ class Finding(NamedTuple):
             **{name: getattr(self, name) for name in same},
             "broken_by": self.broken_by and self.broken_by.id,
             "fixable": bool(self.edits),
+            "replacement": self.replacement,
+            "suggestions": list(self.suggestions),
+            "anchor": self.anchor and {"file": self.anchor[0], "line": self.anchor[1]},
         }
 
 
 class Anchor(NamedTuple):
-    """Where a reference was last seen to hold: a path, and for a command or symbol a word in that file."""
+    """Where a reference was last seen to hold: a path, and a word in that file unless the path itself is meant."""
 
     text: str
     path: str
     word: str = ""
+    kind: str = ""
 
 
 class Memory(NamedTuple):

@@ -32,7 +32,7 @@ def judged(monkeypatch):
     heard, judge = [], dispatch.judge_all
 
     def listen(cases, *rest):
-        heard.extend(case.reference.text for case in cases)
+        heard.extend(case.reference.text for case in cases if case.reference.kind in ("path", "command", "symbol"))
         return judge(cases, *rest)
 
     def check(repo):

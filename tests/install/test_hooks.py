@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from stilltrue.install import templates
+from stilltrue import templates
 from tests.support import AUTH, PROGRAM, Repo, ask, cli, configure, inbox, put, wait_for
 
 

@@ -8,7 +8,7 @@ import tempfile
 
 import pytest
 
-from stilltrue.install import templates
+from stilltrue import templates
 from tests.support import PROGRAM, cli, inbox, put, tool, wait_for
 
 

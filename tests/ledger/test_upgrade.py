@@ -101,3 +101,26 @@ def test_what_a_folder_without_git_once_held(installed):
     assert installed(folder, "check")["findings"] == []
     folder.write({"src/auth.py": None})
     assert folder.verdicts() == [("src/auth.py", "removed", None)]
+
+
+def test_new_kinds_come_as_one_summary_and_the_old_hooks_take_them_up(installed):
+    notes = "- Node 20\n- `retry_limit` (default: 5)\n- Call `load_key()`.\n"
+    repo = Repo(
+        files={
+            "CLAUDE.md": notes,
+            ".nvmrc": "20\n",
+            "a.py": "retry_limit = 5\n",
+            "b.py": "def load_key(): ...\n",
+            "c": ...,
+        }
+    )
+    installed(repo, "hooks", "install")
+    repo.commit({".nvmrc": "22\n"})
+    repo.commit({"a.py": "retry_limit = 3\n", "c": None})
+    assert (repo.said, installed(repo, "inbox")["notices"]) == ("", [])
+    installed.use(PROJECT)
+    assert len(repo.findings()) == 2
+    commit = repo.commit({"b.py": "def read_key(): ...\n"})
+    assert "load_key is now read_key" in repo.said
+    old, new = inbox()
+    assert ("2 memories out of date" in old["text"], new["commit"]) == (True, commit)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.references import changes
 from tests.support import Repo
 
 
@@ -38,6 +39,30 @@ CASES = [
         "def test_login(): ...\n",
         "def test_other(): ...\n",
     ),
+    ("npm t", "package.json", package("test"), package("lint")),
+    ("npm run --loglevel silent build", "package.json", package("build"), package()),
+    ("just build lint", "justfile", "build:\nlint:\n", "build:\n"),
+    ("just lint", "JUSTFILE", "lint:\n", "all:\n"),
+    ("make vet", "Makefile", "CHECKS = fmt\nCHECKS += vet\n$(CHECKS):\n", "CHECKS = fmt\n$(CHECKS):\n"),
+    ("./gradlew :app:lint", "settings.gradle.kts", 'include(":app", ":core")\n', 'include(":core")\n'),
+    ("gradle stage", "build.gradle", 'tasks.register("stage") {}\n', "\n"),
+    ("mvn package -Pfast", "pom.xml", "<profile>\n<id>fast</id></profile>\n", "<project/>\n"),
+    ("bundle exec rake db:seed", "Rakefile", "namespace :db do\n  task :seed\nend\n", "task :seed\n"),
+    ("mage test:unit", "magefile.go", "func (Test) Unit() {}\n", "func (Test) All() {}\n"),
+    ("cargo xtask", ".cargo/config.toml", '[alias]\nxtask = "run"\n', "[alias]\n"),
+    ("composer lint", "composer.json", package("lint"), package()),
+    ("deno task dev", "deno.json", '{"tasks": {"dev": "a"}}', "{}"),
+    (
+        "tox -e py311,docs",
+        "tox.ini",
+        "[tox]\nenvlist = py{311,312}\n[testenv:docs]\n",
+        "[tox]\nenvlist = py{311,312}\n",
+    ),
+    ("nox -s lint", "noxfile.py", "@nox.session\ndef lint(session): ...\n", "pass\n"),
+    ("mise run fmt", "mise.toml", '[tasks.fmt]\nrun = "a"\n', "[tools]\n"),
+    ("turbo run e2e", "turbo.json", '{"tasks": {"e2e": {}}}', '{"tasks": {}}'),
+    ("go test -run TestCart ./...", "a_test.go", "func TestCart(t *testing.T) {\n", "\n"),
+    ("pnpm --filter @acme/web install", WEB, package(name="@acme/web"), None),
     ("./scripts/deploy.sh --now", "scripts/deploy.sh", "true\n", None),
 ]
 
@@ -85,6 +110,21 @@ def test_a_dropped_command_names_the_commit_that_dropped_it(command, file, befor
             {"pyproject.toml": '[project.scripts]\nserve = "a"\n'},
             {"pyproject.toml": "", "cli/package.json": package(bin={"serve": "a"})},
         ),
+        ("just build lint", {"justfile": "build what:\nlint:\n"}, {"justfile": "build what:\n"}),
+        ("make vet", {"Makefile": "CHECKS = fmt\nCHECKS += vet\n$(CHECKS):\n"}, {}),
+        ("./gradlew build lint", {"build.gradle": "\n"}, {}),
+        (
+            "gradle stage",
+            {"build.gradle": 'tasks.register("stage")\n'},
+            {"build.gradle": "\n", "a/P.kt": 'tasks.register("stage")\n'},
+        ),
+        ("pytest -k test_cart", {"test_a.py": "def test_cart(): ...\n"}, {"test_a.py": "def test_cart_total(): ...\n"}),
+        ("/review", {".claude/commands/review.md": "Review.\n"}, {".claude/commands/review.md": None}),
+        (
+            "/ship",
+            {".claude/commands/ship.md": "Ship.\n"},
+            {".claude/commands/ship.md": None, ".claude/skills/ship/SKILL.md": "Go.\n"},
+        ),
         ("make sure it works", {"Makefile": "all:\n"}, {}),
     ],
 )
@@ -116,3 +156,20 @@ def test_a_script_that_never_existed_or_is_dropped_but_not_committed_is_a_warnin
     repo = Repo(files={"package.json": package("lint"), "AGENTS.md": "Run `npm run lint` and `npm run deploy`.\n"})
     repo.write({"package.json": package()})
     assert [(f["status"], f["severity"]) for f in repo.findings()] == [("removed", "warning"), ("unknown", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("note", "path", "written"),
+    [
+        ("Start with `/plan-phase`.", ".claude/commands/plan-phase.md", "/plan-phase"),
+        ("Start with /shop:plan now.", ".claude/commands/shop/plan.md", "/shop:plan"),
+        ("Use the `plan-phase` skill.", ".claude/skills/plan-phase/SKILL.md", "plan-phase"),
+    ],
+)
+def test_a_slash_command_or_a_skill_is_its_file(note, path, written):
+    assert changes.after(note, {path: "Plan.\n"}, {path: None}) == [("command", written, "removed", "error", None)]
+
+
+def test_a_renamed_gradle_module():
+    found = changes.swapped("`./gradlew :app:lint`", "settings.gradle", "include ':app'\n", "app", "androidApp")
+    assert found == [("command", ":app:lint", "removed", "error", ":androidApp:lint")]

@@ -4,6 +4,7 @@ import pytest
 
 from stilltrue.formats import claims
 from stilltrue.model import MemoryFile
+from stilltrue.references import kinds
 from stilltrue.references.extract import cues, passages, runnable, tone
 
 FILE = MemoryFile("AGENTS.md", "/AGENTS.md", "codex", "instructions")
@@ -15,6 +16,10 @@ def has_effect(cue, note):
     if cue.effect in ("run", "warning"):
         parsed = claims.parse(FILE, note.replace("X", "`make it`")).claims
         return (runnable.scripts(parsed[-1]) == [["make it"]]) == (cue.effect == "run")
+    if cue.position == "phrase" or cue.effect == "rule":
+        parsed = claims.parse(FILE, note.replace("X", "React 18")).claims
+        [found] = (one for one in kinds.references(FILE, parsed)[-1] if one.kind == "version")
+        return found.is_rule if cue.effect == "rule" else found.tone == cue.effect
     parsed = claims.parse(FILE, note.replace("X", "src/a.py" if "```" in note else "`src/a.py`")).claims
     [mention] = (one for own in passages.mentions(FILE, parsed) for one in own if one.value == "src/a.py")
     return mention.pointed if cue.effect == "pointer" else mention.tone == cue.effect.replace("reminder", "plain")

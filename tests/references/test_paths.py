@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from tests.support import Repo, body
@@ -343,3 +345,63 @@ def test_team_settings_add_and_ignore(app):
     app.commit({".stilltrue.toml": team, "docs/notes/a.md": "See `src/auth.py` and `src/main.py`.\n"})
     app.commit({"src": None})
     assert [(f["file"], f["text"]) for f in app.findings()] == [("docs/notes/a.md", "src/auth.py")]
+
+
+@pytest.mark.parametrize(
+    ("note", "old", "new", "mended"),
+    [
+        ("`python3 scrape.py`", "scrape.py", "cli/scrape.py", "`python3 cli/scrape.py`"),
+        ("`cd Tests`", "Tests", "app/Tests", "`cd app/Tests`"),
+        ("`npm -C Tests install`", "Tests", "app/Tests", "`npm -C app/Tests install`"),
+    ],
+)
+def test_what_is_run_or_entered_is_not_excused_by_its_tail(note, old, new, mended):
+    repo = Repo(files={"AGENTS.md": note, "scrape.py": ..., "Tests/a.py": ...})
+    repo.move(old, new)
+    assert [finding["severity"] for finding in repo.findings()] == ["error"]
+    repo.cli("fix", "--yes")
+    assert repo.read("AGENTS.md") == mended
+
+
+def test_a_link_that_only_ends_like_a_file_is_a_warning():
+    repo = Repo(files={"AGENTS.md": "See [it](guide.md).\n", "docs/guide.md": ...})
+    assert [(f["severity"], f["suggestions"]) for f in repo.findings()] == [("warning", ["docs/guide.md"])]
+
+
+def test_obeying_a_stale_note_does_not_heal_it():
+    repo = Repo(
+        files={"AGENTS.md": "Endpoints are documented in `doc/api/`\n", "doc/api/a.md": ..., "doc/api/b.md": ...}
+    )
+    move = repo.move("doc", "docs")
+    assert len(repo.findings()) == 1
+    repo.commit({"doc/api/c.md": ...})
+    for options in ((), ("--no-ledger",), ("--since", "HEAD^")):
+        assert [(f["moved_to"], f["broken_by"]) for f in repo.findings(*options)] == [("docs/api", move)]
+    repo.commit({f"doc/api/{name}.md": ... for name in "defg"})
+    assert repo.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "more"),
+    [
+        ("## Layout of projects built with this\n\n```\nsrc/\n├── worker.ts\n└── main.py\n```", {}),
+        ("```\nsrc/\n├── worker.ts\n├── [tool].ts\n└── [name]/\n```", {}),
+        ("```\nsrc/\n├── worker.ts\n└── main.py\n```", {"templates/src/worker.ts": ...}),
+        ("The work was done following `src/worker.ts`.", {}),
+    ],
+)
+def test_another_projects_layout_and_the_past(text, more):
+    repo = Repo(files={"AGENTS.md": text + "\n", "src/worker.ts": ..., "src/main.py": ...})
+    repo.commit({"src/worker.ts": None, **more})
+    assert repo.findings() == []
+
+
+@pytest.mark.parametrize(("written", "stored"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_an_accent_may_be_stored_either_way(written, stored):
+    path = unicodedata.normalize(stored, "docs/café.md")
+    repo = Repo(
+        files={"AGENTS.md": unicodedata.normalize(written, "See `docs/café.md`.\n"), path: ..., "docs/a.md": ...}
+    )
+    assert [memory["state"] for memory in repo.memories()] == ["fresh"]
+    commit = repo.commit({path: None})
+    assert [finding["broken_by"] for finding in repo.findings()] == [commit]

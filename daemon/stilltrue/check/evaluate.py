@@ -9,11 +9,12 @@ from stilltrue.check.cache.invalidation import team_digest
 from stilltrue.check.cache.store import TOPICS
 from stilltrue.check.context import CheckContext
 from stilltrue.check.findings import Outcome
+from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Provenance, Source
 from stilltrue.check.selection import Selection, Selector
 from stilltrue.git import content
 from stilltrue.model import USER_LEVEL, Problem
-from stilltrue.references import dispatch
+from stilltrue.references import dispatch, kinds
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.repository.shared import Repository
 
@@ -37,7 +38,9 @@ class Evaluation:
             sources, verdicts = self._judge(selection, pool) if selection.files else ([], [])
         remaining = iter(verdicts)
         for parsed, source in zip(selection.memories, sources, strict=True):
-            self._outcome.add(parsed, source, list(islice(remaining, len(parsed.references))))
+            own = list(islice(remaining, len(parsed.references)))
+            self._outcome.add(parsed, source, own)
+            self._cache.set_watched(parsed.id, _watched(parsed, own))
         kept = {parsed.id for parsed in selection.memories if parsed.references}
         present = {parsed.id for parsed in selection.memories}
         for memory in selection.previous:
@@ -45,6 +48,7 @@ class Evaluation:
                 self._cache.disk_facts.pop(memory.id)
             if memory.id not in present:
                 self._outcome.retire(memory)
+                self._cache.set_watched(memory.id, [])
         if context.layout is None:
             self._seen.update(verdict.path for verdict in verdicts if verdict.status == "holds")
 
@@ -76,8 +80,8 @@ class Evaluation:
             self._walking = pool.submit(context.delta)  # git walks history while Python parses
         self._entries = content.tree(context.root, context.head) if context.head else {}
         selection = self._selector.everything(self._entries)
-        cache.note(problems=scan.problems)
-        cache.tables.clear("paths", "stats", *TOPICS)
+        cache.note(problems=[*scan.problems, *kinds.complaints(context.team.skip)])
+        cache.tables.clear("paths", "stats", "watched", *TOPICS)
         if not context.invalidation.are_answers_current or not selection.files:
             cache.repository.clear_answers()
         if not context.head or not selection.files:
@@ -116,3 +120,14 @@ class Evaluation:
             judged = dispatch.judge_all(cases, repository, pool, load_history)
         self._cache.set_dependencies(judged.dependencies)
         return sources, judged.verdicts
+
+
+def _watched(parsed: ParsedMemory, verdicts: list[Verdict]) -> list[tuple[str, str]]:
+    """Returns the entries that a memory adds to the git hook's list."""
+    found: set[tuple[str, str]] = set()
+    for reference, verdict in zip(parsed.references, verdicts, strict=True):
+        if verdict.status == "holds" and dispatch.makes_claim(reference):
+            found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
+        elif verdict.status == "moved" and reference.kind == "path" and not verdict.obeyed_by:
+            found.add((verdict.path, "+"))
+    return sorted(entry for entry in found if entry[1] != "-" and parsed.file.role != "journal")

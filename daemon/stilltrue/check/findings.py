@@ -1,5 +1,6 @@
 """Turns verdicts into findings, and into each memory's next state, provenance and history."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -10,7 +11,7 @@ from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Source, written_at
 from stilltrue.language import words
 from stilltrue.ledger.memories import MemoryEvent
-from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
+from stilltrue.model import Anchor, Edit, Finding, Memory, Reference, Severity, State
 from stilltrue.references import kinds
 from stilltrue.references.case import Verdict
 from stilltrue.textfile import digest_of
@@ -39,7 +40,9 @@ class Outcome:
             verified_at = clock.midnight(date.fromisoformat(claim.declared_verified))
         findings = [] if disabled_by else list(self._findings(parsed, source, pairs, verified_at))
         anchors = tuple(
-            dict.fromkeys(Anchor(r.text, v.path, v.word) for r, v in pairs if v.status == "holds" and r.tone != "quiet")
+            dict.fromkeys(
+                Anchor(r.text, v.path, v.word, r.kind) for r, v in pairs if v.status == "holds" and r.tone != "quiet"
+            )
         )
         state = _state(findings, bool(anchors), bool(disabled_by))
         edited_at = self._edited_at(parsed, source, edited)
@@ -90,9 +93,9 @@ class Outcome:
             finding_id = digest_of(parsed.id, *name, seen[name])
             if finding_id in self._dismissed:
                 continue
-            severity: Severity = "warning" if verdict.status == "unknown" or verdict.uncommitted else "error"
-            if parsed.file.role == "journal":
-                severity = "note"
+            is_unproven = verdict.status == "unknown" or verdict.uncommitted or verdict.is_warning
+            severity: Severity = "note" if parsed.file.role == "journal" else "warning" if is_unproven else "error"
+            edits, replacement, suggestions = _mending(reference, verdict)
             yield Finding(
                 finding_id,
                 self.workspace.path,
@@ -108,9 +111,13 @@ class Outcome:
                 _excerpt(lines, reference, parsed.claim.line),
                 verdict.broken_by,
                 verdict.moved_to,
-                verdict.edits,
+                edits,
                 source[0],
                 verified_at,
+                replacement,
+                suggestions,
+                (verdict.path, verdict.line) if verdict.line else None,
+                verdict.obeyed_by,
             )
 
     def _is_ignored(self, reference: Reference, verdict: Verdict) -> bool:
@@ -166,6 +173,22 @@ def _one_for_each_place(pairs: list[tuple[Reference, Verdict]]) -> Iterator[tupl
         rank, start, end = kinds.precedence(reference), reference.column, reference.column + len(reference.text)
         if not any(other < rank and begins < end and start < ends for other, begins, ends in by_line[reference.line]):
             yield reference, verdict
+
+
+def _mending(reference: Reference, verdict: Verdict) -> tuple[tuple[Edit, ...], str | None, list[str]]:
+    """Returns the edits that `fix` makes, the text that they come to, and the words that it only offers."""
+    new, offered = verdict.replacement, list(verdict.suggestions)
+    if new is not None and (
+        (reference.is_rule and verdict.status == "outdated") or not re.fullmatch(r"[^`|<>\n\r]+", new)
+    ):
+        return (), None, [new, *offered]
+    if new is not None:
+        return (Edit(reference.line, reference.column, reference.text, new),), new, offered
+    at = (verdict.edits[0].column - reference.column) if verdict.edits else -1
+    if not 0 <= at < len(reference.text):
+        return verdict.edits, None, offered
+    first = verdict.edits[0]
+    return verdict.edits, reference.text[:at] + first.new + reference.text[at + len(first.old) :], offered
 
 
 def _excerpt(lines: list[str], reference: Reference, first_line: int) -> str:

@@ -2,14 +2,15 @@
 
 import contextlib
 import os
+from collections.abc import Sequence
 
 from stilltrue import clock, config
 from stilltrue.check.context import CheckContext
 from stilltrue.errors import Failure, GitFailure, cause
 from stilltrue.ledger import Ledger
-from stilltrue.ledger.checks import ConcurrentChange
+from stilltrue.ledger.checks import ConcurrentChange, StoredFile
 from stilltrue.model import USER_LEVEL, Workspace
-from stilltrue.workspaces import locate
+from stilltrue.workspaces import hook_list, locate
 
 _ATTEMPTS = 64  # of several checks at once, one wins each round
 
@@ -77,7 +78,10 @@ def _bring_up_to_date(context: CheckContext, after_commit: bool) -> None:
         context.record_history()
     elif not invalidation.is_cache_changed and context.head == workspace.head:
         ledger.workspaces.checked(workspace, context.head, context.now)
+        if _is_hooked(context) and not hook_list.exists(context.root):
+            _write_hook_list(context, context.files, context.cache.watched())
         return
+    watched = context.cache.watched() if _is_hooked(context) else None  # its pages cannot be read after the claim
     with ledger.transaction():
         if not ledger.workspaces.claim(workspace):
             raise ConcurrentChange
@@ -85,6 +89,17 @@ def _bring_up_to_date(context: CheckContext, after_commit: bool) -> None:
         if evaluation:
             evaluation.store()
         ledger.workspaces.checked(workspace, context.head, context.now)
+        if watched is not None:
+            _write_hook_list(context, ledger.checks.files(workspace), watched)
+
+
+def _is_hooked(context: CheckContext) -> bool:
+    return bool(context.head) and context.ledger.persistent and hook_list.is_wanted()
+
+
+def _write_hook_list(context: CheckContext, files: Sequence[StoredFile], watched: set[tuple[str, str]]) -> None:
+    own = {(name, "") for name in (config.TEAM_FILE, *(file.name for file in files)) if not os.path.isabs(name)}
+    hook_list.write(context.root, context.head or "", sorted(own | watched))
 
 
 def _follow_head(context: CheckContext) -> bool:

@@ -40,7 +40,8 @@ class Selector:
         documents = reading.load(self._context.scan, self._context.scan.files(tracked), cache)
         previous = self._memories.of(self._workspace, gone_too=True)
         self._tables.clear("claims")
-        return Selection([document.stored for document in documents], self._identify(documents, previous), previous)
+        memories = self._without_skipped(self._identify(documents, previous))
+        return Selection([document.stored for document in documents], memories, previous)
 
     def invalidated(self) -> Selection | None:
         """Returns None if an import is concerned, since that may change which files are memory files."""
@@ -66,8 +67,16 @@ class Selector:
         others = [parsed for parsed in hit if parsed.file.name not in invalidation.files]
         return Selection(
             list((self._files | {document.stored.name: document.stored for document in documents}).values()),
-            [*self._identify(documents, previous), *others],
+            self._without_skipped([*self._identify(documents, previous), *others]),
             [*previous, *(parsed.previous for parsed in others if parsed.previous)],
+        )
+
+    def _without_skipped(self, memories: list[ParsedMemory]) -> list[ParsedMemory]:
+        skip = self._context.team.skip
+        return (
+            [m._replace(references=[r for r in m.references if r.kind not in skip]) for m in memories]
+            if skip
+            else memories
         )
 
     def _identify(self, documents: Sequence[Document], previous: Sequence[Memory]) -> list[ParsedMemory]:

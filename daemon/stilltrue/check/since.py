@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from stilltrue.errors import Failure
-from stilltrue.git import content, layout, log
+from stilltrue.git import content, layout, log, search
 from stilltrue.model import Finding, Workspace
+from stilltrue.references.repository.files import decoded
 
 UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 
@@ -26,11 +27,11 @@ def broken_since(workspace: Workspace, findings: Sequence[Finding], revision: st
     def is_new(finding: Finding) -> bool:
         if finding.broken_by is None and finding.status != "unknown":
             return True  # not committed yet
-        if finding.broken_by and finding.broken_by.id in own:
+        if any(commit and commit.id in own for commit in (finding.broken_by, finding.obeyed_by)):
             return True
         old = before.get(f"{base}:{finding.file}")
         if old is None:  # a new file, which may hold old memories; or one that git does not have
             return finding.file in changes and (finding.source is None or finding.source.id in own)
-        return finding.text.encode(errors="replace") not in old.replace(b"\0", b"")
+        return not search.has_word(decoded(old) or "", finding.text)
 
     return list(filter(is_new, findings))

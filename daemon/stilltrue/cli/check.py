@@ -9,6 +9,7 @@ import click
 
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, ci_formats, console, diagnostics, options
+from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.model import Finding, Problem, Workspace
 from stilltrue.terminal import count
@@ -21,6 +22,7 @@ from stilltrue.terminal import count
 @click.option("--all", "everywhere", is_flag=True, help="Every workspace, and the user-level files.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
 @click.option("--since", metavar="REV", help="Only what was broken or written after this commit.")
+@click.option("--skip", metavar="KIND", multiple=True, help="Leave out this kind of reference. It can be repeated.")
 @click.option("--no-ledger", is_flag=True, help="Read and store nothing in the home folder.")
 @click.option(
     "--format",
@@ -30,10 +32,16 @@ from stilltrue.terminal import count
     help="How to print the result.",
 )
 def check_command(
-    paths: tuple[str, ...], everywhere: bool, strict: bool, since: str | None, no_ledger: bool, style: str
+    paths: tuple[str, ...],
+    everywhere: bool,
+    strict: bool,
+    since: str | None,
+    skip: tuple[str, ...],
+    no_ledger: bool,
+    style: str,
 ) -> None:
     """Say which memories no longer hold, and which commit broke them."""
-    settings = checking.settings()
+    settings, skipped = checking.settings(), _kinds(skip)
     with ledgers.opened(optional=True, persistent=not no_ledger) as ledger:
         scopes = [checking.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
         scopes += checking.everywhere(ledger, settings) if everywhere else []
@@ -48,7 +56,7 @@ def check_command(
                 from stilltrue.check.since import broken_since
 
                 found = broken_since(workspace, found, since)
-            findings += found
+            findings += (finding for finding in found if finding.kind not in skipped)
     problems = [
         *failures,
         *(problem for workspace in workspaces for problem in _problems(workspace, len(workspaces) > 1)),
@@ -57,6 +65,16 @@ def check_command(
     _print(style, workspaces, findings, problems)
     failing = ("error", "warning") if strict else ("error",)
     sys.exit(2 if failures else int(any(finding.severity in failing for finding in findings)))
+
+
+def _kinds(given: Sequence[str]) -> list[str]:
+    if not (names := [name.strip() for text in given for name in text.split(",")]):
+        return []
+    from stilltrue.references import kinds
+
+    for problem in kinds.complaints(names):
+        raise Failure(str(problem))
+    return names
 
 
 def _problems(workspace: Workspace, several: bool) -> list[Problem]:

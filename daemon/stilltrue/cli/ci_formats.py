@@ -9,8 +9,9 @@ from stilltrue.model import Finding
 from stilltrue.terminal import safe
 
 _RULES = {
-    "moved": "The memory names a path that has moved.",
-    "removed": "The memory names a path, command or symbol that was removed.",
+    "moved": "The memory names something that has moved or was renamed.",
+    "removed": "The memory names something that was removed.",
+    "outdated": "The memory states a version, a value or the like that has changed.",
     "unknown": "The memory names something that this branch's history never had.",
 }
 

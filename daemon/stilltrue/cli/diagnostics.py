@@ -39,6 +39,8 @@ def render(finding: Finding, here: str | None, colour: bool = False) -> str:
         f"{margin} | {' ' * _width(before)}{paint('^' * _width(safe(finding.text)), own)}",
     ]
     facts = [*_provenance(finding), f"id {finding.id}"]
+    if finding.suggestions:
+        lines.append(f"{margin} = perhaps {safe(' or '.join(finding.suggestions))}")
     return "\n".join([*lines, f"{margin} = {', '.join(facts)}"]) + "\n"
 
 

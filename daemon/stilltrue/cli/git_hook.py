@@ -12,19 +12,32 @@ _SHOWN = 10
 def report(arguments: list[str]) -> None:
     """Prints what the new commits broke. It never fails, since the daemon will look again anyway."""
     signal.signal(signal.SIGALRM, _give_up)
-    with contextlib.suppress(Exception):
+    try:
         # A little under the shell's timer, so that it can stop its own git processes.
         signal.setitimer(signal.ITIMER_REAL, float(os.environ.get("STILLTRUE_HOOK_SECONDS") or 2) - 0.15)
         text = _broken(arguments[0])
         signal.setitimer(signal.ITIMER_REAL, 0)
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    except Exception:
+        _skip_commit()
 
 
 def _give_up(*_: object) -> None:
     from stilltrue.git import process
 
     process.stop_all()
+    _skip_commit()
     os._exit(0)
+
+
+def _skip_commit() -> None:
+    """Lets the hook pass over this commit from now on, so that one slow or failing check does not slow every commit."""
+    from stilltrue.git import layout
+    from stilltrue.workspaces import hook_list
+
+    with contextlib.suppress(Exception):
+        if (repository := layout.of(os.getcwd())) and (head := repository.head()):
+            hook_list.advance(repository.root, head)
 
 
 def _broken(hook: str) -> str:
@@ -39,13 +52,14 @@ def _broken(hook: str) -> str:
 
     settings, root = config.load(), locate.require(".")
     if not settings.hooks_report or settings.excludes(root):
+        _skip_commit()
         return ""
     with ledgers.opened(optional=True) as ledger:
         row = run.check(ledger, root, settings, after_commit=True, found_by="hook")
         announce(ledger, row, clock.now())
         errors = [finding for finding in ledger.checks.findings(row) if finding.severity == "error"]
     new = {commit.id for commit in log.commits(root, f"{_SINCE[hook]}..HEAD")} if errors else set()
-    findings = [finding for finding in errors if finding.broken_by and finding.broken_by.id in new]
+    findings = [finding for finding in errors if finding.last_cause and finding.last_cause.id in new]
     if not findings:
         return ""
     memories = count(len({finding.memory for finding in findings}), "memory")

@@ -1,13 +1,16 @@
 """`hooks`."""
 
+import contextlib
 import sys
 from collections.abc import Callable, Sequence
 
 import click
 
+from stilltrue import config, places
 from stilltrue import ledger as ledgers
-from stilltrue import places
+from stilltrue.check import run
 from stilltrue.cli import checking, console, options
+from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.install import hooks
 from stilltrue.workspaces import locate
@@ -30,6 +33,14 @@ def show(statuses: Sequence[hooks.HookStatus]) -> None:
         console.say(": ".join(filter(None, parts)))
 
 
+def prepare(statuses: Sequence[hooks.HookStatus]) -> None:
+    """Checks each workspace that got the hooks, so that its first commit finds the list of what to look out for."""
+    with ledgers.opened() as ledger:
+        for root in (row.root for row in statuses if row.state != "failed"):
+            with contextlib.suppress(Failure):  # `status` names it
+                run.check(ledger, root, config.load(), found_by="hook")
+
+
 def _define(name: str, act: Callable[[str], hooks.HookStatus], summary: str) -> None:
     @hooks_command.command(
         name, help=summary, epilog=options.example(f"stilltrue hooks {name}", f"stilltrue hooks {name} --all")
@@ -50,6 +61,8 @@ def _define(name: str, act: Callable[[str], hooks.HookStatus], summary: str) -> 
                 if name == "install":
                     locate.register(ledger, roots[0], "hook")
         statuses = [act(root) for root in roots]
+        if name == "install":
+            prepare(statuses)
         if style == "json":
             console.emit(hooks=[{"workspace": row.root, "state": row.state, "detail": row.detail} for row in statuses])
         else:

@@ -59,11 +59,17 @@ def show_command(name: str, style: str) -> None:
         ] + notes
         events = ledger.memories.history(memory)
     if style == "json":
+        checked = [{"text": a.text, "kind": a.kind, "file": a.path, "word": a.word or None} for a in memory.anchors]
         history = [{"at": clock.iso(e.at), "event": e.what, "detail": e.detail, "commit": e.commit} for e in events]
-        console.emit(memory=as_json(memory), findings=list(map(Finding.as_json, findings)), history=history)
+        console.emit(
+            memory=as_json(memory), findings=list(map(Finding.as_json, findings)), history=history, checked=checked
+        )
         return
     console.say(memory.text + "\n")
     console.table([(label, value) for label, value in _facts(memory).items() if value])
+    if memory.anchors:
+        console.say("\nChecked", bold=True)
+        console.table([("", a.text, a.kind, f"{a.word} in {a.path}" if a.word else a.path) for a in memory.anchors])
     for finding in findings:
         click.echo("\n" + diagnostics.render(finding, None), nl=False)
     console.say("\nHistory", bold=True)

@@ -51,6 +51,7 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
         hooks.write_shared_script()
         statuses = [hooks.install(root) for root in _progress(repositories, "Installing hooks")]
         hooks.set_automatic()
+        hooks_output.prepare(statuses)
         hooks_output.show([found for found in statuses if found.state != "installed"])
         console.say(f"The hooks are in {count(sum(row.state == 'installed' for row in statuses), 'repository')}.")
     if with_service:

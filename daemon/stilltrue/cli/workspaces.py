@@ -12,7 +12,7 @@ from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.service import discovery
 from stilltrue.terminal import count
-from stilltrue.workspaces import locate, spool
+from stilltrue.workspaces import hook_list, locate, spool
 
 
 @click.group("workspaces", epilog=options.example("stilltrue workspaces list"))
@@ -69,6 +69,7 @@ def remove(path: str, style: str) -> None:
             raise Failure(f"{path} is not a known workspace; `stilltrue workspaces list` shows them")
         settings_file.list_workspace(root, wanted=False)
         ledger.workspaces.remove(root)
+        hook_list.remove(root)
         ledger.notices.publish_count()
     console.report(style, f"Removed {places.short(root)}. Its files were not touched.", removed=root)
 

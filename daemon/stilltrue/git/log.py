@@ -77,6 +77,22 @@ def versions(root: str, revisions: str, paths: Iterable[str]) -> list[Change]:
     return _log(root, [revisions], paths, "--no-renames", "--date-order", "--full-history", "--no-merges")
 
 
+def changes_in(root: str, commits: Collection[str]) -> dict[str, list[Change]]:
+    """Returns what each of these commits changed."""
+    found: dict[str, list[Change]] = {}
+    for change in _log(root, commits, (), "--no-walk", "--no-renames", "--diff-merges=first-parent"):
+        found.setdefault(change.commit.id, []).append(change)
+    return found
+
+
+def comings_and_goings(root: str, head: str, folders: Collection[str]) -> dict[str, list[Commit]]:
+    """Returns, for each folder, the commits that added or deleted a file in it, newest first."""
+    changes = _log(
+        root, [head], folders, "--no-renames", "--date-order", "--full-history", "--no-merges", "--diff-filter=AD"
+    )
+    return {folder: list({c.commit: None for c in changes if c.path.startswith(f"{folder}/")}) for folder in folders}
+
+
 def merges(root: str, head: str, paths: Iterable[str]) -> list[Change]:
     """Returns how each merge differs from each of its parents in these files, newest first."""
     options = ("--merges", "--full-history", "--diff-merges=separate", "--no-renames", "--date-order")
@@ -94,9 +110,9 @@ def between(root: str, old: str, new: str) -> list[Change]:
 
 
 def along(root: str, commits: Sequence[str]) -> list[Change]:
-    """Returns how each of these commits differs from the one before it in the list."""
+    """Returns how each of these commits differs from the one before it in the list, in that order."""
     pairs = "".join(f"{new} {old}\n" for old, new in pairwise(commits)).encode()
-    output = run(root, "diff-tree", "--stdin", "--no-commit-id", "-r", "-z", *_RAW, "--no-renames", stdin=pairs)
+    output = run(root, "diff-tree", "--stdin", *_FORMAT, "-r", *_RAW, "--no-renames", stdin=pairs)
     return list(_parse(output, Commit("", 0, "")))
 
 

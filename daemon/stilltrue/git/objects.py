@@ -1,9 +1,10 @@
 """Reads objects one at a time through a git process that stays open, which is far cheaper than one process each."""
 
 import os
+import re
 import selectors
 import subprocess
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.git import process
@@ -17,47 +18,69 @@ class ObjectInfo(NamedTuple):
     size: int
 
 
+class TreeItem(NamedTuple):
+    id: str
+    is_folder: bool
+
+
 class ObjectReader:
-    """An object is named by its id or as `COMMIT:PATH`. Use it from one thread, and close it."""
+    """Use it from one thread, and close it. It walks trees itself, since most of them are the same in many commits."""
 
     def __init__(self, root: str) -> None:
-        self._checks, self._contents = _CatFile(root, "--batch-check"), _CatFile(root, "--batch")
+        self._git = _CatFile(root)
+        self.blob = lru_cache(maxsize=512)(self._blob)
+        self._tree = lru_cache(maxsize=4096)(self._items)
 
-    def info(self, name: str) -> ObjectInfo | None:
-        return self._checks.ask(name)
+    def find(self, revision: str, path: str) -> TreeItem | None:
+        """Returns what a commit has at a path. The empty path is its root, which is missing if the commit is."""
+        item = TreeItem(f"{revision}^{{tree}}", True)
+        if not self._tree(item.id):
+            return None
+        for name in filter(None, path.split("/")):
+            if not item.is_folder or not (inner := self._tree(item.id).get(os.fsencode(name))):
+                return None
+            item = TreeItem(inner[1].hex(), inner[0] == b"40000")
+        return item
 
-    def blob(self, name: str) -> bytes | None:
-        """Returns a file's bytes, or None if there is no such file or it is over the size limit."""
-        info, data = self._read(name)
-        return data if info and info.type == "blob" else None
+    def file(self, revision: str, path: str) -> bytes | None:
+        item = self.find(revision, path)
+        return self.blob(item.id) if item and not item.is_folder else None
 
-    def children(self, name: str) -> Iterator[tuple[str, bool]]:
-        """Yields the name of each entry of a tree, and whether it is a folder."""
-        info, data = self._read(name)
-        at = 0
-        while info and info.type == "tree" and at < len(data):
-            end = data.index(b"\0", at)
-            mode, _, child = data[at:end].partition(b" ")
-            yield os.fsdecode(child), mode == b"40000"
-            at = end + 1 + len(info.id) // 2
+    def children(self, revision: str, folder: str) -> list[tuple[str, bool]]:
+        """Returns the name of each entry of a folder, and whether it is a folder itself."""
+        item = self.find(revision, folder)
+        items = self._tree(item.id) if item and item.is_folder else {}
+        return [(os.fsdecode(name), mode == b"40000") for name, (mode, _) in items.items()]
 
     def close(self) -> None:
-        self._checks.close()
-        self._contents.close()
+        self._git.close()
+        self.blob.cache_clear()
+        self._tree.cache_clear()
+
+    def _blob(self, blob: str) -> bytes | None:
+        """Returns a file's bytes, or None if there is no such object or it is over the size limit."""
+        info, data = self._read(blob)
+        return data if info and info.type == "blob" else None
+
+    def _items(self, tree: str) -> dict[bytes, tuple[bytes, bytes]]:
+        """Returns the mode and the id of each name in a tree."""
+        info, data = self._read(tree)
+        rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(info.id) // 2), data) if info else ()
+        return {name: (mode, id) for mode, name, id in rows}
 
     def _read(self, name: str) -> tuple[ObjectInfo | None, bytes]:
-        info = self._contents.ask(name)
-        data = self._contents.take(info.size + 1) if info and info.size <= MAX_BYTES else None
+        info = self._git.ask(name)
+        data = self._git.take(info.size + 1) if info and info.size <= MAX_BYTES else None
         if info and data is None:
-            self._contents.close()
+            self._git.close()
         return (None, b"") if data is None else (info, data[:-1])
 
 
 class _CatFile:
     """One `git cat-file`. It is started when needed, and again after a partial clone's missing object has ended it."""
 
-    def __init__(self, root: str, mode: str) -> None:
-        self._root, self._mode = root, mode
+    def __init__(self, root: str) -> None:
+        self._root = root
         self._process: subprocess.Popen[bytes] | None = None
         self._buffer = bytearray()
 
@@ -65,7 +88,7 @@ class _CatFile:
         if not name.strip("0") or any(char in name for char in "\n\r\0"):
             return None
         if self._process is None:
-            self._process = process.start(self._root, "cat-file", self._mode, stderr=subprocess.DEVNULL)
+            self._process = process.start(self._root, "cat-file", "--batch", stderr=subprocess.DEVNULL)
         try:
             assert self._process.stdin
             self._process.stdin.write(os.fsencode(name) + b"\n")

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import combinations, groupby
 
 from stilltrue.errors import GitFailure
 from stilltrue.git.process import run
 
 INDEX, WORK_TREE = "--cached", "--untracked"
-_WORDS_PER_SEARCH = 1500  # a compiled pattern has a size limit
+_WORDS_PER_SEARCH = 1200  # a compiled pattern has a size limit
 _BLOBS_PER_SEARCH = 3000  # and so has a command line
 _KEYWORDS = "def|func|function|fn|fun|class"
 
@@ -59,8 +59,10 @@ def _search(root: str, words: Collection[str], where: Sequence[str], pathspecs: 
             hits = found.setdefault(word, {})
             hits[row[0][prefix:]] = bool(keyword) or hits.get(row[0][prefix:], False)
     # Git prints only the longest match at a place, so `app.yaml` hides `app`.
+    wanted = set(ordered)
     for longer in [word for word in found if not word.isidentifier()]:
-        for word in (word for word in ordered if word in longer and word != longer and has_word(longer, word)):
+        edges = sorted({0, len(longer), *(at for part in re.finditer(r"\w+", longer) for at in part.span())})[:20]
+        for word in wanted & {longer[start:end] for start, end in combinations(edges, 2)} - {longer}:
             found[word] = dict.fromkeys(found[longer], False) | found.get(word, {})
     return found
 
@@ -85,4 +87,7 @@ def _grep(root: str, words: str, where: Sequence[str], pathspecs: Sequence[str])
         if "PCRE" not in str(error):
             raise
         output = run(root, *options, "-E", "-w", "-e", pattern, *rest, ok=(0, 1))  # slower, but every git has it
-    return {(os.fsdecode(path), os.fsdecode(word)) for path, word in set(re.findall(rb"([^\0]+)\0(.*)\n", output))}
+    rows = set(output.split(b"\n")[:-1])  # a common word repeats thousands of times
+    if all(b"\0" in row for row in rows):  # which they do unless a file has a line break in its name
+        output = b"\n".join([*rows, b""])
+    return set(re.findall(r"([^\0]+)\0(.*)\n", os.fsdecode(output)))

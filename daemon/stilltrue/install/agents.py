@@ -7,11 +7,10 @@ import shlex
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from stilltrue import places, textfile
+from stilltrue import places, templates, textfile
 from stilltrue.edits import undo, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.install import templates
 
 LABEL = "agents install"
 

@@ -7,10 +7,11 @@ import shlex
 import shutil
 from typing import Literal, NamedTuple
 
-from stilltrue import places, textfile
+from stilltrue import places, templates, textfile
 from stilltrue.errors import Failure, cause
 from stilltrue.git import layout
-from stilltrue.install import hook_managers, templates
+from stilltrue.install import hook_managers
+from stilltrue.workspaces.hook_list import shared_script
 
 NAMES = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 _MARK = "# Installed by stilltrue."
@@ -24,10 +25,6 @@ class HookStatus(NamedTuple):
     root: str
     state: Literal["installed", "missing", "manual", "failed"]
     detail: str = ""
-
-
-def shared_script() -> str:
-    return places.data("hooks", "stilltrue.sh")
 
 
 def write_shared_script() -> None:
@@ -113,6 +110,7 @@ def install_if_automatic(root: str) -> None:
 
 def remove_shared() -> None:
     shutil.rmtree(places.data("hooks"), ignore_errors=True)
+    shutil.rmtree(places.state("watched"), ignore_errors=True)
 
 
 def _remember(root: str, failure: str | None) -> None:

@@ -9,9 +9,8 @@ import sys
 import time
 from abc import ABC, abstractmethod
 
-from stilltrue import places
+from stilltrue import places, templates
 from stilltrue.errors import Failure
-from stilltrue.install import templates
 
 
 def environment() -> dict[str, str]:

@@ -120,7 +120,8 @@ class Checks:
 
 def _finding(workspace: str, data: str) -> Finding:
     values: dict[str, Any] = json.loads(data)
-    for name in ("broken_by", "source"):
-        values[name] = Commit(*values[name]) if values[name] else None
+    for name in ("broken_by", "source", "obeyed_by"):
+        values[name] = Commit(*values[name]) if values.get(name) else None
     values["edits"] = tuple(Edit(*edit) for edit in values["edits"])
+    values["anchor"] = values.get("anchor") and tuple(values["anchor"])
     return Finding(workspace=workspace, **values)

@@ -76,7 +76,7 @@ class Notices:
         return {row[0]: Told(row[1], row[2], bool(row[3])) for row in rows}
 
     def tell(self, workspace: Workspace, notice_id: str, findings: Iterable[Finding]) -> None:
-        rows = ((f.id, workspace.id, f.broken_by and f.broken_by.id, notice_id) for f in findings)
+        rows = ((f.id, workspace.id, f.last_cause and f.last_cause.id, notice_id) for f in findings)
         self._db.many("INSERT OR REPLACE INTO told VALUES (?, ?, ?, ?, 1)", rows)
 
     def mark_absent(self, workspace: Workspace, finding_ids: Iterable[str]) -> None:

@@ -59,7 +59,10 @@ def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | 
     reasons = (
         finding.message + (f" (since {finding.broken_by.id[:7]})" if finding.broken_by else "")
         for finding in findings
-        if finding.memory == memory.id and finding.status != "unknown"
+        if finding.memory == memory.id
+        and finding.status != "unknown"
+        and (finding.severity != "warning" or not finding.broken_by)
+        and finding.kind != "count"
     )
     return "; ".join(reasons) or None
 

@@ -23,7 +23,7 @@ class Case(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    status: Literal["holds", "silent", "moved", "removed", "unknown"]
+    status: Literal["holds", "silent", "moved", "removed", "outdated", "unknown"]
     path: str = ""  # where it holds, or where it was looked for
     message: str = ""
     broken_by: Commit | None = None
@@ -31,6 +31,13 @@ class Verdict(NamedTuple):
     edits: tuple[Edit, ...] = ()
     uncommitted: bool = False  # only the tree differs from what the memory says; HEAD agrees
     word: str = ""  # what it rests on within that file, if not the file itself
+    line: int = 0  # of the anchor in that file
+    replacement: str | None = None  # for the reference's text, where the evidence gives one answer
+    suggestions: Sequence[str] = ()
+    is_warning: bool = False  # although a commit is named
+    obeyed_by: Commit | None = None
+    # For the git hook: the files and words whose loss could change this verdict. By default, `path` and `word`.
+    watch: Sequence[tuple[str, str]] = ()
 
     @property
     def is_finding(self) -> bool:

@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from itertools import groupby
 from typing import NamedTuple
 
+from stilltrue.model import Reference
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import KINDS
 from stilltrue.references.repository.batch import NotReady
@@ -12,6 +13,8 @@ from stilltrue.references.repository.dependencies import Dependency
 from stilltrue.references.repository.recorder import SearchRefused
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.view import RepositoryView
+
+_ABOUT_FILES = {"output": "example", "made": "quiet"}
 
 
 class Judged(NamedTuple):
@@ -41,24 +44,26 @@ def judge_all(
 
 def apply_tone(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
     """Keeps a finding only if the words around the reference make a claim that it contradicts."""
-    tone = _tone(case)
+    tone = _tone(case.reference)
     if not verdict.is_finding or tone == "plain":
         return verdict
     if tone == "guarded":  # "never edit X" is harmless once X is gone, but not once it has another name
         return verdict if verdict.status == "moved" else SILENT
-    if _makes_no_claim(case) or verdict.status == "unknown":
+    if not makes_claim(case.reference) or verdict.status == "unknown":
         return SILENT
     return verdict if view.past.predates(case, verdict.broken_by) else SILENT  # an example of what was really there
 
 
-def _tone(case: Case) -> str:
-    if case.reference.tone == "output":  # a heading such as "Output" puts only the names of files in doubt
-        return "example" if KINDS[case.reference.kind].names_files else "plain"
-    return case.reference.tone
+def _tone(reference: Reference) -> str:
+    """A heading such as "Output", or a verb such as "emits", puts only the names of files in doubt."""
+    if reference.tone in _ABOUT_FILES:
+        return _ABOUT_FILES[reference.tone] if KINDS[reference.kind].names_files else "plain"
+    return reference.tone
 
 
-def _makes_no_claim(case: Case) -> bool:
-    return _tone(case) == "quiet" or (_tone(case) == "example" and case.reference.generic)
+def makes_claim(reference: Reference) -> bool:
+    """Returns False if the reference's tone rules out any finding."""
+    return _tone(reference) != "quiet" and not (_tone(reference) == "example" and reference.generic)
 
 
 def _try_each(cases: Sequence[Case], numbers: Sequence[int], repository: Repository, judged: Judged) -> list[int]:
@@ -66,7 +71,7 @@ def _try_each(cases: Sequence[Case], numbers: Sequence[int], repository: Reposit
     waiting = []
     for number in numbers:
         case = cases[number]
-        view = RepositoryView(repository, may_search=not _makes_no_claim(case))
+        view = RepositoryView(repository, may_search=makes_claim(case.reference))
         try:
             judged.verdicts[number] = apply_tone(case, KINDS[case.reference.kind].judge(case, view), view)
         except SearchRefused:

@@ -1,9 +1,11 @@
 """What extraction finds in a memory's text, before any kind of reference has claimed it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, get_args
 
 from stilltrue.model import Form, Reference, Tone
+
+_RANK = {tone: rank for rank, tone in enumerate(get_args(Tone))}
 
 
 class Word(NamedTuple):
@@ -12,8 +14,17 @@ class Word(NamedTuple):
     column: int
 
 
+class Surroundings(NamedTuple):
+    """What a kind may want to know about a whole line."""
+
+    language: str | None  # of its fenced block; None in prose, and "tree" in a drawn tree
+    context: Sequence[str]  # as `Passage.context`
+    mentions: Sequence["Mention"]  # the others on the line
+    tone_at: Callable[[int, int], tuple[Tone, bool]]  # of the text between two offsets, and whether it is a rule
+
+
 class Mention(NamedTuple):
-    """A stretch of text, with what its place says about it. The fields from `tone` on are those of `Reference`."""
+    """A stretch of text, with what its place says about it. Fields that `Reference` has too mean the same."""
 
     form: Form
     text: str
@@ -26,6 +37,8 @@ class Mention(NamedTuple):
     pointed: bool = False
     fragment: str = ""
     details: Mapping[str, Any] = {}
+    words: Sequence[Word] = ()  # of a command
+    around: "Surroundings | None" = None  # of a line
 
     def reference(self, kind: str, target: str, **changes: Any) -> Reference:
         """Returns a reference at this place, with this tone and context."""
@@ -44,3 +57,19 @@ class Mention(NamedTuple):
             details=self.details,
         )
         return found._replace(**changes) if changes else found
+
+    def part(
+        self, kind: str, span: tuple[int, int], target: str, phrase: tuple[int, int] | None = None, **changes: Any
+    ) -> Reference:
+        """Returns a reference to the text between two offsets. Its tone is that of the `phrase` which it stands in."""
+        tone, is_rule = self.around.tone_at(*(phrase or span)) if self.around else ("plain", False)
+        place = {"text": self.text[span[0] : span[1]], "column": self.column + span[0], "details": {}}
+        return self.reference(kind, target, **(place | {"tone": weaker(self.tone, tone), "is_rule": is_rule} | changes))
+
+    def word(self, kind: str, word: Word, target: str, **changes: Any) -> Reference:
+        """Returns a reference to one word of a command."""
+        return self.reference(kind, target, **(word._asdict() | {"details": {}} | changes))
+
+
+def weaker(one: Tone, other: Tone) -> Tone:
+    return one if _RANK[one] >= _RANK[other] else other

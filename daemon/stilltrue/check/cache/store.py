@@ -75,6 +75,15 @@ class CheckCache:
             if known is not memories:
                 known += set(memories).difference(known)
 
+    def set_watched(self, memory: str, entries: list[tuple[str, str]]) -> None:
+        """Keeps a memory's part of the list for the git hook."""
+        self.tables["watched"].pop(memory)
+        if entries:
+            self.tables["watched"][memory] = entries
+
+    def watched(self) -> set[tuple[str, str]]:
+        return {(path, word) for entries in self.tables["watched"].whole().values() for path, word in entries}
+
     def store(self) -> None:
         """Writes what has changed. Call it within a transaction."""
         totals = dict(self.summary.pages)

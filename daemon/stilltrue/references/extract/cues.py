@@ -13,11 +13,12 @@ Position = Literal[
     "after",  # the pattern follows it at once
     "context",  # in a heading, an introducing line or a parent bullet above it
     "passage",  # anywhere in its paragraph or bullet
+    "phrase",  # around words in running text, such as a version or a count, which the pattern has as `§`
     "remark",  # in the comment that ends its line
 ]
 # Besides the tones: "pointer" sends the reader there, "reminder" cancels a quiet cue that it stands in, "run" says to
-# run a command, and "warning" forbids `verify --run` to.
-Effect = Literal["quiet", "guarded", "example", "output", "pointer", "reminder", "run", "warning"]
+# run a command, "rule" keeps `fix` from rewriting a value, and "warning" forbids `verify --run` to.
+Effect = Literal["quiet", "guarded", "example", "made", "output", "pointer", "reminder", "rule", "run", "warning"]
 
 
 class Cue(NamedTuple):
@@ -190,9 +191,16 @@ CUES = (
     ),
     # Still to be made, made at run time, or perhaps not there.
     Cue(
+        "made",
+        "before",
+        rf"\b(?:creates|generates|produces|emits|outputs|writes){_WORDS}",
+        "The build writes X.",
+        "The build reads X.",
+    ),
+    Cue(
         "quiet",
         "before",
-        rf"\b(?:creat(?:es?|ing)|generates?|produces?|scaffold|emits?|outputs?|writes?|touch|delete|remove){_WORDS}",
+        rf"\b(?:creat(?:e|ing)|generate|produce|scaffold|emit|output|write|touch|delete|remove){_WORDS}",
         "Create X if you need tokens.",
         "To create a release run X.",
     ),
@@ -295,6 +303,73 @@ CUES = (
         "## Before you commit\n\n- X",
     ),
     Cue("quiet", "context", r"已删除|已废弃|已移除|更新日志|变更记录|计划中", "## 已删除\n\n- X", "## 删除用户\n\n- X"),
+    Cue(
+        "quiet",
+        "before",
+        r"\b(?:was|were|has been|have been|had been|got) (?:\w+ly )?(?:done|built|made|written|\w+ed) (?:following|"
+        r"according to|per|from|based on|as (?:\w+ed|laid out) in)(?: the)?|\b(?:we|i|it) followed",
+        "The work was done following X.",
+        "The work is done following X.",
+    ),
+    Cue(
+        "quiet",
+        "after",
+        rf"{_REST}(?: (?:variable|secret|token)s?)?[\s(,:—–-]*(?:which )?(?:is |are )?(?:automatically )?(?:set|"
+        r"provided|supplied|injected|exported) (?:automatically )?by (?:the )?(?:ci|github|gitlab|runner|platform|"
+        r"host|actions)",
+        "X is supplied by CI.",
+        "X is supplied by the settings.",
+    ),
+    Cue(
+        "quiet",
+        "before",
+        r"\b(?:ci|actions|gitlab|runner|platform) (?:automatically )?(?:sets|provides|supplies|injects|exports)"
+        r"(?: the)?",
+        "CI supplies X.",
+        "CI reads X.",
+    ),
+    # Words in running text that tell of another time.
+    Cue(
+        "quiet",
+        "phrase",
+        r"\b(?:since|as of|until|before|prior to|pre|post|after|(?:up|down) from|(?:\w+ed|new|bug|regression|broke|"
+        r"broken|change|changes) (?:in|on|with|at)|older than|below|under|dropp\w+(?: \w+){0,2}|legacy)"
+        r"[\s(-]*(?:the )?§",
+        "Cached since X.",
+        "Cached by X.",
+    ),
+    Cue(
+        "quiet",
+        "phrase",
+        r"\b(?:upgrad|migrat|mov|bump|switch|updat|went|grew|reduc|increas|rais|lower|chang)"
+        r"\w*(?: [\w@'-]+){0,4} (?:to|from)[\s(]*§|§\s*(?:→|->|=>|to)\s*v?\d|\d\s*(?:→|->|=>)\s*§",
+        "We upgraded to X.",
+        "We run on X.",
+    ),
+    Cue(
+        "quiet",
+        "phrase",
+        r"§\)?[\s,]*(?:was|were|had|introduced|added|removed|deleted|changed|modified|created|updated|dropped|broke|"
+        r"fixed|renamed|shipped|released|made|passed|failed|and (?:earlier|below|older)|or (?:earlier|below|older))\b",
+        "X introduced the cache.",
+        "X has the cache.",
+    ),
+    Cue(
+        "rule",
+        "clause",
+        r"\b(?:must|should|keep|stay|stick|pin|pinned|always|never|only|exceed|do not|don['’]t)\b|必须|保持",
+        "Keep it at X.",
+        "It is at X.",
+    ),
+    Cue(
+        "quiet",
+        "context",
+        r"\b(?:projects?|servers?|apps?|plugins?|sites?) (?:that are )?(?:built|created|generated|scaffolded|made)"
+        r" (?:with|on|from|by|using) (?:this|it|the (?:template|framework|cli))\b|\b(?:consumer|downstream|"
+        r"scaffolded|generated|user['’]s|new) (?:project|app|server)(?:['’]s)? (?:structure|layout|looks)",
+        "## Layout of projects built with this\n\n- X",
+        "## Layout of this project\n\n- X",
+    ),
     # Examples.
     Cue(
         "example",

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from stilltrue.model import Tone
 from stilltrue.references import names
-from stilltrue.references.extract.tone import of_remark, weaker
-from stilltrue.references.mention import Mention
+from stilltrue.references.extract.tone import of_remark
+from stilltrue.references.mention import Mention, weaker
 
 _BRANCH = re.compile(r"[├└┣┗][─━-]|[|`+\\]--")
 _ROW = re.compile(
@@ -45,5 +45,7 @@ def mentions(lines: list[str], first_line: int, tone: Tone) -> Iterator[Mention]
             parent = posixpath.join("", *(folder for _, folder, _ in above)).rstrip("/")
             text, column = (name[1:], indent + 2) if is_marked else (name, indent + 1)
             yield Mention("tree", text, number, column, spelling.target, own, (parent,))
+            if row["remark"].strip():
+                yield Mention("line", " " * row.start("remark") + row["remark"], number, 1, "tree", own)
         folder = "" if is_root else spelling.target.rstrip("/") if spelling else name
         above.append((indent, folder, own if spelling or is_root else "quiet"))

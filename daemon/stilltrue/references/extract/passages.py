@@ -2,20 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 
 from stilltrue import globs
 from stilltrue.model import Claim, MemoryFile, Passage, Tone
 from stilltrue.references import names
 from stilltrue.references.extract import drawn_trees, prose, shell, tone
-from stilltrue.references.mention import Mention, Word
+from stilltrue.references.mention import Mention, Surroundings, Word, weaker
 
 SHELLS = names.words("bash sh shell zsh fish console terminal shell-session powershell ps1 cmd bat")
 PLAIN = names.words("text txt plain plaintext tree ascii") | {""}
 _PATH_IN_CODE = re.compile(r"(?<![\w./@~$}*-])\w[\w.-]{0,99}(?:/[\w.\[\]-]{1,99}){1,20}\.\w{1,10}\b")
 _FOLDER_IN_CONTEXT = re.compile(r"`([^`\s]{1,200})`|(?<![\w./-])([\w.-]{1,99}(?:/[\w.-]{1,99}){0,20}/?)(?![\w/])")
 _COULD_NAME = re.compile(r"[`/\\@]|\w\.\w|\]\(|(?<!\w)\.[a-z]")
+_MAX_LINE_CHARS = 2000
+_NOT_SOURCE = names.words("markdown md diff patch mermaid log output")
+
+_ToneAt = Callable[[int, int, int], tuple[Tone, bool]]
 
 
 def mentions(file: MemoryFile, claims: Sequence[Claim]) -> Iterator[list[Mention]]:
@@ -36,12 +40,20 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
             yield from _condition(passage, alone=len(claim.passages) == 1)
             continue
         if passage.kind == "code":
-            found = list(_code(passage, is_template=file.role == "procedure"))
-        elif _COULD_NAME.search(passage.text):
-            reader = prose.Reader(passage.text, passage.line)
-            found = list(reader.mentions(file.imports, passage.group in path_lists, passage.kind == "paths"))
+            found, tone_at = list(_code(passage, is_template=file.role == "procedure")), _in_code(passage)
         else:
-            continue
+            reader = prose.Reader(passage.text, passage.line)
+            could_name, tone_at = _COULD_NAME.search(passage.text), reader.tone_at
+            found = list(
+                reader.mentions(file.imports, passage.group in path_lists, passage.kind == "paths")
+                if could_name
+                else ()
+            )
+            found += (
+                Mention("line", text, number, 1) for number, text in enumerate(passage.text.split("\n"), passage.line)
+            )
+        # A log or a journal tells of its own day, so the versions and values in it do not go stale.
+        found = _with_surroundings(found, passage, tone_at, keep_lines=file.role not in ("log", "journal"))
         if not found:
             continue
         outer = tone.of_passage(passage, is_heading=claim.kind == "heading")
@@ -52,7 +64,36 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
                 continue
             # A drawn tree's first base is the entry's place in the drawing.
             bases = mention.bases if mention.pinned or mention.form == "link" else (*mention.bases, *folders)
-            yield mention._replace(tone=tone.weaker(outer, mention.tone), bases=bases)
+            yield mention._replace(tone=weaker(outer, mention.tone), bases=bases)
+
+
+def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt, keep_lines: bool) -> list[Mention]:
+    parts = [mention for mention in found if mention.form != "line"]
+    by_line: dict[int, list[Mention]] = {}
+    for mention in parts:
+        by_line.setdefault(mention.line, []).append(mention)
+    if passage.kind == "prose" and any(mention.form == "script" for mention in parts):
+        # "In `tools/`, run `./x.sh`" says where the command is run.
+        named = tuple(
+            one.value.strip("/") for one in parts if one.form in ("span", "prose", "word") and "/" in one.value
+        )
+        parts = [m._replace(bases=named) if m.form == "script" and not m.pinned else m for m in parts]
+    for line in (one for one in found if one.form == "line" and keep_lines and len(one.text) <= _MAX_LINE_CHARS):
+        language = None if passage.kind != "code" else line.value or passage.language
+        around = Surroundings(language, passage.context, by_line.get(line.line, ()), partial(tone_at, line.line))
+        parts.append(line._replace(value="", around=around))
+    return parts
+
+
+def _in_code(passage: Passage) -> _ToneAt:
+    lines = passage.text.split("\n")
+
+    def tone_at(line: int, start: int, end: int) -> tuple[Tone, bool]:
+        text = lines[line - passage.line]
+        is_remark = re.search(r"(?:^|\s)(?:#|//|--|←|<-) ", text[:start]) is not None
+        return tone.of_phrase(text, start, end) if is_remark else ("plain", False)
+
+    return tone_at
 
 
 def _condition(passage: Passage, alone: bool) -> Iterator[Mention]:
@@ -78,18 +119,26 @@ def _code(passage: Passage, is_template: bool) -> Iterator[Mention]:
     for number, line in enumerate(lines, passage.line):
         text = line.strip()
         first = text.partition(" ")[0]
+        is_output = (prompted and first != "$") or (
+            is_template and passage.language in PLAIN and first not in shell.KNOWN
+        )
+        if text and passage.language not in _NOT_SOURCE and not is_output:
+            own = tone.of_context(f"#{text}") if first.startswith(("#", "//")) else remark
+            yield Mention(
+                "line", line, number, 1, tone=weaker(own, tone.of_remark("".join(re.split(" #| //", line)[1:])))
+            )
         if passage.language not in SHELLS | PLAIN or first.startswith("#"):
             remark = tone.of_context(f"#{text}") if first.startswith(("#", "//")) else remark
             for found in _PATH_IN_CODE.finditer(line):
                 if line[found.start() - 1 : found.start()] in ("'", '"') and names.extension(found[0]) in names.DATA:
                     continue
                 own, _ = tone.around(line, *found.span())
-                own = tone.weaker(tone.weaker(own, remark), "example")
+                own = weaker(weaker(own, remark), "example")
                 yield from shell.path_mentions(Word(found[0], number, found.start() + 1), "code", own)
         elif prompted and first != "$":
             continue
         elif passage.language in SHELLS or not text or first in shell.KNOWN or re.match(r"\$$|\./|\w+=", first):
-            yield from session.read(line, number, 1, tone.weaker(remark, tone.of_remark(line.partition(" #")[2])))
+            yield from session.read(line, number, 1, weaker(remark, tone.of_remark(line.partition(" #")[2])))
             remark = remark if text else "plain"
         elif not is_template:
             listed = prose.Reader(line, number).mentions(imports=False)

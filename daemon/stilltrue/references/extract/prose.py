@@ -7,9 +7,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from stilltrue.language.chinese import HAN
+from stilltrue.model import Tone
 from stilltrue.references import names
 from stilltrue.references.extract import shell, tone
-from stilltrue.references.mention import Mention, Word
+from stilltrue.references.mention import Mention, Word, weaker
 
 _WIDE = f"{HAN}\u3040-\u30ff\uac00-\ud7af"  # scripts that put no space around a path
 _LINK = re.compile(
@@ -62,7 +63,13 @@ class Reader:
             own, pointed = tone.around(masked, start, end)
             own = "plain" if mention.form == "import" else own  # the agent loads it whatever the words say
             pointed = mention.pointed if mention.form == "target" else pointed
-            yield mention._replace(tone=tone.weaker(mention.tone, own), pointed=pointed)
+            yield mention._replace(tone=weaker(mention.tone, own), pointed=pointed)
+
+    def tone_at(self, line: int, start: int, end: int) -> tuple[Tone, bool]:
+        """Returns what `tone.of_phrase` does for the text between two offsets of a line."""
+        at = self._starts[line - self._first_line]
+        window = max(0, at + start - 300)
+        return tone.of_phrase("".join(self._masked[window : at + end + 160]), at + start - window, at + end - window)
 
     def commands_to_run(self, is_check_list: bool) -> Iterator[str]:
         """Yields the code spans that the text tells its reader to run. In a list of checks, the first one is."""
@@ -93,6 +100,8 @@ class Reader:
             spelling = names.as_path(unquote(written), certain=True)
             label = self._label(opening, link.start(), spelling.target if spelling else None)
             self._mask(start, link.end())
+            if fragment and not written:  # a heading of the memory's own file
+                self._found.append((start, link.end(), Mention("link", *self._word(at, ""), fragment=fragment)))
             if spelling:
                 word = self._word(at, written)
                 found = Mention(
@@ -125,6 +134,8 @@ class Reader:
         word = self._word(span.at, span.content)
         if "\n" in word.text:  # a command that was wrapped: read it as one line, then find each place again
             for found in shell.Session().read(word.text.replace("\n", " "), 0, span.at, "plain"):
+                if found.form == "command":
+                    continue
                 text = self._text[found.column : found.column + len(found.text)]
                 last = text.rpartition("\n")[2].lstrip()
                 place = self._word(found.column + len(text) - len(last), last)

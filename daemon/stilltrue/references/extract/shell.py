@@ -7,10 +7,9 @@ from itertools import pairwise
 
 from stilltrue.model import Form, Tone
 from stilltrue.references import names
-from stilltrue.references.extract.tone import weaker
-from stilltrue.references.mention import Mention, Word
+from stilltrue.references.mention import Mention, Word, weaker
 from stilltrue.references.runners import arguments
-from stilltrue.references.runners.table import RUNNERS
+from stilltrue.references.runners.table import RUNNERS, TASK_FILES
 
 _BLANK = r"<[A-Za-z][\w|./ -]{0,40}(?<! )>"  # such as `<file>`: something to fill in, not two redirections
 _TOKEN = re.compile(
@@ -37,6 +36,14 @@ KNOWN = (
     _WRAPPERS | _ENVIRONMENTS | _INTERPRETERS | _READERS | _MAKERS | _NOT_ABOUT_FILES | {"cd", "cp", "docker", "pip"}
 )
 KNOWN |= RUNNERS.keys()
+# Programs that come with the system or the language, and so are in no manifest.
+NOT_PACKAGES = (
+    _INTERPRETERS
+    | _ENVIRONMENTS
+    | _MAKERS
+    | _NOT_ABOUT_FILES
+    | names.words("cd cp docker pip cat ls find grep open make go cargo")
+)
 
 
 class Session:
@@ -96,20 +103,28 @@ class Session:
             return mention._replace(tone=tone, bases=tuple(path.rstrip("/") for path in joined), pinned=True)
         return mention._replace(tone=tone)
 
-    def _command(self, words: list[Word]) -> Iterator[Mention]:
+    def _command(self, words: list[Word], through: str = "") -> Iterator[Mention]:
+        """`through` is the tool that provides the program, as `uv` does in `uv run pytest`."""
         while words and (re.match(r"\w+=", words[0].text) or words[0].text in _WRAPPERS or words[0].text[:1] == "-"):
+            through = words[0].text if words[0].text in ("npx", "bunx", "uvx") else through
             words = words[1:]
         if not words:
             return
         program, rest = words[0].text, words[1:]
+        yield Mention("command", *words[0], words=words, details={"through": through})
         verb = rest[0].text if rest else ""
         if program in ("cd", "pushd"):
             yield from self._change_folder(rest)
-        elif verb in ("run", "exec") and (program in _ENVIRONMENTS or (verb == "exec" and program in RUNNERS)):
-            yield from self._in_environment(rest[1:])
-        elif program in RUNNERS:
-            targets, passed = arguments.read(words[0], rest)
-            yield from targets
+        elif verb in ("run", "exec") and (
+            program in _ENVIRONMENTS or (verb == "exec" and program in ("npm", "pnpm", "yarn"))
+        ):
+            yield from self._in_environment(rest[1:], program)
+        elif program.rpartition("/")[2] in RUNNERS and (program != "deno" or verb == "task"):
+            found, passed = arguments.read(words[0], rest)
+            yield from (*found, *(path_mentions(words[0], "script", "plain") if "/" in program else ()))
+            targets = [
+                mention for mention in found if mention.form == "target" and mention.details["tool"] in TASK_FILES
+            ]
             where = targets[0].bases if targets else ()
             unsure: Tone = "example" if targets and targets[0].details["package"] else "plain"
             yield from (found._replace(bases=where) for found in self._arguments(passed, unsure))
@@ -131,14 +146,14 @@ class Session:
                 yield arguments.target(words[0], words[0], "pyproject", pointed=False)
             yield from self._arguments(rest, "plain" if program in _READERS else "example")
 
-    def _in_environment(self, words: list[Word]) -> Iterator[Mention]:
+    def _in_environment(self, words: list[Word], through: str) -> Iterator[Mention]:
         where: tuple[str, ...] = ()
         while words and words[0].text.startswith("-") and words[0].text != "-m":
             takes = words[0].text in _ENVIRONMENT_FLAGS
             where = (words[1].text,) if words[0].text == "--directory" and words[1:] else where
             words = words[1 + takes :]
         direct = bool(words) and (words[0].text == "-m" or words[0].text.endswith(".py"))
-        for mention in self._interpreted(words) if direct else self._command(words):
+        for mention in self._interpreted(words) if direct else self._command(words, through):
             yield mention._replace(bases=where) if where else mention
 
     def _interpreted(self, words: list[Word]) -> Iterator[Mention]:
@@ -152,6 +167,7 @@ class Session:
                 return
             if not word.text.startswith("-") and word.text != "run":
                 yield from path_mentions(word, "script", "plain")
+                yield Mention("command", *word, words=words[index:], details={"through": "interpreter"})
                 yield from self._arguments(words[index + 1 :], "example")
                 return
 
@@ -159,7 +175,7 @@ class Session:
         folder = words[0].text.rstrip("/") if words else "~"
         if folder not in ("..", ".") and (spelling := names.as_path(folder, certain=True)):
             word = words[0]
-            yield Mention("word", word.text, word.line, word.column, spelling.target + "/")
+            yield Mention("word", word.text, word.line, word.column, spelling.target + "/", details={"exact": True})
         starts = self._folders or ("",)
         joined = (posixpath.normpath(posixpath.join(start, folder)) for start in starts)
         self._folders = tuple(dict.fromkeys("" if path == "." else path for path in joined))[-4:]

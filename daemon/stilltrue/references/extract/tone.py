@@ -2,15 +2,15 @@
 
 import re
 from functools import cache, lru_cache
-from typing import get_args
 
 from stilltrue.language.chinese import simplified
 from stilltrue.model import Passage, Tone
 from stilltrue.references.extract import cues
 from stilltrue.references.extract.cues import Effect, Position
+from stilltrue.references.mention import weaker
 
 MASK = "\x01"  # stands for each character of a reference in the text that is read here
-_RANK = {tone: rank for rank, tone in enumerate(get_args(Tone))}
+_PHRASE = "\x02"
 # Between a cue and its object may stand the list's earlier items.
 _ITEMS = r"[\s:(\"']*(?:@[\s,/、\"']*+(?:(?:\w+ )?(?:and|or|nor) |[和或与及] ?)?)*$"
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]|\n\s*(?:[-*+]|\d+[.)]) ")
@@ -21,10 +21,6 @@ _NO_LONGER_ABOUT_IT = re.compile(
 )
 _LIST = re.compile(rf"{MASK}(?:[\s,/、]*{MASK})+")
 _BULLET = re.compile(r"[\s|]*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ x]\] )?")
-
-
-def weaker(one: Tone, other: Tone) -> Tone:
-    return one if _RANK[one] >= _RANK[other] else other
 
 
 def of_passage(passage: Passage, is_heading: bool) -> Tone:
@@ -66,6 +62,14 @@ def around(masked: str, start: int, end: int) -> tuple[Tone, bool]:
     return _of_clause(_before(masked, start, _CLAUSE_END)[-120:])
 
 
+def of_phrase(masked: str, start: int, end: int) -> tuple[Tone, bool]:
+    """Returns the tone of words in running text, such as "React 18", and whether they stand in a rule."""
+    before, after = _before(masked, start, _CLAUSE_END), _after(masked, end)
+    if _pattern("quiet", "phrase").search(f"{before[-60:]}{_PHRASE}{after[:60]}"):
+        return "quiet", False
+    return around(masked, start, end)[0], _pattern("rule", "clause").search(before) is not None
+
+
 def says_to_run(masked: str, start: int, end: int, is_listed: bool) -> bool:
     """Returns True if the text tells its reader to run the command at this place. `is_listed` stands for such a cue."""
     before, after = _before(masked, start, _SENTENCE_END), _after(masked, end)
@@ -95,6 +99,8 @@ def _of_clause(before: str) -> tuple[Tone, bool]:
         return "guarded", False
     if (cue := _pattern("quiet", "before").search(before)) and not _pattern("reminder", "clause").search(cue[0]):
         return "quiet", False
+    if _pattern("made", "before").search(before):
+        return "made", False
     if _pattern("example", "clause").search(before):
         return "example", False
     return "plain", _pattern("pointer", "before").search(before) is not None
@@ -104,7 +110,7 @@ def _of_clause(before: str) -> tuple[Tone, bool]:
 def _pattern(effect: Effect, position: Position) -> re.Pattern[str]:
     """Returns one pattern for all the cues with this effect and position."""
     either = "|".join(f"(?:{cue.pattern})" for cue in cues.CUES if cue[:2] == (effect, position)) or "(?!)"
-    return re.compile(f"(?:{either}){_ITEMS if position == 'before' else ''}".replace("@", MASK))
+    return re.compile(f"(?:{either}){_ITEMS if position == 'before' else ''}".replace("@", MASK).replace("§", _PHRASE))
 
 
 def _before(masked: str, start: int, boundary: re.Pattern[str]) -> str:

@@ -1,16 +1,30 @@
 """The kinds of reference. One more is a module here, and a row in KINDS."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from stilltrue.errors import Unreadable
-from stilltrue.model import Claim, MemoryFile, Reference
-from stilltrue.references.kinds import command, path, symbol
+from stilltrue.model import Claim, MemoryFile, Problem, Reference
+from stilltrue.references.kinds import command, count, dependency, module, option, path, place, symbol, value, version
 from stilltrue.references.kinds.kind import Kind
 
 MAX_REFERENCES = 50_000
 
 # Where two kinds have a finding on the same words, the earlier one's is reported.
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (path.KIND, command.KIND, symbol.KIND)}
+KINDS: dict[str, Kind] = {
+    kind.name: kind
+    for kind in (
+        path.KIND,
+        command.KIND,
+        symbol.KIND,
+        module.KIND,
+        option.KIND,
+        dependency.KIND,
+        version.KIND,
+        value.KIND,
+        count.KIND,
+        place.KIND,
+    )
+}
 
 
 def references(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference]]:
@@ -30,3 +44,13 @@ def precedence(reference: Reference) -> int:
     """Returns a number that is lowest for the reference whose finding is reported."""
     is_guess = reference.kind == "path" and reference.form == "module"  # `a.b` is more often a member than a file
     return len(KINDS) if is_guess else list(KINDS).index(reference.kind)
+
+
+def complaints(skipped: Iterable[str]) -> list[Problem]:
+    """Returns a problem for each name that is not a kind."""
+    remedy = f"the kinds are {', '.join(KINDS)}"
+    return [
+        Problem("", f"`skip` names {name}, which is not a kind of reference", remedy)
+        for name in skipped
+        if name not in KINDS
+    ]

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import islice
 
 from stilltrue import globs, textfile
@@ -84,6 +84,11 @@ class Files:
         yield from filter(globs.matcher(pattern), self._everything())
         self._recorder.note("pattern", pattern)  # whoever stops at a match does not care what else comes or goes
 
+    def tracked(self, pattern: str, test: Callable[[str], bool] | None = None) -> list[str]:
+        """Returns the tracked files that match a glob. `test` must give the same answers, only sooner."""
+        self._recorder.note("pattern", pattern)
+        return list(filter(test or globs.matcher(pattern), self._tracked()))
+
     def read(self, path: str) -> bytes | None:
         """Returns a file's bytes in the tree, or None if it has none or a link leads it out of the workspace."""
         self._recorder.note("content", path)
@@ -136,11 +141,11 @@ class Files:
         repository = self._repository
         if path in repository.entries:
             return repository.entries[path].blob
-        info = repository.objects.info(f"{repository.head}:{path}")
-        return info.id if info else ""
+        item = repository.objects.find(repository.head, path) if repository.head else None
+        return item.id if item else ""
 
     def _committed(self, path: str) -> bytes | None:
-        return self._repository.blob(self._blob(path))
+        return self._repository.objects.blob(self._blob(path))
 
     @shared
     def _depend_on_outside_rules(self) -> None:
@@ -152,6 +157,12 @@ class Files:
         """Returns every known file, then every folder."""
         rows = sorted(self._repository.cache.paths.everything())
         return [path for kind in (path_index.FILE, path_index.FOLDER) for path, bits in rows if bits & kind]
+
+    @shared
+    def _tracked(self) -> list[str]:
+        return sorted(
+            path for path, bits in self._repository.cache.paths.everything() if bits & path_index.TRACKED_FILE
+        )
 
     @shared
     def _untracked(self) -> list[str]:

@@ -1,6 +1,7 @@
 """What became of the paths that a branch once had."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from stilltrue import globs
@@ -38,6 +39,15 @@ class History:
         """Returns what became of a file or folder that is not there now, or None if it never was."""
         return self._outcome(path, ())
 
+    def removals_under(self, folder: str) -> list[Removal]:
+        """Returns the last removal of each file that the folder has lost."""
+        rows = (self._removed.of(path) for path in (self._removed.files_under(folder) if self.had(folder) else ()))
+        return [own[-1] for own in ([row for row in some if not row.by_merge] for some in rows) if own]
+
+    def destination(self, folder: str, rows: list[Removal]) -> str | None:
+        """Returns the folder that now holds most of these files."""
+        return self._destination(folder, rows, (folder,))
+
     def ending_in(self, tail: str, any_case: bool = False) -> list[str]:
         fold = str.lower if any_case else str
         return sorted(path for path in self._named_like(tail) if fold(f"/{path}").endswith(fold(f"/{tail}")))
@@ -45,9 +55,9 @@ class History:
     def with_stem(self, path: str) -> list[str]:
         return sorted(old for old in self._named_like(path) if old.rpartition(".")[0] == path)
 
-    def matching(self, pattern: str) -> list[str]:
+    def matching(self, pattern: str, test: Callable[[str], bool] | None = None) -> list[str]:
         self._recorder.note("pattern", pattern)
-        return list(filter(globs.matcher(pattern), self._everything()))
+        return list(filter(test or globs.matcher(pattern), self._everything()))
 
     def former_names(self, path: str) -> set[str]:
         found: set[str] = set()

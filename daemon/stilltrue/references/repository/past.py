@@ -10,6 +10,7 @@ from stilltrue.references.repository.batch import NotReady, gather
 from stilltrue.references.repository.commit_delta import CommitDelta
 from stilltrue.references.repository.recorder import DependencyRecorder
 from stilltrue.references.repository.word_index import WordIndex
+from stilltrue.references.repository.words import EVERYWHERE, Scope
 
 _MAX_FORMER_FILES = 40
 
@@ -45,25 +46,52 @@ class Past:
         return bool(cache.current(earlier.id)[later.id])
 
     def had(self, revision: str, path: str) -> bool:
-        return self._repository.objects.info(f"{revision}:{path}") is not None
+        return self._repository.objects.find(revision, path) is not None
 
     def read(self, revision: str, path: str) -> bytes | None:
-        return self._repository.blob(f"{revision}:{path}")
+        return self._repository.objects.file(revision, path)
 
-    def files_with(self, commit: Commit, word: str) -> list[str]:
+    def blob(self, blob: str) -> bytes:
+        """Returns one side of a change."""
+        return self._repository.objects.blob(blob) or b""
+
+    def children(self, revision: str, folder: str) -> list[tuple[str, bool]]:
+        """Returns the names in a folder, each with whether it is a folder itself."""
+        return self._repository.objects.children(revision, folder)
+
+    def files_under(self, revision: str, folder: str, most: int = 5000) -> list[str]:
+        """Returns the files below a folder, as seen from it. It stops soon after `most` of them."""
+        found: list[str] = []
+        folders = [""]
+        while folders and len(found) <= most:
+            inner = folders.pop()
+            for name, is_folder in self.children(revision, f"{folder}/{inner}"):
+                folders.append(f"{inner}{name}/") if is_folder else found.append(inner + name)
+        return found
+
+    def changes_in(self, commit: Commit) -> list[log.Change]:
+        return self._repository.changes_in.get(commit.id)
+
+    def comings_and_goings(self, folder: str) -> list[Commit]:
+        """Returns the commits that added or deleted a file in the folder, newest first."""
+        self._recorder.note("pattern", f"{folder}/**")
+        return self._repository.arrivals.get(folder) if self._can_search() else []
+
+    def remember(self, commit: Commit, question: str, compute: Callable[[], Any]) -> Any:
+        """Caches, between checks, an answer that rests on this commit alone. It comes back as JSON would give it."""
+        cache = self._repository.cache.by_commit
+        if question not in cache.current(commit.id):
+            cache.keep(commit.id, question, compute())
+        return cache.current(commit.id)[question]
+
+    def files_with(self, commit: Commit, word: str, scope: Scope = EVERYWHERE) -> list[str]:
         """Returns the files of the code that had the word at this commit, and have changed since."""
         repository = self._repository
-        if not self._can_search() or commit.id == repository.head or not repository.objects.info(commit.id):
+        if not self._can_search() or commit.id == repository.head or not self.had(commit.id, ""):
             return []
 
-        def search() -> list[str]:
-            blobs: dict[str, set[str]] = {}
-            for path, blob in repository.replaced_since.get((commit, word)):
-                blobs.setdefault(path, set()).add(blob)
-            versions = ((path, self._blob_id(commit.id, path)) for path in sorted(blobs)[: 10 * _MAX_FORMER_FILES])
-            return [p for p, blob in versions if blob in blobs[p] and blob != self._blob_id(repository.head or "", p)]
-
-        return list(self._about_word(word, commit.id, search))
+        paths = self._about_word(word, commit.id, lambda: repository.replaced_since.get((commit, word)))
+        return list(filter(scope.has, paths))
 
     def files_that_had(self, word: str) -> list[tuple[str, str]]:
         """Returns the files of the code that had the word in recent history, each with the last revision that did."""
@@ -90,6 +118,13 @@ class Past:
             cache.keep(path, question, found)
         return _restored(cache.current(path)[question])
 
+    def breaking_commit(self, path: str, question: str, holds: Callable[[bytes], bool]) -> Commit | None:
+        """Works as `breaking_change`, for a test that is known to have held once, so that a merge may be the answer."""
+        change = self.breaking_change(path, question, holds)
+        if change is None and self._repository.head:
+            change = self._first_break(self._repository.merges.get(path), holds)
+        return change.commit if change else None
+
     def latest(self, changes: Iterable[log.Change | None]) -> log.Change | None:
         """Returns the change that no other comes after."""
         ordered = sorted(filter(None, changes), key=lambda change: (-change.commit.time, change.path))
@@ -101,7 +136,7 @@ class Past:
 
         def test(blob: str) -> bool:
             if blob not in known:
-                known[blob] = (data := self._repository.blob(blob)) is not None and holds(data)
+                known[blob] = (data := self._repository.objects.blob(blob)) is not None and holds(data)
             return known[blob]
 
         return next((change for change in changes if test(change.old_blob) and not test(change.new_blob)), None)
@@ -113,10 +148,6 @@ class Past:
         if question not in cache.current(word):
             cache.keep(word, question, search())
         return cache.current(word)[question]
-
-    def _blob_id(self, revision: str, path: str) -> str:
-        info = self._repository.objects.info(f"{revision}:{path}")
-        return info.id if info else ""
 
     def _can_search(self) -> bool:
         self._recorder.require_search()

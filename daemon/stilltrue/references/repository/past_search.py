@@ -5,20 +5,33 @@ from collections.abc import Collection, Iterable
 from stilltrue.errors import GitFailure
 from stilltrue.git import log, search
 from stilltrue.model import Commit
-from stilltrue.references.repository.file_roles import is_searched
+from stilltrue.references.repository.file_roles import ROLES, is_searched, role_of
 
 RECENT_COMMITS = 2000
 _MAX_RECENT_BLOBS = 10_000
 
-FileVersion = tuple[str, str]  # a path and a blob
+_MAX_PATHS = 200
 
 
-def replaced_since(root: str, head: str, asked: Collection[tuple[Commit, str]]) -> dict[str, list[FileVersion]]:
-    """For each word, returns the versions of files that have it and were replaced after any of the commits."""
-    commits = [commit.id for commit in sorted({commit for commit, _ in asked}, key=lambda commit: commit.time)]
+def replaced_since(root: str, head: str, asked: Collection[tuple[Commit, str]]) -> dict[tuple[Commit, str], list[str]]:
+    """For each commit and word, returns the files that had the word at that commit and differ at HEAD, code first."""
+    ordered = sorted({commit for commit, _ in asked}, key=lambda commit: commit.time)
+    numbers = {commit: number for number, commit in enumerate(dict.fromkeys([*(one.id for one in ordered), head]))}
     # Whatever one of the commits has and HEAD lacks is replaced at some link of the chain from it to HEAD.
-    found = _with_words(root, log.along(root, [*commits, head]), {word for _, word in asked})
-    return {word: [(change.old_path, change.old_blob) for change in changes] for word, changes in found.items()}
+    changes = log.along(root, list(numbers))
+    since: dict[str, int] = {}
+    spans: dict[log.Change, range] = {}  # the commits that have a change's old version
+    for change in changes:
+        spans[change] = range(since.get(change.path, 0), numbers[change.commit.id])
+        since[change.path] = numbers[change.commit.id]
+    at_head = {change.path: change.new_blob for change in changes}
+    found = _with_words(root, (c for c in changes if c.old_blob != at_head[c.path]), {word for _, word in asked})
+
+    def paths(commit: Commit, word: str) -> list[str]:
+        own = (change.path for change in found.get(word, ()) if numbers[commit.id] in spans[change])
+        return sorted(own, key=lambda path: (ROLES.index(role_of(path)), path))[:_MAX_PATHS]
+
+    return {pair: paths(*pair) for pair in asked}
 
 
 def last_replaced(root: str, head: str, words: Collection[str]) -> dict[str, list[tuple[str, str]]]:

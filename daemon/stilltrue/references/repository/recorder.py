@@ -12,7 +12,7 @@ R = TypeVar("R")
 
 
 class SearchRefused(Exception):
-    """A judge asked for a search of history, though the reference's tone rules out any finding."""
+    """Ends a verdict in silence: its tone rules out any finding, or its word is too common to search for."""
 
 
 class DependencyRecorder:

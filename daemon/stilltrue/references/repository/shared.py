@@ -39,17 +39,21 @@ class Repository:
         self.tree: Tree = WorkTree(root)
         self.delta: CommitDelta | None = None  # set once history has been walked
         self.results: dict[Hashable, Any] = {}  # of functions that are `view.shared`
-        self.blob = lru_cache(maxsize=256)(self.objects.blob)
+        self.read = lru_cache(maxsize=1024)(lambda path: self.tree.read(path))
         self._others: dict[str, Repository | None] = {}
         at = head or ""
         self.ignored = Batch(partial(_ignored, root), False)
         self.words_at_head: Batch[str, dict[str, bool]] = Batch(partial(_words, root, at), {})
         self.words_in_tree: Batch[str, dict[str, bool]] = Batch(lambda words: _words(root, self.tree.name, words), {})
-        self.replaced_since: Batch[tuple[Commit, str], list[tuple[str, str]]] = Batch(partial(_replaced, root, at), [])
+        self.replaced_since: Batch[tuple[Commit, str], list[str]] = Batch(
+            partial(past_search.replaced_since, root, at), []
+        )
         self.last_replaced: Batch[str, list[tuple[str, str]]] = Batch(partial(past_search.last_replaced, root, at), [])
         self.renames: Batch[str, dict[str, str]] = Batch(partial(log.renames, root), {})
         self.ancestors = Batch(partial(log.ancestors, root), False)
         self.versions: Batch[str, list[log.Change]] = Batch(lambda paths: _by_path(log.versions(root, at, paths)), [])
+        self.changes_in: Batch[str, list[log.Change]] = Batch(partial(log.changes_in, root), [])
+        self.arrivals: Batch[str, list[Commit]] = Batch(partial(log.comings_and_goings, root, at), [])
         self.merges: Batch[str, list[log.Change]] = Batch(lambda paths: _by_path(log.merges(root, at, paths)), [])
 
     @contextlib.contextmanager
@@ -77,6 +81,8 @@ class Repository:
 
     def close(self) -> None:
         self.objects.close()
+        self.read.cache_clear()
+        self.results.clear()
         for other in filter(None, self._others.values()):
             other.close()
 
@@ -128,11 +134,6 @@ def _ignored(root: str, paths: set[str]) -> dict[str, bool]:
 
 def _words(root: str, tree: str, words: set[str]) -> search.Hits:
     return search.in_tree(root, tree, words, NOT_CODE)
-
-
-def _replaced(root: str, head: str, asked: set[tuple[Commit, str]]) -> dict[tuple[Commit, str], list[tuple[str, str]]]:
-    found = past_search.replaced_since(root, head, asked)
-    return {(commit, word): found.get(word, []) for commit, word in asked}
 
 
 def _by_path(changes: list[log.Change]) -> dict[str, list[log.Change]]:

@@ -1,18 +1,30 @@
-"""A task that a runner is asked for, a script that is run, or a test that is named."""
+"""A task that a runner is asked for, a script that is run, a test that is named, or a slash command."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from stilltrue.model import Reference
+from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import path
-from stilltrue.references.kinds.command import tasks
+from stilltrue.references.kinds.command import prompts, tasks
 from stilltrue.references.kinds.kind import Kind, Sample
-from stilltrue.references.mention import Mention
+from stilltrue.references.kinds.module import packages
+from stilltrue.references.kinds.symbol import identifiers
+from stilltrue.references.mention import Mention, Word
 from stilltrue.references.repository.view import RepositoryView
+
+_TEST_FILTERS = names.words("-k -run --run -t --tests --filter --testNamePattern -only-testing")
+_TEST_NAME = re.compile(r"(?<![\w/])(?:test_\w+|Test[A-Z]\w+|[A-Z]\w+Tests?)\b(?![/*]|\.\w+$)")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
-    if mention.form == "target":
+    if mention.form == "line":
+        yield from prompts.extract(mention)
+    elif mention.form == "command":
+        yield from _test_filters(mention)
+    elif mention.form == "target":
         yield mention.reference("command", mention.value)
     elif mention.form == "script":
         yield from (found._replace(kind="command") for found in path.extract(mention._replace(form="argument")))
@@ -25,14 +37,43 @@ def extract(mention: Mention) -> Iterator[Reference]:
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
-    if case.reference.form != "target":
+    tool = case.reference.details.get("tool")
+    if tool is None:
         return path.judge(case, view)
-    return SILENT if view.is_user_level else tasks.judge(case, view)
+    if view.is_user_level:
+        return SILENT
+    if tool == "prompt":
+        return prompts.judge(case, view)
+    if tool == "workspace":
+        return packages.of_own_package(view, case, case.reference.target) if view.head else SILENT
+    return _judge_filter(case, view) if tool == "filter" else tasks.judge(case, view)
+
+
+def _test_filters(mention: Mention) -> Iterator[Reference]:
+    texts = [word.text for word in mention.words]
+    for before, word in pairwise(mention.words):
+        is_filter = (
+            before.text in _TEST_FILTERS
+            or word.text.partition("=")[0] in _TEST_FILTERS
+            or word.text.startswith("-Dtest=")
+        )
+        for found in _TEST_NAME.finditer(word.text) if is_filter or texts[:2] == ["cargo", "test"] else ():
+            place = Word(found[0], word.line, word.column + found.start())
+            yield mention.word("command", place, found[0], form="span", details={"tool": "filter"})
+
+
+def _judge_filter(case: Case, view: RepositoryView) -> Verdict:
+    """A filter names a test, and also matches any test whose name only grew."""
+    verdict = identifiers.judge(case, view) if view.head else SILENT
+    successors = (verdict.replacement or "", *verdict.suggestions)
+    return (
+        SILENT if verdict.status == "unknown" or any(case.reference.target in name for name in successors) else verdict
+    )
 
 
 KIND = Kind(
     "command",
-    ("target", "script", "span", "prose", "argument"),
+    ("target", "script", "span", "prose", "argument", "command", "line"),
     extract,
     judge,
     Sample("Run `just tidy`.", {"justfile": "tidy:\n    true\n"}, {"justfile": "all:\n"}, "removed"),

@@ -63,7 +63,7 @@ def with_includes(view: RepositoryView, tool: str, path: str, name: str) -> list
     found = [Task(tool, path, name)]
     for task in found:
         folder = posixpath.dirname(path if tool == "make" else task.path)
-        for included, prefix in targets(view, tool, task.path).includes:
+        for included, prefix in () if tool == "rake" and task.path != path else targets(view, tool, task.path).includes:
             if task.name.startswith(prefix) and len(found) < _MAX_INCLUDES:
                 inner = (Task(tool, file, task.name[len(prefix) :]) for file in _included(view, tool, folder, included))
                 found += [one for one in inner if one not in found]

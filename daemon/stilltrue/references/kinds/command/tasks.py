@@ -1,6 +1,7 @@
 """The verdict on a script, target or test name. The evidence is the commit that dropped it."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import partial
@@ -9,26 +10,38 @@ from stilltrue.git.log import Change
 from stilltrue.model import Commit
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.kinds import following
 from stilltrue.references.kinds.command import task_files
 from stilltrue.references.kinds.command.task_files import Task, targets
 from stilltrue.references.repository.batch import gather
+from stilltrue.references.repository.file_roles import is_searched
 from stilltrue.references.repository.files import decoded
 from stilltrue.references.repository.path_index import TRACKED_FILE
 from stilltrue.references.repository.view import RepositoryView, shared
+from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.runners import table
 from stilltrue.references.runners.arguments import ANY_PACKAGE
 from stilltrue.references.runners.table import TASK_FILES
+from stilltrue.references.source import swaps
 
 _MAX_OTHERS = 40
+_TASK_SHAPE = re.compile(r"\w[\w:.-]*\w")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
     reference = case.reference
     tool, package, name = reference.details["tool"], reference.details["package"], reference.target
     files = task_files.meant(view, case)
+    # In `just build lint`, the second word is a recipe only if the first takes no arguments.
+    if not all(
+        any(word in targets(view, tool, path).without_arguments for path in files)
+        for word in reference.details.get("after", ())
+    ):
+        return SILENT
     meant = [task for path in files for task in task_files.with_includes(view, tool, path, name)]
     if found := next((task for task in meant if _is_defined(view, task)), None):
-        return Verdict("holds", found.path, word=found.name)
+        is_spelled_out = found.name in (view.files.text(found.path) or "")
+        return Verdict("holds", found.path, word=found.name, watch=[(found.path, found.name if is_spelled_out else "")])
     if any(_may_be_defined(view, task) for task in meant):
         return SILENT
     if tool == "make" and any(view.files.has(posixpath.join(posixpath.dirname(path), name)) for path in files):
@@ -52,6 +65,7 @@ def _missing(
 ) -> Verdict:
     """Judges a name that the files it is meant from do not define. `elsewhere` is another file that does."""
     reference = case.reference
+    is_partial = TASK_FILES[reference.details["tool"]].is_partial
     if task := next((task for task in meant if _is_defined_at_head(view, task)), None):
         return _removed(task, None)
     if _is_bare_program(case) and not _was_defined_then(view, case, [*meant, *others]):
@@ -60,8 +74,16 @@ def _missing(
         changes = gather(partial(_dropping_change, view), group)
         if change := view.past.latest(changes):
             is_firm = group is meant and not elsewhere and case.file.role != "procedure" and not _is_bare_program(case)
-            if is_firm or view.past.predates(case, change.commit):
-                return _removed(group[changes.index(change)], change.commit)
+            if (is_firm and not is_partial) or view.past.predates(case, change.commit):
+                task = group[changes.index(change)]
+                # A plug-in or a file of its own may have taken the task over.
+                if (
+                    is_partial
+                    and task.tool != "gradle project"
+                    and following.arrives_elsewhere(view, change, task.name.rpartition(":")[2], _names_task)
+                ):
+                    return SILENT
+                return _renamed(view, case, task, change)
     if elsewhere:
         return Verdict("holds", elsewhere, word=reference.target)
     present = [task for task in meant if view.files.text(task.path) is not None]
@@ -71,6 +93,23 @@ def _missing(
     path, noun = present[0].path, TASK_FILES[present[0].tool].noun
     message = f"{path} has no {noun} {reference.target}, and {view.history.never_had}"
     return Verdict("unknown", path, message, word=reference.target)
+
+
+def _renamed(view: RepositoryView, case: Case, task: Task, change: Change) -> Verdict:
+    """Adds the task that took this one's place. It keeps the status `removed`, which programs already rely on."""
+    verdict, text = _removed(task, change.commit), case.reference.text
+    old, new = view.past.blob(change.old_blob), view.past.blob(change.new_blob)
+    gained = (_names_in(view, task.tool, new) - _names_in(view, task.tool, old)) & targets(
+        view, task.tool, task.path
+    ).names
+    found = [swap for swap in swaps.swaps(old, new, task.name, _TASK_SHAPE) if swap.word in gained]
+    head, name, tail = text.rpartition(task.name) if task.tool != "gradle project" else text.partition(task.name)
+    texts = [head + swap.word + tail for swap in found if name]
+    return verdict._replace(replacement=texts[0]) if texts and found[0].is_sure else verdict._replace(suggestions=texts)
+
+
+def _names_task(found: Occurrence) -> bool:
+    return is_searched(found.path) and bool(re.search(r"(?i)(?:task|register|func|session)[^=]*$", found.before))
 
 
 def _removed(task: Task, commit: Commit | None) -> Verdict:
@@ -93,7 +132,8 @@ def _dropping_change(view: RepositoryView, task: Task) -> Change | None:
 
 
 def _defines(view: RepositoryView, task: Task, data: bytes | None) -> bool:
-    return bool(data and task.name.encode() in data and task.name in _names_in(view, task.tool, data))
+    last = task.name.rpartition(":")[2].lower().encode()
+    return bool(data and last in data.lower() and task.name in _names_in(view, task.tool, data))
 
 
 @shared

@@ -1,5 +1,6 @@
 """A file or a folder, however it is written."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from stilltrue import globs
@@ -11,10 +12,13 @@ from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 
 FORMS: tuple[Form, ...] = ("span", "prose", "word", "link", "import", "tree", "argument", "condition", "module", "code")
+_BLANK = re.compile(r"\[[\w -]+\]|\b(?:your|my)[-_]")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
     """Yields the path, or one reference for each item of a list such as `src/{a,b}.py`."""
+    if not mention.value:  # a link to a heading of the same file
+        return
     is_list = "{" in mention.value and not globs.is_glob(mention.value) and mention.form not in ("import", "condition")
     for target in globs.expand(mention.value) if is_list else [mention.value]:
         reference = mention.reference("path", target)
@@ -28,12 +32,15 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
 
 
 def _excuse_sketches(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
-    """Drops the warnings in a drawn tree of which a fifth never existed, since that is only a sketch."""
+    """Drops the findings of a drawn tree that is a pattern for other projects, and the warnings of a mere sketch."""
     pairs = list(zip(cases, verdicts, strict=True))
-    drawn = [verdict.status for case, verdict in pairs if case.reference.form == "tree"]
-    if drawn.count("unknown") + drawn.count("silent") <= max(1, len(drawn) / 5):
+    drawn = [(case.reference, verdict) for case, verdict in pairs if case.reference.form == "tree"]
+    invented = [reference for reference, verdict in drawn if verdict.status in ("unknown", "silent")]
+    if len(invented) <= max(1, len(drawn) / 5):
         return verdicts
-    return [SILENT if (case.reference.form, v.status) == ("tree", "unknown") else v for case, v in pairs]
+    is_pattern = sum(bool(_BLANK.search(reference.text)) for reference in invented) >= 2
+    dropped = ("unknown", "removed") if is_pattern else ("unknown",)
+    return [SILENT if case.reference.form == "tree" and v.status in dropped else v for case, v in pairs]
 
 
 KIND = Kind(

@@ -12,6 +12,7 @@ from stilltrue.references.repository.view import RepositoryView
 EXACT_FORMS = ("link", "import")
 _AGENT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # in running text, a kind of file
 _SEARCHABLE = re.compile(r"\w[\w.-]*\w", re.ASCII)
+_SCAFFOLD = re.compile(r"(?:^|/)(?:templates?|scaffolds?|skeleton|starters?|boilerplate)/")
 _CLAUSE_END = r"\s*(?:$|[,.;:(#]|\b(?:and|but|as|since|because|so|in|on)\b)"
 _BY_MISTAKE = r"(?:accidentally|inadvertently|mistakenly) (?:committed|added|tracked|checked[- ]in)"
 # A commit with such a subject took a file out of git, not out of the project. `what` must then be about files.
@@ -50,6 +51,12 @@ def is_used_at_run_time(view: RepositoryView, case: Case, outcome: PathOutcome) 
     is_data = names.extension(name) in names.DATA | {"md"} and not (outcome.successor and case.reference.form == "span")
     is_in_doubt = _is_file_name(case.reference) and (is_data or not view.past.predates(case, outcome.commit))
     return is_in_doubt and is_in_code(view, name)
+
+
+def in_scaffold(view: RepositoryView, path: str) -> str | None:
+    """Returns the same path within a template for new projects, which is then what a drawn tree shows."""
+    found = (one for one in view.files.ending_in(path) if _SCAFFOLD.search(one[: -len(path)]))
+    return next(filter(view.files.has, found), None) if "/" in path else None
 
 
 def is_in_code(view: RepositoryView, name: str) -> bool:

@@ -1,35 +1,54 @@
 """The verdict on a path within a workspace. Spelling says how much evidence is needed; history gives it."""
 
 import posixpath
+import unicodedata
+from typing import Literal
 
 from stilltrue import globs
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict, join
 from stilltrue.references.kinds import base_folders
 from stilltrue.references.kinds.base_folders import Search
-from stilltrue.references.kinds.path import evidence, excuses, patterns, rewrite
+from stilltrue.references.kinds.path import evidence, excuses, patterns, revived, rewrite
 from stilltrue.references.names import is_foreign, is_vendored
 from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.path_index import TRACKED_FOLDER, parents
 from stilltrue.references.repository.view import RepositoryView
 
+_UNICODE_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _MODULE_ENDINGS = (".py", ".pyi", ".java", ".kt", "")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
-    search = base_folders.search_for(view, case)
-    if search is None or not search.starts or search.target in ("", "."):
-        return SILENT
-    if case.reference.form == "module":
-        verdict = _module(view, case, search)
-    elif globs.is_glob(search.target):
-        verdict = patterns.judge(view, case, search)
-    else:
-        verdict = _plain(view, case, search)
+    verdict = find(case, view)
+    if verdict.status == "holds" and (moved := revived.judge(view, case, verdict.path)):
+        return moved
     is_excused = verdict.is_finding and (
         excuses.was_passing(view, case, verdict) or view.files.is_ignored(verdict.path)
     )
     return SILENT if is_excused else verdict
+
+
+def find(case: Case, view: RepositoryView) -> Verdict:
+    """Looks for the path in the tree, and then in history."""
+    search = base_folders.search_for(view, case)
+    if search is None or not search.starts or search.target in ("", "."):
+        return SILENT
+    if case.reference.form == "module":
+        return _module(view, case, search)
+    if globs.is_glob(search.target):
+        return patterns.judge(view, case, search)
+    # macOS may store `é` as `e` and an accent, while editors type it as one character.
+    for form in () if search.target.isascii() else _UNICODE_FORMS:
+        if (other := unicodedata.normalize(form, search.target)) != search.target:
+            verdict = _plain(
+                view, case, search._replace(target=other, tail=search.tail and unicodedata.normalize(form, search.tail))
+            )
+            if verdict.status in ("holds", "moved", "removed") and not any(
+                view.files.has(join(start, search.target) or "?") for start in search.starts
+            ):
+                return verdict
+    return _plain(view, case, search)
 
 
 def _plain(view: RepositoryView, case: Case, search: Search) -> Verdict:
@@ -43,8 +62,14 @@ def _plain(view: RepositoryView, case: Case, search: Search) -> Verdict:
     elsewhere = [path for path in view.files.ending_in(tail) if not is_foreign(path, tail)] if tail else []
     alive = next((path for path in elsewhere if view.files.has(path)), None)
     outcome = evidence.latest(view, exact)
+    if outcome and tail and case.reference.form == "tree" and (sample := excuses.in_scaffold(view, tail)):
+        return Verdict("holds", sample)
     if outcome and not (alive and _means_the_other(view, case, search, outcome, exact[outcome.path], elsewhere)):
         return _broken(view, case, outcome, exact[outcome.path])
+    if alive and case.reference.form == "link" and excuses.is_claim(case, search) and "/" not in case.reference.bases:
+        meant = next(iter(exact))
+        message = f"{meant} does not exist, and a link does not lead to {alive}"
+        return Verdict("unknown", meant, message, suggestions=[posixpath.relpath(f"/{alive}", f"/{case.folder}")])
     if alive:
         return Verdict("holds", alive)
     if tail and (outcome := _latest_of_tail(view, case, search, [*elsewhere, *view.history.ending_in(tail)], tail)):
@@ -79,7 +104,7 @@ def _means_the_other(
         return False
     if not view.past.predates(case, outcome.commit):
         return True
-    if reference.form == "tree" or (reference.kind == "command" and "/" in reference.target):
+    if reference.form == "tree" or reference.kind == "command" or "exact" in reference.details:
         return False
     within = [path for path in elsewhere if path != outcome.path and (not start or path.startswith(start + "/"))]
     return bool(within) if "/" not in search.target else outcome.successor in within

@@ -1,0 +1,127 @@
+"""What a workspace's manifests declare, now and at a reference's dates. Versions, dependencies and others share it."""
+
+import posixpath
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from stilltrue import places
+from stilltrue.model import Commit
+from stilltrue.references import names
+from stilltrue.references.case import Case
+from stilltrue.references.kinds import base_folders
+from stilltrue.references.manifests import table
+from stilltrue.references.manifests.declaration import Declaration
+from stilltrue.references.repository.file_roles import role_of
+from stilltrue.references.repository.view import RepositoryView, shared
+
+_MAX_MANIFESTS = 150  # the shallowest ones
+
+
+class Declared(NamedTuple):
+    path: str
+    declaration: Declaration
+
+
+def now(view: RepositoryView, key: str) -> list[Declared]:
+    """Returns the declarations in the tree that answer to a key. The empty key stands for every project's own."""
+    return _index_now(view).get(key, [])
+
+
+def all_now(view: RepositoryView) -> dict[str, list[Declared]]:
+    return _index_now(view)
+
+
+def at(view: RepositoryView, commit: Commit, key: str) -> list[Declared]:
+    """Works as `now`, for an earlier commit."""
+    rows = view.past.remember(commit, f"declares {key}", lambda: _index_at(view, commit.id).get(key, []))
+    return [Declared(path, Declaration(*row)) for path, row in rows]
+
+
+def in_file(view: RepositoryView, path: str, data: bytes | None) -> tuple[Declaration, ...] | None:
+    """Returns None if the file cannot be understood."""
+    return () if data is None else _parse(view, path, data)
+
+
+def test_for(view: RepositoryView, path: str, wanted: Callable[[Declaration], bool]) -> Callable[[bytes], bool]:
+    """Returns a test of whether a version of a manifest has such a declaration."""
+    return lambda data: any(map(wanted, in_file(view, path, data) or ()))
+
+
+def nearest(view: RepositoryView, case: Case, found: Iterable[Declared]) -> list[Declared]:
+    """Returns those in the files that the memory most likely means: one that it names, or else the closest."""
+    named = case.reference.details.get("files", ())
+    folders = [folder for folder in base_folders.folders(view, case) if folder] or [""]
+
+    def distance(one: Declared) -> tuple[int, ...]:
+        home = _home(one.path)
+        if any(f"/{one.path}".endswith(f"/{name}") for name in named):
+            return 0, 0
+        above = [len(home) for folder in folders if not home or places.inside(folder, home)]
+        is_below = any(not folder or places.inside(home, folder) for folder in folders)
+        return (1 if above else 2 if is_below else 3, -max(above, default=0))
+
+    ranked = [((distance(one)[0] > 0, one.declaration.is_weak, distance(one)), one) for one in found]
+    best = min((rank for rank, _ in ranked), default=None)
+    return [one for rank, one in ranked if rank == best]
+
+
+def line_of(view: RepositoryView, one: Declared) -> int:
+    """Returns the line that most likely holds a declaration."""
+    lines = (view.files.text(one.path) or "").split("\n")
+    name, number = one.declaration.name.rpartition(":")[2], one.declaration.number
+    word = "version" if one.declaration.subject == "project" else name
+    scores = [2 * (bool(number) and number in line) + (word.lower() in line.lower()) for line in lines]
+    return scores.index(max(scores)) + 1
+
+
+def _home(path: str) -> str:
+    """Returns the folder that a manifest speaks for."""
+    folder = posixpath.dirname(path)
+    for inner in (".github/workflows", "gradle/wrapper", "gradle", "requirements"):
+        if f"/{folder}".endswith(f"/{inner}"):
+            return folder.removesuffix(inner).rstrip("/")
+    return posixpath.dirname(folder) if folder.endswith(".xcodeproj") else folder
+
+
+def _own(paths: Iterable[str]) -> list[str]:
+    own = (path for path in paths if not names.is_foreign(path) and role_of(path) not in ("sample", "record"))
+    return sorted(set(own), key=lambda path: (_home(path).count("/") + bool(_home(path)), path))[:_MAX_MANIFESTS]
+
+
+@shared
+def _paths_now(view: RepositoryView) -> list[str]:
+    return _own(view.files.tracked(table.PATTERN, table.is_manifest))
+
+
+@shared
+def _paths_ever(view: RepositoryView) -> list[str]:
+    return _own([*_paths_now(view), *view.history.matching(table.PATTERN, table.is_manifest)])
+
+
+@shared
+def _index_now(view: RepositoryView) -> dict[str, list[Declared]]:
+    return _index(view, ((path, view.files.read(path)) for path in _paths_now(view)))
+
+
+@shared
+def _index_at(view: RepositoryView, commit: str) -> dict[str, list[Declared]]:
+    return _index(view, ((path, view.past.read(commit, path)) for path in _paths_ever(view)))
+
+
+def _index(view: RepositoryView, files: Iterable[tuple[str, bytes | None]]) -> dict[str, list[Declared]]:
+    found: dict[str, list[Declared]] = {}
+    for path, data in files:
+        for key, one in _keyed(view, path, data) if data else ():
+            found.setdefault(key, []).append(one)
+    return found
+
+
+@shared
+def _keyed(view: RepositoryView, path: str, data: bytes) -> list[tuple[str, Declared]]:
+    declarations = _parse(view, path, data) or ()
+    return [(key, Declared(path, one)) for one in declarations for key in one.keys]
+
+
+@shared
+def _parse(_view: RepositoryView, path: str, data: bytes) -> tuple[Declaration, ...] | None:
+    return table.parse(path, data)

@@ -1,0 +1,206 @@
+"""A library, a tool or a package manager that the project is said to use."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.model import Reference
+from stilltrue.references import names
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.extract import shell
+from stilltrue.references.kinds import base_folders, declared, following
+from stilltrue.references.kinds.declared import Declared
+from stilltrue.references.kinds.kind import Kind, Sample
+from stilltrue.references.manifests.declaration import Declaration, key_of
+from stilltrue.references.manifests.table import LOCK_FILES, is_manifest
+from stilltrue.references.mention import Mention
+from stilltrue.references.repository.path_index import parents
+from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.repository.words import Occurrence, Scope
+from stilltrue.references.source.comments import is_live
+
+_MANAGERS = {name: group for group in LOCK_FILES for name in group}
+# With these the manager does not act on this project's packages, or is only a runtime.
+_NOT_ABOUT_THE_LOCK = names.words(
+    "-g --global publish view info login pack version link create init x dlx exec tool pip venv python config self"
+)
+_STACK = re.compile(
+    r"(?i)stack|technolog|dependenc|librar|framework|\btool(?:s|ing|chain)\b|packages|built with|技术栈|依赖"
+)
+_USES = re.compile(r"(?i)\b(?:us(?:e|es|ing)|via|with|on|by)\s+(?:the\s+)?[*`_\[]*$|[:：]\**\s+[*`]*$")
+_NAME = re.compile(r"(?<![\w@./-])@?[A-Za-z][\w-]*(?:[./][A-Za-z][\w-]*){0,3}(?![\w(-])")
+_JOINED = re.compile(r"(?:[,+/&(|]|\band|^\s*(?:[-*+]|\d+\.))\s*[*`_\[]*$")
+_ENDS_ITEM = re.compile(r"(?i)[*`_\]]|\s*(?:$|[,.;:+/&()|—–-]|v?\d)| (?:for|and|with|as|to|in|or)\b")
+_USED = Scope(("code", "test"), lambda path: not is_manifest(path), most=60)
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.form == "command":
+        yield from _in_command(mention)
+    elif mention.around and mention.around.language in (None, "tree"):
+        yield from _in_prose(mention)
+
+
+def judge(case: Case, view: RepositoryView) -> Verdict:
+    if view.head is None:
+        return SILENT
+    return (
+        _judge_manager(view, case)
+        if case.reference.target in _MANAGERS
+        else judge_package(view, case, case.reference.target)
+    )
+
+
+def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
+    """Judges a package by whether any manifest still lists it, or the code still uses it."""
+    key = key_of(name)
+    if present := [one for one in declared.now(view, key) if one.declaration.subject != "program"]:
+        return Verdict(
+            "holds",
+            present[0].path,
+            word=(own := present[0].declaration.name),
+            watch=[(present[0].path, own.rpartition(":")[2])],
+        )
+    then = (one for date in view.past.dates(case)[:2] for one in declared.at(view, date, key))
+    anchors = declared.nearest(view, case, (one for one in then if _is_listed(key, one.declaration)))
+    if not anchors or _has_relative(view, key, anchors[0]):
+        return SILENT
+    anchor = anchors[0]
+    path = following.current_name(view, anchor.path) or anchor.path
+    if declared.in_file(view, path, view.files.read(path)) is None:
+        return SILENT
+    spellings = dict.fromkeys((name, anchor.declaration.name, anchor.declaration.name.replace("-", "_")))
+    if not case.reference.details.get("is_installed"):
+        view.words.expect(*spellings)
+        if any(view.words.find(word, _is_use, _USED) for word in spellings):
+            return SILENT
+    verdict = Verdict(
+        "removed", path, f"{path} no longer lists {anchor.declaration.name}", word=anchor.declaration.name
+    )
+    return following.blame(
+        view, verdict, f"lists {key}", declared.test_for(view, path, partial(_is_listed, key)), anchor.path
+    )
+
+
+def _in_command(mention: Mention) -> Iterator[Reference]:
+    program, *rest = (word.text for word in mention.words)
+    through = mention.details["through"]
+    if program in _MANAGERS:
+        is_runtime = program == "bun" and any(word == "test" or names.extension(word) for word in rest[:2])
+        if (
+            not is_runtime
+            and _NOT_ABOUT_THE_LOCK.isdisjoint(rest)
+            and not any(word.endswith("version") for word in rest)
+        ):
+            is_same_everywhere = rest in ([], ["install"]) or (rest[0] == "run" and "--" not in rest)
+            yield mention.reference("dependency", program, details={"is_portable": is_same_everywhere})
+    elif (
+        re.fullmatch(r"[a-z][\w-]+", program)
+        and through not in ("uvx", "interpreter")
+        and (through or program not in shell.NOT_PACKAGES)
+    ):
+        yield mention.reference("dependency", program, details={"is_installed": through not in ("", "npx", "bunx")})
+
+
+def _in_prose(mention: Mention) -> Iterator[Reference]:
+    assert mention.around
+    text, is_listing = mention.text, any(_STACK.search(above) for above in mention.around.context[:3])
+    for found in _NAME.finditer(text):
+        before, name = text[max(0, found.start() - 30) : found.start()], found[0]
+        is_spanned = before.endswith("`") and text.startswith("`", found.end())
+        is_used = _USES.search(before) is not None
+        is_listing = is_listing or is_used
+        if text.count("`", 0, found.start()) % 2 and not is_spanned:
+            continue
+        is_item = (is_used or (is_listing and _JOINED.search(before))) and _ENDS_ITEM.match(text, found.end())
+        is_name = (
+            is_spanned or (is_used and not name.islower()) or re.match(r" v?\d", text[found.end() : found.end() + 3])
+        )
+        if name in _MANAGERS and not (is_used and (is_item or is_spanned) and not before.rstrip("`* ").endswith(" on")):
+            continue
+        if (is_item or is_name) and len(name) > 2 and names.extension(name) not in names.EXTENSIONS - {"js"}:
+            yield mention.part(
+                "dependency", found.span(), name, generic=True, details={"is_portable": name in _MANAGERS}
+            )
+
+
+def _judge_manager(view: RepositoryView, case: Case) -> Verdict:
+    name = case.reference.target
+    group, starts = _MANAGERS[name], base_folders.folders(view, case)
+    folders = dict.fromkeys(folder for start in starts for folder in (start, *parents(start), ""))
+    locks = [posixpath.join(folder, file) for folder in folders for file in group[name]]
+    if found := next((path for path in locks if view.files.is_known(path) and view.files.has(path)), None):
+        return Verdict("holds", found, word=name, watch=[(found, "-")])
+    if (
+        any(
+            view.files.has(path) and not names.is_foreign(path)
+            for file in group[name]
+            for path in view.files.ending_in(file)
+        )
+        and not case.reference.pinned
+    ):
+        # Another package may still use it, unless the root's own lock file gave way.
+        locks = [path for path in locks if "/" not in path]
+    elif not case.reference.pinned:
+        locks += (path for file in group[name] for path in view.history.ending_in(file) if not names.is_foreign(path))
+    for lock in (path for path in dict.fromkeys(locks) if view.files.is_tracked(path) or view.history.had(path)):
+        homes = (posixpath.dirname(lock), *parents(posixpath.dirname(lock)), "")
+        others = [
+            (other, path)
+            for home in homes
+            for other, files in group.items()
+            for file in files
+            if view.files.has(path := posixpath.join(home, file))
+        ]
+        outcome = None if view.files.is_tracked(lock) else view.history.outcome(lock)
+        if (
+            not others
+            or others[0][0] == name
+            or not any(view.past.had(date.id, lock) for date in view.past.dates(case))
+        ):
+            continue
+        other, path = others[0]
+        is_sure = case.reference.details["is_portable"] and len({other for other, _ in others}) == 1
+        return Verdict(
+            "outdated",
+            path,
+            f"the package manager is now {other}: {lock} gave way to {path}",
+            outcome.commit if outcome else None,
+            uncommitted=outcome is None,
+            word=name,
+            line=1,
+            replacement=other if is_sure else None,
+            suggestions=() if is_sure else [other],
+        )
+    return SILENT
+
+
+def _is_listed(key: str, one: Declaration) -> bool:
+    return key in one.keys and one.subject == "dependency" and not one.is_weak
+
+
+def _has_relative(view: RepositoryView, key: str, anchor: Declared) -> bool:
+    """Returns True if another package carries the name on, as `ioredis` does for Redis."""
+    others = (one for other, own in declared.all_now(view).items() if key in other for one in own)
+    return len(key) > 3 and any(
+        one.declaration.name != anchor.declaration.name and one.declaration.subject != "program" for one in others
+    )
+
+
+def _is_use(found: Occurrence) -> bool:
+    return is_live(found) and not found.path.rpartition("/")[2].endswith("ignore")
+
+
+KIND = Kind(
+    "dependency",
+    ("command", "line"),
+    extract,
+    judge,
+    Sample(
+        "Stack: zustand",
+        {"web/package.json": '{"dependencies": {"zustand": "^4.5.0"}}\n'},
+        {"web/package.json": "{}\n"},
+        "removed",
+    ),
+)

@@ -1,0 +1,68 @@
+"""What an import names: a module of the repository's own languages, one of its packages, or a path alias."""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.model import Reference
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.kinds.kind import Kind, Sample
+from stilltrue.references.kinds.module import files, packages
+from stilltrue.references.mention import Mention
+from stilltrue.references.repository.view import RepositoryView
+
+# Each way of importing, with how its names are joined.
+_IMPORTS = (
+    ("dotted", re.compile(r"\s*(?:>>> )?from (?P<name>[A-Za-z_][\w.]*) import \(?(?P<items>[\w, ]*)")),
+    (
+        "dotted",
+        re.compile(
+            r"\s*(?:>>> )?(?:import(?: static)?|using) (?P<name>[A-Za-z_]\w*(?:\.\w+)+)"
+            r"(?:\.\*)?(?: as \w+)?;?\s*(?:$|#|//)"
+        ),
+    ),
+    (
+        "quoted",
+        re.compile(
+            r""".*?(?:(?:\{(?P<items>[\w, ]*)\} )?\bfrom |^\s*import (?:\w+ )?|\b(?:require|import)\(|^\s*require )"""
+            r"""["'](?P<name>[\w@~#$][\w@./-]*)["']"""
+        ),
+    ),
+    ("quoted", re.compile(r"""\s*(?:\w+ )?"(?P<name>\w+\.\w+/[\w./-]+)"\s*$""")),
+    ("rust", re.compile(r"\s*(?:pub )?use (?P<name>[a-z_]\w*(?:::[a-z_]\w*)+)")),
+    ("php", re.compile(r"\s*use (?P<name>[A-Z]\w*(?:\\\w+)+)")),
+)
+_PACKAGE = re.compile(r"(?P<name>@[\w.-]+/[\w.-]+(?:/[\w./-]+)?)")
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.around and mention.around.language in (None, "tree"):
+        return
+    forms = _IMPORTS if mention.around else (*_IMPORTS, ("quoted", re.compile(f"{_PACKAGE.pattern}$")))
+    for style, found in ((style, form.match(mention.text)) for style, form in forms):
+        if found:
+            items = [item.split()[0] for item in (found.groupdict().get("items") or "").split(",") if item.strip()]
+            yield mention.part("module", found.span("name"), found["name"], details={"style": style, "items": items})
+            return
+
+
+def judge(case: Case, view: RepositoryView) -> Verdict:
+    if view.head is None:
+        return SILENT
+    for way in (files.judge, packages.judge, packages.judge_by_imports):
+        if (verdict := way(case, view)).status != "silent":
+            return verdict
+    return SILENT
+
+
+KIND = Kind(
+    "module",
+    ("inline", "line"),
+    extract,
+    judge,
+    Sample(
+        "```python\nfrom till.sums import total\n```",
+        {"till/sums.py": "def total(): ...\n", "till/main.py": "pass\n"},
+        {"till/sums.py": None},
+        "removed",
+    ),
+)

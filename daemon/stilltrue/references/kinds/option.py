@@ -1,0 +1,248 @@
+"""A subcommand or a flag of a program that this repository builds."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from stilltrue.model import Reference
+from stilltrue.references import names
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.extract import shell
+from stilltrue.references.kinds import declared, following
+from stilltrue.references.kinds.kind import Kind, Sample
+from stilltrue.references.manifests.declaration import key_of
+from stilltrue.references.mention import Mention
+from stilltrue.references.repository.batch import gather
+from stilltrue.references.repository.view import RepositoryView, shared
+from stilltrue.references.repository.words import Accept, Occurrence, Scope
+from stilltrue.references.source import swaps
+from stilltrue.references.source.comments import is_live
+
+_FLAG = re.compile(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?=$|[= ])")
+_WORD = re.compile(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)*")
+_CLI_FILE = re.compile(
+    r"(?i)cli(?!ent|p)|cmd|command|main\.|args|opts|options|flags|(?:^|/)(?:bin|exe)/|program|console|^[^/]+$"
+)
+_SCOPE = Scope(("code",), lambda path: not path.startswith(".") and names.extension(path) not in names.DATA - {""}, 40)
+
+_TAKES_FLAG = re.compile(
+    r"""(?i)(?:add_?argument|option|flag|\.on|\.arg|\bcase|===?|long|flags:|includes|in argv)"""
+    r"""[\w<>?]*\s*[(=]?\s*(?:\[?\s*["']-\w["'],\s*)?["'`](?:-\w,? )?$"""
+)
+_NAMES_FLAG = re.compile(
+    r"""(?i)(?:flags?(?:\(\))?\.\w+\((?:&[\w.]+,\s*)?|\blong\s*[=(]\s*|\.option\(\s*|customLong\(|addOption\(\s*)"""
+    r"""["']$|\b(?:method_)?option :$"""
+)
+_FLAG_MARK = re.compile(r"#\[(?:arg|clap|structopt)\([^\]]*\blong\b|@(?:Option|Flag)\b|typer\.Option\(")
+_NAMES_COMMAND = re.compile(
+    r"""(?:add_parser|\.command|\.group|Command(?:::new)?|subcommand\w*|add_typer|add_command|\bdesc|Use:|commandName:|signature\s*=|\bcommand:)"""
+    r"""\s*\(?\s*(?:[\w.]+,\s*)?(?:name\s*[=:]\s*)?["'`]$"""
+)
+_DECORATED = re.compile(
+    r"@[\w.]*(?:command|group)(?:\((?![\"']|name)[^\n]*)?[ \t]*\n(?:[ \t]*+(?:@|[\"')]|\w+=)"
+    r"[^\n]*+\n)*+[ \t]*(?:async )?def $"
+)
+_HAS_COMMANDS = ("add_subparsers", "AddCommand", "Subcommand", "subcommands", "command")
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    if mention.form == "inline":
+        if flag := _FLAG.match(mention.text):
+            yield mention.part("option", flag.span(), flag[0], generic=True, details={"program": ""})
+        return
+    program, *rest = mention.words
+    if program.text in shell.KNOWN or not re.fullmatch(r"[\w./-]+", program.text):
+        return
+    details, is_leading = {"program": program.text}, True
+    for number, word in enumerate(rest):
+        if word.text == "--":
+            break
+        if flag := _FLAG.match(word.text):
+            yield mention.word(
+                "option", word._replace(text=flag[0]), flag[0], dated_by=(flag[0], program.text), details=details
+            )
+        elif is_leading and number < 3 and _WORD.fullmatch(word.text):
+            yield mention.word(
+                "option",
+                word,
+                word.text,
+                dated_by=(word.text, program.text),
+                details=details | {"is_first": not number},
+            )
+            continue
+        is_leading = False
+
+
+def judge(case: Case, view: RepositoryView) -> Verdict:
+    reference = case.reference
+    if (
+        view.head is None
+        or reference.target in ("--help", "--version", "help")
+        or (scope := _scope(view, case)) is None
+    ):
+        return SILENT
+    words, is_flag = _spellings(reference.target), reference.target.startswith("--")
+    defines = partial(_defines_flag if is_flag else _defines_command, reference.target)
+    view.words.expect(*words)
+    if found := _definition(view, reference.target, scope):
+        return Verdict("holds", found.path, word=found.word)
+    for anchors in gather(lambda word: following.grounded(view, case, word, defines, _narrowed(scope, word)), words):
+        if anchors:
+            return _lost(view, case, anchors[0], defines, _narrowed(scope, anchors[0].word))
+    is_claim = (
+        reference.details.get("is_first")
+        and case.file.role != "procedure"
+        and not names.is_placeholder(reference.target)
+    )
+    if (
+        not is_claim
+        or not (home := _has_commands(view, scope))
+        or any(view.words.find(word, is_live, Scope(("code",), most=1, is_sample=True)) for word in words)
+    ):
+        return SILENT
+    return Verdict(
+        "unknown", home, f"{reference.details['program']} has no subcommand {reference.target}", word=reference.target
+    )
+
+
+@shared
+def _definition(view: RepositoryView, name: str, scope: Scope) -> Occurrence | None:
+    defines = partial(_defines_flag if name.startswith("--") else _defines_command, name)
+    return next(
+        filter(None, (view.words.find(word, defines, _narrowed(scope, word)) for word in _spellings(name))), None
+    )
+
+
+def _narrowed(scope: Scope, word: str) -> Scope:
+    """A word such as `sync` is all over the code, so it is sought only in files that seem to hold the command line."""
+    if word.startswith("--") or scope is not _SCOPE:
+        return scope
+    endings = (".rs",) if word[0].isupper() else ("",)
+    return scope._replace(paths=lambda path: path.endswith(endings) and scope.paths(path) and _CLI_FILE.search(path))
+
+
+def _scope(view: RepositoryView, case: Case) -> Scope | None:
+    """Returns the files that may define the program's options, or None if the repository does not build it."""
+    program = case.reference.details["program"]
+    if names.extension(program) in ("py", "sh", "js", "ts", "mjs", "rb"):
+        script = following.resolve(view, case, program.removeprefix("./"), form="argument")
+        return Scope(paths=script.__eq__) if script else None
+    name = program.rpartition("/")[2]
+    if not program or any(one.declaration.subject == "program" for one in declared.now(view, key_of(name))):
+        return _SCOPE
+    return _SCOPE if view.files.ending_in(f"cmd/{name}") or view.files.ending_in(f"exe/{name}") else None
+
+
+def _lost(view: RepositoryView, case: Case, anchor: Occurrence, defines: Accept, scope: Scope) -> Verdict:
+    name, program = case.reference.target, case.reference.details["program"]
+    is_flag = name.startswith("--")
+    if view.words.find_committed(anchor.word, defines, scope):
+        return SILENT
+    change = following.last_loss(view, [anchor.path], anchor.word, f"defines {name}", defines, scope)
+    # It may be defined in some way that is not recognised here, such as a table or an alias.
+    if change is None or view.words.find(
+        name,
+        _is_quoted,
+        scope if is_flag else Scope(paths=lambda path: path == following.current_name(view, anchor.path)),
+    ):
+        return SILENT
+    is_moved = partial(_is_still_named, name)
+    if any(following.arrives_elsewhere(view, change, word, is_moved) for word in _spellings(name)):
+        return SILENT
+    noun = "option" if is_flag else "subcommand"
+    what = f"{program or 'the program'} has no {noun} {name} any more (it was in {anchor.path})"
+    verdict = Verdict("removed", anchor.path, what, change.commit, word=name, line=anchor.line, is_warning=not program)
+    found = swaps.swaps(
+        view.past.blob(change.old_blob), following.new_side(view, change), anchor.word, re.compile(r"[\w-]+")
+    )
+    texts = [("--" if is_flag else "") + "-".join(swaps.split(swap.word)).lower() for swap in found]
+    if found and found[0].is_sure and view.words.find(found[0].word, is_live, scope):
+        return verdict._replace(
+            status="moved", message=f"{name} is now {texts[0]} (in {anchor.path})", replacement=texts[0]
+        )
+    return verdict._replace(suggestions=texts[:2])
+
+
+def _spellings(name: str) -> list[str]:
+    """Returns the option as typed, and as the libraries that derive it from a name would have it."""
+    words = name.removeprefix("--").removeprefix("no-").split("-")
+    pascal = "".join(map(str.capitalize, words))
+    derived = [words[0] + pascal[len(words[0]) :]] if name.startswith("--") else [pascal]
+    return list(dict.fromkeys([name, "-".join(words), "_".join(words), *derived]))
+
+
+def _defines_flag(name: str, found: Occurrence) -> bool:
+    before, after = found.before, found.after
+    is_likely = found.word == name or before.endswith(('"', "'", ":")) or after.lstrip().startswith((":", "="))
+    if not is_likely or after.startswith("-") or not is_live(found):
+        return False
+    lead = _lead(found)
+    if found.word == name:
+        return bool(
+            _TAKES_FLAG.search(lead)
+            or (re.fullmatch(r"\s*(?:-\w\s*\|\s*)?", before) and re.match(r"(?:=\*)?\s*[|)]", after))
+        )
+    if before.endswith("-"):
+        return False
+    is_field = re.fullmatch(r"\s*(?:pub |(?:@.*\s)?var )?", before) and re.match(r"\s*[:=]", after)
+    above = found.source[max(0, found.offset - 200) : found.offset].split("\n")[-2:]
+    return bool(_NAMES_FLAG.search(lead) or (is_field and _FLAG_MARK.search(" ".join([*above, after]))))
+
+
+def _defines_command(name: str, found: Occurrence) -> bool:
+    before, after = found.before, found.after
+    is_likely = before.endswith(("def ", '"', "'", "`")) or found.word[0].isupper()
+    if not is_likely or after.startswith(("-", ":")) or not is_live(found):
+        return False
+    if found.word == name and after[:1] in (" ", '"', "'", "`") and _NAMES_COMMAND.search(_lead(found)):
+        return True
+    if found.path.endswith(".rs"):  # a variant of an enum that clap reads
+        enum = found.source.rfind("enum ", 0, found.offset)
+        is_variant = not before.strip() and found.word[0].isupper() and re.match(r"\s*[({,]", after)
+        return bool(
+            is_variant
+            and "Subcommand" in found.source[max(0, enum - 200) : max(0, enum)]
+            and "\n}" not in found.source[enum : found.offset]
+        )
+    return before.endswith("def ") and bool(_DECORATED.search(found.source[max(0, found.offset - 1500) : found.offset]))
+
+
+def _lead(found: Occurrence) -> str:
+    """Returns the code before the word, with the line above if the word opens its own."""
+    return re.sub(r"\s*\n\s*", "", found.source[max(0, found.offset - 120) : found.offset])
+
+
+def _is_quoted(found: Occurrence) -> bool:
+    return found.before[-1:] in ("'", '"', "`") and found.after[:1] in ("'", '"', "`", "=") and is_live(found)
+
+
+def _is_still_named(name: str, found: Occurrence) -> bool:
+    return _SCOPE.has(found.path) and (_is_quoted(found) or (name.startswith("--") and found.after.startswith(":")))
+
+
+@shared
+def _has_commands(view: RepositoryView, scope: Scope) -> str | None:
+    """Returns a file that gives the program subcommands, if there is one."""
+    view.words.expect(*_HAS_COMMANDS)
+
+    def is_setup(found: Occurrence) -> bool:
+        return is_live(found) and (
+            found.word != "command" or (found.before.endswith(".") and found.after.startswith("("))
+        )
+
+    sample = _narrowed(scope, "command")._replace(most=20, is_sample=True)
+    return next((found.path for word in _HAS_COMMANDS if (found := view.words.find(word, is_setup, sample))), None)
+
+
+KIND = Kind(
+    "option",
+    ("command", "inline"),
+    extract,
+    judge,
+    Sample(
+        "Run `python tidy.py --force`.",
+        {"tidy.py": 'parser.add_argument("--force")\n'},
+        {"tidy.py": "pass\n"},
+        "removed",
+    ),
+)

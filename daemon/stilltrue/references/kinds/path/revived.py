@@ -1,0 +1,48 @@
+"""The verdict on a folder that moved, and is there again only because someone followed the stale memory."""
+
+import posixpath
+
+from stilltrue.references import names
+from stilltrue.references.case import Case, Verdict
+from stilltrue.references.kinds import base_folders
+from stilltrue.references.kinds.path import rewrite
+from stilltrue.references.repository.path_index import TRACKED_FOLDER
+from stilltrue.references.repository.view import RepositoryView, shared
+
+_MAX_STRAYS = 3  # with more files than this, the old place has a purpose of its own again
+
+
+def judge(view: RepositoryView, case: Case, folder: str) -> Verdict | None:
+    reference = case.reference
+    is_named = reference.target.rstrip("/").endswith(posixpath.basename(folder)) and not names.extension(folder)
+    if not is_named or not view.head or not view.files.is_tracked(folder, TRACKED_FOLDER):
+        return None
+    if not (moved := _moved_and_back(view, folder)) or not view.past.predates(case, moved.broken_by):
+        return None
+    # Once the line has been edited beside the new files, it is about them.
+    if moved.obeyed_by is None or not all(view.past.is_before(date, moved.obeyed_by) for date in view.past.dates(case)):
+        return None
+    search = base_folders.search_for(view, case)
+    start = next(
+        (s for s in (search.starts if search else ()) if search and posixpath.join(s, search.target) == folder), None
+    )
+    edits = rewrite.edits(reference, view.root, start, folder, moved.moved_to or "", case.file.base)
+    return moved._replace(edits=edits) if start is not None else None
+
+
+@shared
+def _moved_and_back(view: RepositoryView, folder: str) -> Verdict | None:
+    head = view.head or ""
+    if len(view.past.children(head, folder)) > _MAX_STRAYS or not (rows := view.history.removals_under(folder)):
+        return None
+    commits = sorted({row.commit for row in rows}, key=lambda commit: -commit.time)[:5]
+    if not (move := next((commit for commit in commits if not view.past.had(commit.id, folder)), None)):
+        return None
+    rows = [row for row in rows if row.commit == move]
+    arrivals, strays = view.past.comings_and_goings(folder), view.past.files_under(head, folder, _MAX_STRAYS)
+    if len(strays) > _MAX_STRAYS or any(view.files.is_tracked(row.path) for row in rows):
+        return None
+    if not (new := view.history.destination(folder, rows)) or not view.files.is_tracked(new):
+        return None
+    message = f"{folder} is now {new}, and {folder}/{strays[0]} was put in the old place"
+    return Verdict("moved", folder, message, move, new, obeyed_by=arrivals[0] if arrivals else None)

@@ -1,0 +1,125 @@
+"""The verdict on a name: the code defined it when the memory named it, and no code uses it now."""
+
+import re
+from functools import partial
+
+from stilltrue.git.log import Change
+from stilltrue.references import names
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.kinds import following
+from stilltrue.references.manifests.table import is_manifest
+from stilltrue.references.repository.file_roles import role_of
+from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.repository.words import CODE, Occurrence, Scope
+from stilltrue.references.source import swaps
+from stilltrue.references.source.comments import is_live
+from stilltrue.references.source.definitions import definition, is_declared
+
+_BESIDE_CODE = Scope(("test", "sample", "record", "prose"), most=40, is_sample=True)
+_OWN = Scope(("code", "test"))
+_KEY_SHAPE = re.compile(r"\w[\w.:-]*\w")
+# A CI service, the system or a common tool gives these their meaning, whether or not this code reads them.
+_SUPPLIED = re.compile(
+    r"(?:GITHUB|GH|RUNNER|ACTIONS|CI|GITLAB|CIRCLE|BUILDKITE|TRAVIS|JENKINS|VERCEL|NETLIFY|XDG|LC|LD|DYLD|GIT|SSH|NODE|NPM|"
+    r"CARGO|RUST|UV|PIP|AWS|DOCKER|COMPOSE|RAILS|BUNDLE|DOTNET|ASPNETCORE|GRADLE|OTEL|CLAUDE_(?:CODE|PROJECT|PLUGIN))_|"
+    r"(?:JAVA|ANDROID)_HOME|HTTPS?_PROXY|NO_(?:PROXY|COLOR)|FORCE_COLOR|CGO_ENABLED|VIRTUAL_ENV"
+)
+
+
+def judge(case: Case, view: RepositoryView) -> Verdict:
+    name = case.reference.target
+    if found := view.words.find(name, is_live, CODE):
+        return Verdict("holds", found.path, word=name)
+    survivor = view.words.find(name, is_declared, _BESIDE_CODE) or view.words.find(name, is_live, _BESIDE_CODE)
+    alive = Verdict("holds", survivor.path, word=name) if survivor else SILENT
+    if (survivor and is_declared(survivor)) or _SUPPLIED.match(name):
+        return alive
+    is_anchor, scope = partial(_is_anchor, case), CODE if survivor else _OWN
+    if committed := view.words.find_committed(name, is_anchor, scope):
+        if found := view.words.find_uncommitted(name, is_live, scope):
+            return Verdict("holds", found.path, word=name)
+        return _removed(committed)._replace(uncommitted=True)
+    anchors = following.grounded(view, case, name, is_anchor, scope) or _of_undated_note(view, case, scope)
+    if not anchors:
+        return alive if survivor else _namesake(view, case)
+    anchor = min(anchors, key=lambda one: (role_of(one.path) != "code", not is_declared(one)))
+    scope = Scope((role_of(anchor.path),))
+    paths = [one.path for one in (anchor, *anchors) if scope.has(one.path)]
+    if not (last := following.last_loss(view, paths, name, "uses", is_live, scope)):
+        return SILENT
+    changes = [following.loss(view, anchor.path, name, "uses", is_live), last]
+    return renamed(view, case, _removed(anchor)._replace(broken_by=last.commit), list(filter(None, changes)))
+
+
+def renamed(view: RepositoryView, case: Case, verdict: Verdict, changes: list[Change]) -> Verdict:
+    """Adds the name that took the old one's place in these changes, if the code still has it."""
+    name, text = case.reference.target, case.reference.text
+    shape = swaps.IDENTIFIER if name.isidentifier() else _KEY_SHAPE
+    found: dict[str, bool] = {}
+    for change in changes:
+        old = view.past.blob(change.old_blob)
+        for swap in swaps.swaps(old, following.new_side(view, change), name, shape):
+            is_new = not following.accepted(change.path, old, swap.word, is_live)
+            if is_new or swap.is_sure:
+                found.setdefault(swap.word, swap.is_sure and is_new)
+    view.words.expect(*found)
+    alive = [word for word in found if view.words.find(word, is_live, _OWN)]
+    written = [re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", word, text, count=1) for word in alive]
+    if alive and found[alive[0]]:
+        return verdict._replace(
+            status="moved", message=f"{name} is now {alive[0]} (it was in {verdict.path})", replacement=written[0]
+        )
+    return verdict._replace(suggestions=written[:3])
+
+
+def _removed(anchor: Occurrence) -> Verdict:
+    message = f"{anchor.word} is no longer in the code (it was in {anchor.path})"
+    return Verdict("removed", anchor.path, message, word=anchor.word, line=anchor.line)
+
+
+def _is_anchor(case: Case, found: Occurrence) -> bool:
+    """Outside a code span of its own, a name may be anybody's, so a field or a local variable is not enough."""
+    if (
+        names.is_foreign(found.path)
+        or found.path.startswith((".github/", ".gitlab-ci", ".circleci/"))
+        or is_manifest(found.path)
+    ):
+        return False
+    how = definition(found)
+    if role_of(found.path) == "test":
+        return how == "declared" or (how == "read" and case.reference.form == "span")
+    is_firm = case.reference.form == "span" or found.word.isupper() or not found.word.isidentifier()
+    return how is not None and (how != "assigned" or is_firm)
+
+
+def _of_undated_note(view: RepositoryView, case: Case, scope: Scope) -> list[Occurrence]:
+    """Git cannot say when an untracked note was written, so any recent version of the code may be its source."""
+    if case.reference.form != "span" or view.files.is_tracked(case.file.name):
+        return []
+    name = case.reference.target
+    versions = ((path, view.past.read(at, path)) for path, at in view.past.files_that_had(name) if scope.has(path))
+    return [one for version in versions for one in following.accepted(*version, name, partial(_is_anchor, case))]
+
+
+def _namesake(view: RepositoryView, case: Case) -> Verdict:
+    """Warns of a name that the code lacks, if it declares the same name without one of the words in its middle."""
+    reference, words = case.reference, swaps.split(case.reference.target)
+    name = reference.target
+    is_claim = reference.form == "span" and reference.text.removesuffix("()") == name and case.file.role != "procedure"
+    if not is_claim or len(words) < 3 or not name.isidentifier() or names.is_placeholder("_".join(words)):
+        return SILENT
+    glue = "_" if "_" in name else ""
+    candidates = [glue.join(words[:at] + words[at + 1 :]) for at in range(1, len(words) - 1)]
+    if view.words.find(name, lambda _: True):
+        return SILENT
+    view.words.expect(*candidates)
+    found = next(
+        filter(
+            None, (view.words.find(word, is_declared, CODE._replace(most=5, is_sample=True)) for word in candidates)
+        ),
+        None,
+    )
+    if found is None or any(view.past.files_with(date, name) for date in view.past.dates(case)):
+        return SILENT
+    message, suggestion = f"{name} is not in the code, but {found.word} is", reference.text.replace(name, found.word)
+    return Verdict("unknown", found.path, message, word=name, line=found.line, suggestions=[suggestion])

@@ -1,0 +1,135 @@
+"""The verdict on a name that is alive somewhere, but perhaps no longer in the type or with the parameters written."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from stilltrue.git import search
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.kinds import following
+from stilltrue.references.kinds.symbol import identifiers
+from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.repository.words import CODE, Occurrence
+from stilltrue.references.source import swaps
+from stilltrue.references.source.comments import is_live
+from stilltrue.references.source.definitions import is_declared, parameters
+
+_LIKELY = CODE._replace(most=12, is_sample=True)  # files that have a keyword before the word come first
+_TYPE = re.compile(r"\b(?:class|struct|interface|enum|trait|module|object|protocol|record|type|actor)\s+$")
+
+
+def judge_member(case: Case, view: RepositoryView) -> Verdict:
+    """Judges `Type.member`, or `instance.member` where a type has the instance's name."""
+    written, member = case.reference.details["owner"], case.reference.target
+    owner = written if written[0].isupper() else "".join(part.capitalize() for part in written.split("_"))
+    if found := view.words.find(owner, lambda one: _is_type(one) and search.has_word(one.source, member), _LIKELY):
+        view.files.read(found.path)
+        return Verdict("holds", found.path, word=member)
+    for home in view.words.find_all(owner, _is_type, _LIKELY)[:1]:
+        dated = ((date, following.name_at(view, date, home.path)) for date in view.past.dates(case))
+        if not any(
+            old and following.accepted(old, view.past.read(date.id, old), member, is_declared) for date, old in dated
+        ):
+            return SILENT
+        # It may be inherited or mixed in by now.
+        uses = [
+            f"{name}{glue}{member}" for name in {written, owner, owner[0].lower() + owner[1:]} for glue in (".", "::")
+        ]
+        view.words.expect(*uses)
+        change = following.loss(view, home.path, member, "declares", is_declared)
+        if not change or any(view.words.find(use, is_live, CODE) for use in uses) or _is_inherited(view, home, member):
+            return SILENT
+        if following.arrives_elsewhere(view, change, member, is_declared):
+            return SILENT
+        verdict = Verdict(
+            "removed", home.path, f"{owner} has no {member} any more", change.commit, word=member, line=home.line
+        )
+        return identifiers.renamed(view, case, verdict, [change])
+    return SILENT
+
+
+def judge_call(case: Case, view: RepositoryView) -> Verdict:
+    """Judges `name(a, b)` by the function with those parameters, since another thing may have the same name."""
+    name, arguments = case.reference.target, case.reference.details["arguments"]
+    if found := view.words.find(name, _is_function, _LIKELY):
+        return Verdict("holds", found.path, word=name)
+    if view.words.find(name, partial(_takes, arguments), _LIKELY) and len(arguments) > 1:
+        return SILENT
+    anchors = following.grounded(view, case, name, lambda one: _is_function(one) and _takes(arguments, one), CODE)
+    change = following.loss(view, anchors[0].path, name, "function", _is_function) if len(anchors) == 1 else None
+    if not change or following.accepted(change.path, following.new_side(view, change), name, _is_bound):
+        return SILENT
+    if following.arrives_elsewhere(view, change, name, is_declared):
+        return SILENT
+    message = f"{name}() is no longer defined (it was in {change.path})"
+    return identifiers.renamed(
+        view, case, Verdict("removed", change.path, message, change.commit, word=name, line=anchors[0].line), [change]
+    )
+
+
+def judge_parameter(case: Case, view: RepositoryView) -> Verdict:
+    """Judges one parameter of a signature that was copied whole."""
+    name, function, written = (
+        case.reference.target,
+        case.reference.details["function"],
+        case.reference.details["parameters"],
+    )
+    present = view.words.find_all(function, lambda one: parameters(one) is not None, _LIKELY)
+    for home in present:
+        view.files.read(home.path)
+    best = max((sum(_takes([word], one) for word in written) for one in present), default=0)
+    homes = [one for one in present if best and sum(_takes([word], one) for word in written) == best]
+    if found := next((one for one in homes if _takes([name], one)), None):
+        return Verdict("holds", found.path, word=name)
+    for home, date in ((home, date) for home in homes[:1] for date in view.past.dates(case)):
+        old = following.name_at(view, date, home.path)
+        then = (
+            following.accepted(home.path, view.past.read(date.id, old), function, partial(_takes, written))
+            if old
+            else []
+        )
+        if not then or re.search(r"\*\*\w|\.\.\.", now := parameters(home) or ""):
+            continue
+        verdict = Verdict(
+            "outdated", home.path, f"{function}() has no parameter {name} any more", word=name, line=home.line
+        )
+        before, after = (text.replace(",", "\n").encode() for text in (parameters(then[0]) or "", now))
+        new = [swap.word for swap in swaps.swaps(before, after, name) if not _takes([swap.word], then[0])]
+        return following.blame(
+            view,
+            verdict._replace(suggestions=new),
+            f"{function} takes {name}",
+            following.has(home.path, function, partial(_takes, [name])),
+            old or "",
+        )
+    return SILENT
+
+
+def _is_type(found: Occurrence) -> bool:
+    return bool(_TYPE.search(found.before)) and is_declared(found)
+
+
+def _is_inherited(view: RepositoryView, home: Occurrence, member: str) -> bool:
+    """Returns True if the member is declared in a file whose name the type's own file mentions."""
+    others = view.words.find_all(member, is_declared, _LIKELY)
+    stems = ("".join(swaps.split(other.path.rpartition("/")[2].partition(".")[0])).lower() for other in others)
+    bases = " ".join((home.after, *re.findall(r"(?m)^\s*(?:include|extend|use) .*", home.source))).lower()
+    return any(stem in bases or home.word.lower() in stem for stem in stems)
+
+
+def _is_function(found: Occurrence) -> bool:
+    """Returns True for a function that is not a Python method."""
+    listed = parameters(found)
+    return listed is not None and not re.match(r"\s*(?:self|cls)\b", listed)
+
+
+def _is_bound(found: Occurrence) -> bool:
+    """Returns True if the file imports or assigns the name, as an alias does."""
+    return is_live(found) and bool(
+        re.match(r"\s*(?:import|from|export|use)\b", found.before) or re.match(r"\s*=[^=]|,?$", found.after)
+    )
+
+
+def _takes(names: Sequence[str], found: Occurrence) -> bool:
+    listed = parameters(found)
+    return listed is not None and all(search.has_word(listed, name) for name in names)

@@ -1,0 +1,121 @@
+"""A default, a port, a limit or a name, stated beside the key that it belongs to."""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.model import Reference
+from stilltrue.references import names
+from stilltrue.references.case import SILENT, Case, Verdict
+from stilltrue.references.kinds.kind import Kind, Sample
+from stilltrue.references.kinds.value import keyed, numbers
+from stilltrue.references.mention import Mention
+from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.source import swaps
+
+_VALUE = r"""[`"'*]*(?P<value>-?\d+(?:[.,_]\d+)*(?![\w/:-])|\w[\w./:@-]*(?<![.:]))"""
+_KEY = r"(?P<key>[A-Za-z_][\w.-]{2,60})"
+_DEFAULT = re.compile(rf"(?i)(?:\bdefaults?(?: value)?(?: to| is| of)?|默认(?:值)?(?:为|是)?)[*:：=\s]*{_VALUE}")
+_KEY_IN_TEXT = re.compile(
+    r"`(?:--|\$)?([A-Za-z_][\w.-]{2,60})(?:[ =:][^`]*)?`|\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b|--([a-z][\w-]+)|"
+    r"\*\*([a-z]+_\w+)\*\*"
+)
+_ASSIGNED = re.compile(rf"(?:export |const |let |var )?{_KEY}(?:: ?\w+)? ?[=:] ?{_VALUE}[\"';,]*(?:\s+(?:#|//).*)?")
+_BRACKETED = re.compile(rf"`{_KEY}`(?: \((?:currently )?| (?:is |is set to |= |of )){_VALUE}")
+_LABELLED = re.compile(r"(?i)(?P<key>[a-z]+(?: [a-z]+){1,3})(?:\**:\**| of| is) +[`*]*(?P<value>\d+)(?![\w/-]|[.,:]\d)")
+_PORT = re.compile(r"(?i)(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0):|\bport[\s:`*(=]+|端口\s*)(?P<value>\d{4,5})\b")
+_LIMIT = re.compile(
+    r"(?i)(?:≤|<=|\bmax(?:imum)?(?: of)?:?|\bup to|\bat most|\b(?:limit|timeout|cap)(?:ped|ed)?(?: of| to| at|:)?)"
+    r" ?[`*]*(?P<value>\d{2,})(?![\w/%-]|[.,:]\d)"
+)
+_LITERALS = names.words("true false none null nil")
+
+
+def extract(mention: Mention) -> Iterator[Reference]:
+    assert mention.around
+    found: dict[tuple[int, int], Reference] = {}
+    for match, keys, how in _claims(mention):
+        value = match["value"]
+        is_literal = (
+            value[-1].isdigit() or value.lower() in _LITERALS or match.string[match.start("value") - 1] in "`\"'="
+        )
+        if is_literal and not names.is_placeholder(value) and match.span("value") not in found:
+            details = {"keys": keys, "how": how, "words": sorted(swaps.parts(mention.text))[:40] if not keys else []}
+            dated_by = (value, *(key for key in keys[:1] if key in mention.text))
+            found[match.span("value")] = mention.part(
+                "value", match.span("value"), value, match.span(), dated_by=dated_by, details=details
+            )
+    return iter(found.values())
+
+
+def judge(case: Case, view: RepositoryView) -> Verdict:
+    if view.head is None:
+        return SILENT
+    return keyed.judge(case, view) if case.reference.details["keys"] else numbers.judge(case, view)
+
+
+def _claims(mention: Mention) -> Iterator[tuple[re.Match[str], list[str], str]]:
+    """Yields each stated value with the names that its key may have in the code, and how it is stated."""
+    assert mention.around
+    text, is_prose = mention.text, mention.around.language in (None, "tree")
+    for found in _DEFAULT.finditer(text):
+        if keys := [next(filter(None, key.groups())) for key in _KEY_IN_TEXT.finditer(text, 0, found.start())]:
+            is_own = len(keys) == 1 or re.search(r"`\s*[(:—–-]?\s*$", text[: found.start()])
+            yield found, _spellings(keys[-1] if is_own else keys[0]), "default"
+    yield from _in_table(mention)
+    spans = [
+        (one.column - 1, one.column - 1 + len(one.text)) for one in mention.around.mentions if one.form == "inline"
+    ]
+    for start, end in spans if is_prose else [(len(text) - len(text.lstrip(' \t"-')), len(text.rstrip()))]:
+        if (pair := _ASSIGNED.fullmatch(text, start, end)) and len(swaps.split(pair["key"])) + pair[
+            "key"
+        ].isupper() > 1:
+            is_copy = is_prose and " = " in pair[0] and pair["key"].isupper()
+            yield pair, [pair["key"].rpartition(".")[2]], "default" if is_copy else "setting"
+    if any(map(str.isdigit, text)):
+        yield from (
+            (found, _spellings(found["key"]), "default")
+            for found in _BRACKETED.finditer(text)
+            if found["value"][0].isdigit()
+        )
+        for found in _LABELLED.finditer(text) if is_prose else ():
+            words = found["key"].lower().split()
+            yield (
+                found,
+                list(dict.fromkeys(key for size in (len(words), 2) for key in _spellings("-".join(words[-size:])))),
+                "default",
+            )
+        yield from ((found, [], "port") for found in _PORT.finditer(text))
+        yield from ((found, [], "limit") for found in _LIMIT.finditer(text))
+
+
+def _in_table(mention: Mention) -> Iterator[tuple[re.Match[str], list[str], str]]:
+    """Reads the Default column of a row whose first cell is a key."""
+    assert mention.around
+    header = next((above for above in mention.around.context[:1] if above.lstrip().startswith("|")), "")
+    titles = [title.strip(" *").lower() for title in header.split("|")]
+    column = next(
+        (at for at, title in enumerate(titles) if title in ("default", "default value", "value", "默认值")), 0
+    )
+    cells = list(re.finditer(r"(?:^|(?<=\|))[^|]*", mention.text))
+    if 1 < column < len(cells) and (key := re.fullmatch(rf"[\s`*]*(?:--)?{_KEY}[\s`*]*", cells[1][0])):
+        found = re.compile(rf"""\s*{_VALUE}[`"'*]*\s*(?:\(.*\)\s*)?""").fullmatch(mention.text, *cells[column].span())
+        yield from [(found, _spellings(key["key"]), "default")] if found else []
+
+
+def _spellings(key: str) -> list[str]:
+    """Returns the key as written, and for one with dashes also as each language would spell it."""
+    if "-" not in key:
+        return [key.rpartition(".")[2]]
+    words = key.split("-")
+    return [key, "_".join(words), "_".join(words).upper(), words[0] + "".join(map(str.capitalize, words[1:]))]
+
+
+KIND = Kind(
+    "value",
+    ("line",),
+    extract,
+    judge,
+    Sample(
+        "`retry_limit` (default: 5)", {"limits.py": "retry_limit = 5\n"}, {"limits.py": "retry_limit = 3\n"}, "outdated"
+    ),
+)

@@ -1,0 +1,91 @@
+"""Tells from the text around a word whether the code defines it there."""
+
+import re
+from typing import Literal
+
+from stilltrue.references.repository.words import Occurrence
+from stilltrue.references.source.comments import is_live
+
+Definition = Literal[
+    "declared",  # a function, a method, a type, or a constant that other files can use
+    "assigned",  # a field, a key or a local variable
+    "read",  # an environment variable or a setting that the code asks for
+    "registered",  # a tool, an event or the like, by its name in a string
+]
+
+_IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#include)\b(?!\s*[(=])|.*\brequire\(")
+_KEYWORD = re.compile(
+    r"(?:^|[\s(])(?:def|defp|defmodule|class|func|function|fn|fun|type|typealias|interface|struct|enum|trait|module|mod|"
+    r"protocol|record|object|actor|define|scope|attr_\w+|macro_rules!|model|message|rpc|TABLE(?: IF NOT EXISTS)?)"
+    r"\*?\s+(?:\([^()]*\)\s*|<[^<>]*>\s*)?(?:[\w<>?]+(?:\.|::)|[:&])*$"
+)
+_VARIABLE = re.compile(r"\b(?:const|let|var|val|static)\s+(?:mut\s+)?$")
+_MODIFIER = (
+    r"(?:export|pub(?:\(\w+\))?|public|private|protected|internal|static|readonly|final|async|override|abstract)"
+)
+_MEMBER = re.compile(rf"\s*(?:@\w+\s+)*{_MODIFIER}\s[\w\s<>\[\](),.?*&:|\\]*\$?$")
+_TYPES_ALONE = re.compile(
+    r"\s*(?!(?:return|await|new|throw|else|yield|go|defer|if|for|while|case|switch)\b)(?:[\w<>\[\]*&:,?.]++\s+)*\*?$"
+)
+_BODY = re.compile(r"\s*(?:<[^()]*>)?\((?:[^;()]|\([^;()]*\))*\)[^;()=]*\{\s*\}?\s*$")
+_SIGNATURE = re.compile(r"\s*(?:<[^()]*>)?\(")
+_KEY = re.compile(rf"""\s*(?:-\s+|{_MODIFIER}\s+)*(?:self\.|this\.|@|\$)?["']?$""")
+_ASSIGNMENT = re.compile(r"""["']?\??\s*(?::(?!:)|[:?]?=(?![=~]))""")
+_TYPED_FIELD = re.compile(r"\s+[\w\[\]*.]+\s+`\w+:")
+_ENVIRONMENT = re.compile(
+    r"""(?i)(?:env\w*|getenv|config|settings?|var(?:_os)?)(?:(?:\.|::)\w+)?(?:\.|[\[(:=]\s*[:"'])$|\$\{?$"""
+)
+_REGISTRATION = re.compile(
+    r"""(?i)(?:\b(?:\w*name|id|key|event|type|json|yaml|toml|mapstructure|rename|alias)["']?\s*[:=]|\bcase|"""
+    r"""\b(?:\w*tool|emit|on|handle|register\w*|publish|t\.\w+)[( ]|^\s*(?:(?:export )?const )?\w+ =)\s*["']$"""
+)
+
+
+def definition(found: Occurrence) -> Definition | None:
+    before, after = found.before, found.after
+    if _IMPORT.match(before + found.word + after) or not is_live(found):
+        return None
+    if _is_declared(before, after):
+        return "declared"
+    if (found.word.isupper() or "." in found.word) and _ENVIRONMENT.search(before[-60:]):
+        return "read"
+    is_assigned = _KEY.match(before) and (_ASSIGNMENT.match(after) or _TYPED_FIELD.match(after))
+    if is_assigned or (_VARIABLE.search(before) and not after.startswith(".")):
+        return "declared" if not before and found.word[0].isupper() and after.lstrip()[:1] == "=" else "assigned"
+    if after[:1] in ("'", '"', ",") and _REGISTRATION.search(before[-80:]):
+        return "registered"
+    return "read" if found.word.isupper() and before[-1:] in ("'", '"') else None
+
+
+def is_declared(found: Occurrence) -> bool:
+    return definition(found) == "declared"
+
+
+def parameters(found: Occurrence) -> str | None:
+    """Returns the text between the brackets of the function that is declared here."""
+    end = found.offset + len(found.word)
+    opening = re.compile(r"\s*(?:=\s*(?:async\s*)?)?(?:<[^()]*>|\[[^()]*\])?\(").match(found.source, end)
+    if not opening or not is_declared(found):
+        return None
+    depth = 1
+    for bracket in re.compile(r"[()]").finditer(found.source, opening.end(), end + 8000):
+        if not (depth := depth + (1 if bracket[0] == "(" else -1)):
+            return found.source[opening.end() : bracket.start()]
+    return None
+
+
+def _is_declared(before: str, after: str) -> bool:
+    if _KEYWORD.search(before[-120:]):
+        is_in_text = before.count('"') % 2 or before.count("'") % 2 or before.count("`") % 2
+        is_extension = after.startswith((".", "::"))  # the receiver, not the name
+        return not is_in_text and not is_extension and not re.match(r"\s*(?:[,})]| as )", after)
+    if _VARIABLE.search(before):
+        return not before[0].isspace() or _MEMBER.match(before) is not None
+    if _MEMBER.match(before) and before.count("(") == before.count(")") and before[-1] in " \t$*":
+        is_base = before.rstrip().endswith((":", ",", "extends", "implements", "throws", "default", "|"))
+        return not is_base and re.match(r"\s*(?:<[^()]*>)?\(|\??\s*(?:[{=;:]|$)", after) is not None
+    if not (_SIGNATURE.match(after) and _TYPES_ALONE.match(before)):
+        return False
+    # Without a type before it, `run(x) {` is a method in JavaScript, and a call with a closure elsewhere.
+    is_abstract = bool(before.strip()) and not before.rstrip().endswith((",", ":")) and after.rstrip().endswith(");")
+    return is_abstract or (_BODY.match(after) is not None and not re.search(r"""["']|=>""", after))

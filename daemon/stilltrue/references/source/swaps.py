@@ -1,0 +1,52 @@
+"""Finds what took a word's place: a line that changed by exactly that swap needs no grammar to be understood."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stilltrue.git import search
+
+IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+_MAX_LINES = 2000
+
+
+class Swap(NamedTuple):
+    word: str
+    is_sure: bool
+
+
+def swaps(
+    old: bytes, new: bytes, word: str, shape: re.Pattern[str] = IDENTIFIER, on: Callable[[str], object] = bool
+) -> list[Swap]:
+    """Returns the words of this shape that stand where the old one did, on lines that `on` accepts, best first."""
+    before, after = ([line.strip() for line in data.decode(errors="replace").split("\n")] for data in (old, new))
+    kept = set(before) & set(after)
+    added = [at for at, line in enumerate(after) if line not in kept][:_MAX_LINES]
+    exact: Counter[str] = Counter()
+    near: Counter[str] = Counter()
+    lost = [at for at, line in enumerate(before) if line not in kept and word in line and on(line)][:50]
+    for at, offset in ((n, start) for n in lost for start in list(search.positions(before[n], word))[:1]):
+        for other in (other for other in added if after[other].startswith(before[at][:offset])):
+            if not (found := shape.match(after[other], offset)) or found[0] == word:
+                continue
+            if before[at].replace(word, found[0]) == after[other]:
+                has_same_body = len(following := "".join(before[at + 1 : at + 3])) > 12 and following == "".join(
+                    after[other + 1 : other + 3]
+                )
+                exact[found[0]] += 1 + has_same_body + bool(parts(word) & parts(found[0]))
+            elif offset and parts(word) & parts(found[0]):
+                near[found[0]] += len(parts(word) & parts(found[0]))
+    ranked = exact.most_common(3)
+    is_sure = bool(ranked) and ranked[0][1] >= 2 and (len(ranked) == 1 or ranked[0][1] > ranked[1][1])
+    names = dict.fromkeys(name for name, _ in (*ranked, *near.most_common(2)))
+    return [Swap(name, is_sure and not number) for number, name in enumerate(names)]
+
+
+def split(name: str) -> list[str]:
+    """Returns the words that an identifier is made of."""
+    return re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)
+
+
+def parts(name: str) -> set[str]:
+    return {part.lower().removesuffix("s") for part in split(name)}

@@ -1,0 +1,74 @@
+"""The git hook starts Python for the commits that can break a memory, and for hardly any other."""
+
+import pytest
+
+from stilltrue import templates
+from tests.references.changes import package
+from tests.support import PROGRAM, Repo, configure, inbox, put
+
+NOTES = "- Call `load_cart()`.\n- React 18\n- Run `npm run lint`.\n- See `long.py:30` and `doc/api/`.\n"
+CODE = "def load_cart():\n    return 1\n"
+MANIFEST = package(scripts={"lint": "a"}, dependencies={"react": "^18.2.0", "other": "1.0.0"})
+LONG = "x = 1\n" * 50
+
+
+@pytest.fixture
+def repo(home, monkeypatch):
+    wrapper = put("bin/stilltrue", f'#!/bin/sh\necho >> "$HOME/starts"\nexec "{PROGRAM}" "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setattr(templates, "program", lambda: str(wrapper))
+    monkeypatch.setenv("STILLTRUE_HOOK_SECONDS", "60")
+    files = {"AGENTS.md": NOTES, "my cårt.py": CODE, "package.json": MANIFEST, "long.py": LONG, "doc/api/a.md": ...}
+    repo = Repo("code/my app", files)
+    repo.cli("hooks", "install")
+    repo.starts = lambda: (
+        put("starts", (home / "starts").read_text() if (home / "starts").exists() else "").stat().st_size
+    )
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        ({"my cårt.py": CODE.replace("load_cart", "load_cart_now")}, "load_cart is now load_cart_now"),
+        ({"my cårt.py": "# load_cart is gone\n"}, "load_cart is no longer in the code"),
+        ({"package.json": MANIFEST.replace("18.2.0", "19.0.1")}, "react is 19.0.1"),
+        ({"package.json": MANIFEST.replace('"lint"', '"check"')}, "has no script lint"),
+        ({"long.py": "x = 1\n" * 20}, "has only 20 lines"),
+    ],
+)
+def test_the_committer_is_told(repo, change, told):
+    repo.commit({"other.py": ...})
+    repo.commit(change)
+    assert (told in repo.said, repo.starts()) == (True, 1)
+
+
+def test_edits_beside_the_words_start_nothing(repo):
+    repo.commit({"my cårt.py": CODE.replace("1", "2")})
+    repo.commit({"my cårt.py": CODE.replace("()", "(user)")})
+    repo.commit({"package.json": MANIFEST.replace("1.0.0", "2.0.0").replace('"a"', '"b"')})
+    repo.commit({"long.py": "x = 1\n" * 40, "new.py": ...})
+    assert repo.starts() == 0
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "web/CLAUDE.md", ".cursor/rules/a.mdc"])
+def test_a_new_memory_renews_the_list(repo, name):
+    repo.commit({"b.py": "def save_cart(): ...\n", name: "Call `save_cart()`.\n"})
+    repo.commit({"b.py": "pass\n"})
+    assert "save_cart is no longer in the code" in repo.said
+
+
+def test_whoever_obeys_a_stale_note_is_told(repo):
+    repo.move("doc", "docs")
+    commit = repo.commit({"doc/api/b.md": ...})
+    assert "doc/api/b.md was put in the old place" in repo.said
+    assert [notice["commit"] for notice in inbox()] == [commit]
+
+
+@pytest.mark.parametrize("settings", ["", "[hooks]\nreport = false\n"])
+def test_a_missing_list_costs_one_start(repo, home, settings):
+    configure(settings)
+    next((home / ".local/state/stilltrue/watched").rglob(".list")).unlink()
+    for name in "abc":
+        repo.commit({name: ...})
+    assert repo.starts() == 1
