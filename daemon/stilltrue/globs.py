@@ -50,8 +50,10 @@ def _one(pattern: str) -> Callable[[str], bool]:
     parts = [part.replace("[", "[[]") for part in re.sub(r"(?<![^/])\*\*(?=[^/*])", "**/*", pattern).split("/")]
     longest = max((piece.strip("/") for piece in re.split(r"[*?]+", pattern)), key=len)
 
+    ending = "" if parts[-1] == "**" else re.split(r"[*?]", pattern)[-1].lstrip("/")
+
     def match(path: str) -> bool:
-        if longest not in path:
+        if longest not in path or not path.endswith(ending):
             return False
         names = path.split("/")
         reached = {0}

@@ -29,7 +29,7 @@ Form = Literal[
     "line",  # a whole line of text or code, in which a kind looks for its own patterns
 ]
 # What the words around a reference make of it. `references.dispatch.apply_tone` says what each allows.
-Tone = Literal["plain", "output", "example", "made", "guarded", "quiet"]
+Tone = Literal["plain", "output", "example", "naming", "made", "guarded", "quiet"]
 Conditions = dict[str, list[str]]
 
 STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")

@@ -33,7 +33,7 @@ def repo(home, monkeypatch):
         ({"my cårt.py": CODE.replace("load_cart", "load_cart_now")}, "load_cart is now load_cart_now"),
         ({"my cårt.py": "# load_cart is gone\n"}, "load_cart is no longer in the code"),
         ({"package.json": MANIFEST.replace("18.2.0", "19.0.1")}, "react is 19.0.1"),
-        ({"package.json": MANIFEST.replace('"lint"', '"check"')}, "has no script lint"),
+        ({"package.json": MANIFEST.replace('"lint"', '"check"')}, "the script lint of package.json is now check"),
         ({"long.py": "x = 1\n" * 20}, "has only 20 lines"),
     ],
 )

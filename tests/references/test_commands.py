@@ -172,4 +172,14 @@ def test_a_slash_command_or_a_skill_is_its_file(note, path, written):
 
 def test_a_renamed_gradle_module():
     found = changes.swapped("`./gradlew :app:lint`", "settings.gradle", "include ':app'\n", "app", "androidApp")
-    assert found == [("command", ":app:lint", "removed", "error", ":androidApp:lint")]
+    assert found == [("command", ":app:lint", "moved", "error", ":androidApp:lint")]
+
+
+def test_a_renamed_script_with_or_without_its_runner():
+    found = changes.swapped(
+        "`npm run test:e2e`, or `test:e2e`", "package.json", '{"scripts": {\n"test:e2e": "jest -i"\n}}', "e2e", "web"
+    )
+    assert [(status, offer) for _, _, status, _, offer in found] == [
+        ("moved", "npm run test:web"),
+        ("moved", "test:web"),
+    ]

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.references.changes import after, fenced, package
+from tests.support import Repo
 
 STORE = package(dependencies={"react": "^18.2.0", "zustand": "^4.5.0", "redis": "4", "request": "2"})
 WITHOUT = package(dependencies={"react": "^19.0.1", "ioredis": "5"})
@@ -67,3 +68,17 @@ def test_what_any_user_of_a_package_manager_may_run(note):
 
 def test_a_lock_file_that_nothing_replaced():
     assert after("`npm install`", {"package-lock.json": "a\n"}, {"package-lock.json": None}) == []
+
+
+def test_a_package_drops_what_its_neighbours_keep():
+    both = package(name="cli", dependencies={"zod": "4"})
+    repo = Repo(
+        files={
+            "cli/AGENTS.md": "## Dependencies\n\n- `zod` for schemas\n",
+            "cli/package.json": both,
+            "web/package.json": both,
+        }
+    )
+    assert repo.findings() == []
+    commit = repo.commit({"cli/package.json": package(name="cli", dependencies={"valibot": "1"})})
+    assert [(f["text"], f["broken_by"]) for f in repo.findings()] == [("zod", commit)]

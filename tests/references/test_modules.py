@@ -1,7 +1,7 @@
 import pytest
 
 from tests.references.changes import after, fenced, package
-from tests.support import body
+from tests.support import Repo, body
 
 
 @pytest.mark.parametrize(
@@ -92,3 +92,13 @@ def test_a_namespace_that_no_file_stands_for():
 )
 def test_an_import_that_still_works(line, before, change):
     assert after(fenced("python", line), before, change) == []
+
+
+def test_a_module_that_the_package_never_had_is_a_warning():
+    repo = Repo(
+        files={
+            "shop/__init__.py": "\n",
+            "AGENTS.md": fenced("python", "from shop.core import a\nfrom os.core import b"),
+        }
+    )
+    assert [(f["text"], f["status"]) for f in repo.findings()] == [("shop.core", "unknown")]

@@ -405,3 +405,11 @@ def test_an_accent_may_be_stored_either_way(written, stored):
     assert [memory["state"] for memory in repo.memories()] == ["fresh"]
     commit = repo.commit({path: None})
     assert [finding["broken_by"] for finding in repo.findings()] == [commit]
+
+
+def test_a_whole_path_that_is_now_only_a_tail_is_a_warning():
+    repo = Repo(files={"AGENTS.md": "See `api/a.py`, or just `b.py`.\n", "api/a.py": ..., "api/b.py": ...})
+    repo.move("api", "src/api")
+    assert [(f["text"], f["severity"], f["replacement"]) for f in repo.findings()] == [
+        ("api/a.py", "warning", "src/api/a.py")
+    ]

@@ -163,6 +163,7 @@ def test_a_renamed_symbol_gets_its_new_name(note, path, code, old, new):
         ("b.js", "/*\n shop_encode\n */\n", False),
         ("tests/test_a.py", "assert not hasattr(a, 'shop_encode')\n", False),
         ("db/migrations/1.py", "shop_encode(rows)\n", False),
+        ("b.py", 'fail("First call shop_encode on it")\n', False),
         ("b.py", "shop_encode = encode\n", True),
         ("b.py", "from library import shop_encode\n", True),
     ],
@@ -209,6 +210,11 @@ def test_a_name_that_is_not_this_codes_own(note, path, code):
     assert after(note, {path: code}, {path: "\n"}) == []
 
 
+def test_an_example_of_what_was_really_there_is_a_warning():
+    found = after("Keep stores small, e.g. `TokenStore`.", {"a.py": "class TokenStore: ...\n"}, {"a.py": "pass\n"})
+    assert found == [("symbol", "TokenStore", "removed", "warning", None)]
+
+
 def test_a_member_that_is_inherited_now():
     before = {"account.py": "class Account:\n    def series(self): ...\n"}
     change = {
@@ -249,3 +255,19 @@ def test_a_removed_route(path, code, left):
 )
 def test_a_route_that_is_only_written_differently(left):
     assert after("`GET /api/orders/:id`", {"a.py": '@app.get("/api/orders/{id}")\n'}, {"a.py": left}) == []
+
+
+def test_a_name_that_is_put_back_and_not_yet_committed_is_no_finding():
+    repo = Repo(files={"cart.py": "def load_cart(): ...\n", "CLAUDE.md": "Call `load_cart()`.\n"})
+    repo.commit({"cart.py": "pass\n"})
+    assert len(repo.findings()) == 1
+    repo.write({"cart.py": "def load_cart(): ...\n"})
+    assert repo.findings() == repo.findings("--no-ledger") == []
+
+
+def test_a_missing_object_hides_no_other_file():
+    repo = Repo(files={"cart.py": "def load_cart(): ...\n", "big.js": "lost\n", "CLAUDE.md": "Call `load_cart()`.\n"})
+    blob = repo.git("rev-parse", "HEAD:big.js")
+    repo.commit({"cart.py": "pass\n", "big.js": "kept\n"})
+    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert [finding["text"] for finding in repo.findings()] == ["load_cart()"]

@@ -136,3 +136,34 @@ def test_commits_are_ordered_by_ancestry_not_by_their_dates():
     repo = Repo(files={"AGENTS.md": "Start in auth.py, on Node 20.\n", "src/auth.py": ..., ".nvmrc": "20\n"})
     commit = repo.commit({"src/auth.py": None, ".nvmrc": "22\n"}, at=1_000_000_000)
     assert [finding["broken_by"] for finding in repo.findings()] == [commit] * 2
+
+
+def test_a_version_that_no_commit_explains_is_a_warning_only_if_plainly_wrong():
+    repo = Repo(
+        files={
+            "pyproject.toml": PYPROJECT,
+            "AGENTS.md": "- Python 3.7+\n- Version: 2.4.0\n- Version: 1.0\n- Python 3.12\n",
+        }
+    )
+    assert [(f["line"], f["severity"], f["suggestions"]) for f in repo.findings()] == [
+        (1, "warning", ["3.11"]),
+        (2, "warning", ["2.5.2"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("note", "path", "text", "old", "new"),
+    [
+        (
+            "- laravel/framework (LARAVEL) - v12",
+            "composer.json",
+            package(require={"laravel/framework": "^12.0"}),
+            "12",
+            "13",
+        ),
+        ("- **Go version**: 1.21+", "go.mod", "module a.dev/b\n\ngo 1.21\n", "1.21", "1.24"),
+        ("The current v4.1.8 has no plug-ins.", "package.json", package(version="4.1.8"), "4.1.8", "4.1.9"),
+    ],
+)
+def test_other_ways_to_write_a_version(note, path, text, old, new):
+    assert swapped(note, path, text, old, new) == [("version", old, "outdated", "error", new)]

@@ -27,8 +27,7 @@ def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict
     if not names:
         return {}
     try:
-        rows = _cat(root, "--batch-check", names).split(b"\n")
-        wanted = [name for name, row in zip(names, rows, strict=False) if _blob_size(row) in range(limit + 1)]
+        wanted = at_hand(root, names, limit)
         output = _cat(root, "--batch", wanted)
     except GitFailure:  # a partial clone ends the batch at the first object that it may not fetch
         return {}
@@ -40,6 +39,12 @@ def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict
             found[name] = output[start : start + size]
         at = start + size + 1
     return found
+
+
+def at_hand(root: str, blobs: Sequence[str], limit: int) -> list[str]:
+    """Returns those of the blobs that are there and within the limit."""
+    rows = _cat(root, "--batch-check", blobs).split(b"\n") if blobs else []
+    return [blob for blob, row in zip(blobs, rows, strict=False) if _blob_size(row) in range(limit + 1)]
 
 
 def ignored(root: str, paths: Collection[str]) -> set[str]:

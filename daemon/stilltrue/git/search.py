@@ -79,7 +79,19 @@ def _any_of(words: list[str]) -> str:
 def _grep(root: str, words: str, where: Sequence[str], pathspecs: Sequence[str]) -> set[tuple[str, str]]:
     # Without `-a`, git would pass over a source file that `.gitattributes` marks `-diff`.
     flags, objects = ([name for name in where if name.startswith("--") == is_flag] for is_flag in (True, False))
-    options = ("grep", *flags, "-a", "-o", "-z", "--no-textconv", "--no-color", "--full-name")
+    options = (
+        "grep",
+        *flags,
+        "-a",
+        "-o",
+        "-z",
+        "-n",
+        "--heading",
+        "--no-column",
+        "--no-textconv",
+        "--no-color",
+        "--full-name",
+    )
     pattern, rest = f"(({_KEYWORDS}) )?({words})", (*objects, "--", *pathspecs)
     try:
         output = run(root, *options, "-P", "-e", rf"(?<!\w){pattern.replace('(', '(?:')}(?!\w)", *rest, ok=(0, 1))
@@ -87,7 +99,6 @@ def _grep(root: str, words: str, where: Sequence[str], pathspecs: Sequence[str])
         if "PCRE" not in str(error):
             raise
         output = run(root, *options, "-E", "-w", "-e", pattern, *rest, ok=(0, 1))  # slower, but every git has it
-    rows = set(output.split(b"\n")[:-1])  # a common word repeats thousands of times
-    if all(b"\0" in row for row in rows):  # which they do unless a file has a line break in its name
-        output = b"\n".join([*rows, b""])
-    return set(re.findall(r"([^\0]+)\0(.*)\n", os.fsdecode(output)))
+    # A file's name, which may hold line breaks, then a line number and a match on each line.
+    blocks = re.findall(r"([^\0]+?)\n((?:\d+\0.*\n)++)", os.fsdecode(output))
+    return {(name, match) for name, lines in blocks for match in set(re.findall(r"\0(.*)", lines))}

@@ -14,7 +14,9 @@ from stilltrue.references.repository.recorder import SearchRefused
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.view import RepositoryView
 
-_ABOUT_FILES = {"output": "example", "made": "quiet"}
+# What these tones mean for a kind that names files, and for any other. A build "writes `a.js`", which is then no
+# claim about the tree; but a class that "emits `saved`" does claim that event.
+_BY_KIND = {"output": ("example", "plain"), "made": ("quiet", "plain"), "naming": ("example", "quiet")}
 
 
 class Judged(NamedTuple):
@@ -51,19 +53,20 @@ def apply_tone(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
         return verdict if verdict.status == "moved" else SILENT
     if not makes_claim(case.reference) or verdict.status == "unknown":
         return SILENT
-    return verdict if view.past.predates(case, verdict.broken_by) else SILENT  # an example of what was really there
+    if not view.past.predates(case, verdict.broken_by):  # otherwise it was an example of what was really there
+        return SILENT
+    return verdict._replace(is_warning=True) if case.reference.generic else verdict
 
 
 def _tone(reference: Reference) -> str:
-    """A heading such as "Output", or a verb such as "emits", puts only the names of files in doubt."""
-    if reference.tone in _ABOUT_FILES:
-        return _ABOUT_FILES[reference.tone] if KINDS[reference.kind].names_files else "plain"
-    return reference.tone
+    for_files, for_others = _BY_KIND.get(reference.tone, (reference.tone, reference.tone))
+    return for_files if KINDS[reference.kind].names_files else for_others
 
 
 def makes_claim(reference: Reference) -> bool:
     """Returns False if the reference's tone rules out any finding."""
-    return _tone(reference) != "quiet" and not (_tone(reference) == "example" and reference.generic)
+    is_any_file = _tone(reference) == "example" and reference.generic and KINDS[reference.kind].names_files
+    return _tone(reference) != "quiet" and not is_any_file
 
 
 def _try_each(cases: Sequence[Case], numbers: Sequence[int], repository: Repository, judged: Judged) -> list[int]:

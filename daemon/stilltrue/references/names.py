@@ -38,7 +38,7 @@ GENERIC = words(
 _VENDORED = words("vendor vendored third_party node_modules")
 _FOREIGN = _VENDORED | words("fixtures testdata examples templates")
 _PLACEHOLDER = re.compile(
-    r"(?:^|[/_.-])(?:path/to|foo|bar|baz|xxx*|yyy+|your|my|some|something|example|sample|specific|new|name|filename|"
+    r"(?:^|[/_.-])(?:path/to|path\.\w+$|foo|bar|baz|xxx*|yyy+|your|my|some|something|example|sample|specific|new|name|filename|"
     r"file|feature|module|whatever|x|y|z|nnn*|yyyy\w*)(?:$|[/_.-])|(?:^|/)(?:my|your|some|new|example)(?-i:[A-Z])|"
     r"(?-i:XX|[a-z]Name\b)|\[[\w -]+\]",
     re.IGNORECASE,
@@ -71,6 +71,8 @@ def suffix_of(text: str) -> str:
 def as_path(text: str, certain: bool = False) -> Spelling | None:
     """Returns the path that the text spells, if any. `certain` is for a place that holds only paths, such as a link."""
     if len(text) > MAX_REFERENCE_CHARS:
+        return None
+    if re.fullmatch(r"\\?(?:[A-Z]\w*\\)+(?:[A-Z]\w*|\*)?", text):  # a namespace of PHP
         return None
     suffix = suffix_of(text)
     target = re.sub(r"\\(?=[_*\[\]() ])(?<![a-z]\\(?=\*))", "", text.removesuffix(suffix)).replace("\\", "/")

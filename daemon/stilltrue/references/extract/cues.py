@@ -18,7 +18,9 @@ Position = Literal[
 ]
 # Besides the tones: "pointer" sends the reader there, "reminder" cancels a quiet cue that it stands in, "run" says to
 # run a command, "rule" keeps `fix` from rewriting a value, and "warning" forbids `verify --run` to.
-Effect = Literal["quiet", "guarded", "example", "made", "output", "pointer", "reminder", "rule", "run", "warning"]
+Effect = Literal[
+    "quiet", "guarded", "example", "naming", "made", "output", "pointer", "reminder", "rule", "run", "warning"
+]
 
 
 class Cue(NamedTuple):
@@ -63,9 +65,16 @@ CUES = (
     Cue(
         "quiet",
         "before",
-        r"\b(?:instead of|rather than|in place of|not|never|no|nor|avoid|no more)(?: the| an?| in| from)?",
+        r"\b(?:instead of|rather than|in place of|discouraged|not|never|no|nor|avoid|no more)(?: the| an?| in| from)?",
         "Prefer the new way instead of X.",
         "Instead of guessing, read X.",
+    ),
+    Cue(
+        "quiet",
+        "before",
+        rf"{_NOT} (?:add|write|create|keep|leave)\b[^@]{{0,60}} that (?:promote|use|mention|name|call|import|need)s?",
+        "Do not add docs, tests, or features that promote X.",
+        "Do not add features without docs that cite X.",
     ),
     Cue("quiet", "before", r"❌[^@✅]*|~~", "❌ X", "❌ guess ✅ X"),
     Cue(
@@ -101,7 +110,7 @@ CUES = (
     Cue(
         "quiet",
         "before",
-        rf"\b(?:removed|deleted|dropped|retired|deprecated|renamed|moved|replace[ds]|supersedes|merged|migrated){_WORDS}",
+        rf"\b(?:remov(?:ed|ing)|delet(?:ed|ing)|dropped|retired|deprecated|renamed|moved|replace[ds]|supersedes|merged|migrated){_WORDS}",
         "We removed X.",
         "Deleted users are handled in X.",
     ),
@@ -122,9 +131,16 @@ CUES = (
     Cue(
         "quiet",
         "before",
-        r"\b(?:was|were|lived)(?: in| at| called| named)?|\b(?:old|former|obsolete)",
+        r"\b(?:was|were|lived)(?: in| at| called| named)?|\b(?:old|former|obsolete|original|legacy)",
         "The entry point was X.",
         "The entry point is X.",
+    ),
+    Cue(
+        "quiet",
+        "before",
+        r"\b(?:(?<!is )(?<!re )shipped|started|began)(?: [\w'-]+){0,3} as(?: an?)?",
+        "Phase 1 shipped this as an X.",
+        "It is shipped as an X.",
     ),
     Cue(
         "quiet",
@@ -237,7 +253,8 @@ CUES = (
     Cue(
         "quiet",
         "before",
-        r"\b(?:generated|created|produced) (?:in|at|under)|\b(?:copy|cp|rename) @ (?:to|as)|\bif there is an?",
+        r"\b(?:generated|created|produced) (?:in|at|under)|^\W*generated(?: [\w-]+){1,6} (?:in|under)|\b(?:copy|cp|"
+        r"rename) @ (?:to|as)|\bif there is an?",
         "Copy `a.env` to X.",
         "Copy X to the server.",
     ),
@@ -289,7 +306,8 @@ CUES = (
     Cue(
         "quiet",
         "context",
-        r"\bto (?:create|delete|remove)\W*$|\bnew files\b|\b(?:creates?|generates?)(?: the following|"
+        r"\bto (?:create|delete|remove)\W*$|^\W*new files\b|\bnew files(?: \w+){0,2}\W*$|\b(?:creates?|generates?)"
+        r"(?: the following|"
         r" these)?(?: \w+)?:\W*$",
         "## Files to create\n\n- X",
         "## How to create a release\n\n- X",
@@ -333,7 +351,7 @@ CUES = (
         "quiet",
         "phrase",
         r"\b(?:since|as of|until|before|prior to|pre|post|after|(?:up|down) from|(?:\w+ed|new|bug|regression|broke|"
-        r"broken|change|changes) (?:in|on|with|at)|older than|below|under|dropp\w+(?: \w+){0,2}|legacy)"
+        r"broken|change|changes) (?:in|on|with|at|against)|older than|below|under|dropp\w+(?: \w+){0,2}|legacy)"
         r"[\s(-]*(?:the )?§",
         "Cached since X.",
         "Cached by X.",
@@ -342,7 +360,7 @@ CUES = (
         "quiet",
         "phrase",
         r"\b(?:upgrad|migrat|mov|bump|switch|updat|went|grew|reduc|increas|rais|lower|chang)"
-        r"\w*(?: [\w@'-]+){0,4} (?:to|from)[\s(]*§|§\s*(?:→|->|=>|to)\s*v?\d|\d\s*(?:→|->|=>)\s*§",
+        r"\w*(?: [\w@'-]+){0,4} (?:to|from)[\s(]*§|§\s*(?:→|->|=>|to)\s*v?\d[\d.]*+(?! [a-z]{3})|\d\s*(?:→|->|=>)\s*§",
         "We upgraded to X.",
         "We run on X.",
     ),
@@ -372,6 +390,21 @@ CUES = (
     ),
     # Examples.
     Cue(
+        "naming",
+        "clause",
+        r"\bnam(?:e|es|ed|ing)\b.*(?:\beg\b|such as|\blike\b|for example)|\bnam(?:ed|ing)\b|(?:camel|pascal|snake|"
+        r"kebab)[ _-]?case",
+        "Name it well, e.g. X.",
+        "The name is in X.",
+    ),
+    Cue(
+        "naming",
+        "context",
+        rf"\bnaming(?:{_HEAD}| (?:conventions?|patterns?|rules)\b)",
+        "## Naming conventions\n\n- X",
+        "## Naming service\n\n- X",
+    ),
+    Cue(
         "example",
         "clause",
         r"\be\.g\b|\beg\b|\bexamples?\b|for instance|such as|\blike\b|\bsay\b|\bsample\b|例如|比如|示例|譬如|例[:：]",
@@ -381,7 +414,7 @@ CUES = (
     Cue(
         "example",
         "clause",
-        r"\bwould\b|\bcould\b|\bwill (?:be|live|go)\b|\bnamed\b|\bnaming\b|\bconsider\b|\byour\b|\[ \]",
+        r"\bwould\b|\bcould\b|\bwill (?:be|live|go)\b|\bconsider\b|\byour\b|\[ \]",
         "A parser would go in X.",
         "The parser goes in X.",
     ),
@@ -395,7 +428,7 @@ CUES = (
     Cue(
         "example",
         "context",
-        rf"\b(?:sample|template|recommended|suggested){_HEAD}|\bnaming(?:{_HEAD}| (?:conventions?|patterns?|rules)\b)",
+        rf"\b(?:sample|template|recommended|suggested){_HEAD}",
         "## Suggested layout\n\n- X",
         "## Template engine\n\n- X",
     ),
@@ -405,6 +438,13 @@ CUES = (
         r"\boutputs?\b|\bartifacts\b|\bgenerated\b|\bruntime\b|\b(?:sample|template|recommended|suggested|naming)\b",
         "## Runtime\n\n- X",
         "## Running\n\n- X",
+    ),
+    Cue(
+        "output",
+        "context",
+        r"\b(?:generates|produces|writes|creates|emits)\b.*:\W*$",
+        "The build generates both kinds in two folders:\n\n- X",
+        "The build reads both kinds from two folders:\n\n- X",
     ),
     Cue(
         "example",

@@ -11,7 +11,7 @@ from stilltrue.references.mention import Mention, weaker
 
 _BRANCH = re.compile(r"[├└┣┗][─━-]|[|`+\\]--")
 _ROW = re.compile(
-    r"(?P<art>[\s│┃├└┣┗─━|`+\\-]*+(?:[📁📂📄]\s*)?)(?P<name>\S+(?: [\w()-]+(?=[/.]\S*)\S*)?)(?P<remark>.*)"
+    r"(?P<art>[\s│┃├└┣┗─━|`+\\-]*+(?:[📁📂📄]\s*)?)(?P<name>\S+(?:(?<!/) [\w()-]+(?=[/.]\S*)\S*)?)(?P<remark>.*)"
 )
 _REMARK = re.compile(r"$|\s{2,}|\s*(?:#|//|<-|←|→|--?\s|[—–(（:])")
 

@@ -78,6 +78,10 @@ def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt,
             one.value.strip("/") for one in parts if one.form in ("span", "prose", "word") and "/" in one.value
         )
         parts = [m._replace(bases=named) if m.form == "script" and not m.pinned else m for m in parts]
+    if passage.kind == "prose" and any(mention.form == "target" for mention in parts):
+        # "Run `make format` (backend)" may name the package that has the task.
+        beside = sorted({*re.findall(r"[\w-]+(?=[/)])|(?<=/)[\w-]+", passage.text)})[:20]
+        parts = [m._replace(details={**m.details, "beside": beside}) if m.form == "target" else m for m in parts]
     for line in (one for one in found if one.form == "line" and keep_lines and len(one.text) <= _MAX_LINE_CHARS):
         language = None if passage.kind != "code" else line.value or passage.language
         around = Surroundings(language, passage.context, by_line.get(line.line, ()), partial(tone_at, line.line))

@@ -42,6 +42,8 @@ def of_context(text: str) -> Tone:
         return "quiet"
     if text.startswith("# "):  # a title, such as "Shop template", is about the project and not about what follows
         return "plain"
+    if _pattern("naming", "context").search(text):
+        return "naming"
     if _pattern("example", "context").search(text):
         return "example"
     return "output" if _pattern("output", "context").search(text) else "plain"
@@ -101,6 +103,8 @@ def _of_clause(before: str) -> tuple[Tone, bool]:
         return "quiet", False
     if _pattern("made", "before").search(before):
         return "made", False
+    if _pattern("naming", "clause").search(before):
+        return "naming", False
     if _pattern("example", "clause").search(before):
         return "example", False
     return "plain", _pattern("pointer", "before").search(before) is not None

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from stilltrue import places
 from stilltrue.model import Reference
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
@@ -56,6 +57,8 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
     """Judges a package by whether any manifest still lists it, or the code still uses it."""
     key = key_of(name)
     if present := [one for one in declared.now(view, key) if one.declaration.subject != "program"]:
+        if lost := _lost_by_own_package(view, case, name, present):
+            return lost
         return Verdict(
             "holds",
             present[0].path,
@@ -75,12 +78,34 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
         view.words.expect(*spellings)
         if any(view.words.find(word, _is_use, _USED) for word in spellings):
             return SILENT
+    return _dropped(view, key, anchor, path)
+
+
+def _dropped(view: RepositoryView, key: str, anchor: Declared, path: str) -> Verdict:
     verdict = Verdict(
         "removed", path, f"{path} no longer lists {anchor.declaration.name}", word=anchor.declaration.name
     )
     return following.blame(
         view, verdict, f"lists {key}", declared.test_for(view, path, partial(_is_listed, key)), anchor.path
     )
+
+
+def _lost_by_own_package(view: RepositoryView, case: Case, name: str, present: list[Declared]) -> Verdict | None:
+    """Judges an entry in a package's own list of libraries, which other packages of the workspace still have."""
+    base, key = case.file.base, key_of(name)
+    if not base or not case.reference.details.get("is_entry") or any(places.inside(one.path, base) for one in present):
+        return None
+    then = (one for date in view.past.dates(case)[:2] for one in declared.at(view, date, key))
+    anchor = next(
+        (one for one in then if posixpath.dirname(one.path) == base and _is_listed(key, one.declaration)), None
+    )
+    own_code = _USED._replace(paths=lambda path: places.inside(path, base) and not is_manifest(path))
+    if not anchor or not declared.in_file(view, anchor.path, view.files.read(anchor.path)):
+        return None
+    if view.words.find(anchor.declaration.name, _is_use, own_code):
+        return None
+    verdict = _dropped(view, key, anchor, anchor.path)
+    return verdict if verdict.is_finding else None
 
 
 def _in_command(mention: Mention) -> Iterator[Reference]:
@@ -115,13 +140,24 @@ def _in_prose(mention: Mention) -> Iterator[Reference]:
             continue
         is_item = (is_used or (is_listing and _JOINED.search(before))) and _ENDS_ITEM.match(text, found.end())
         is_name = (
-            is_spanned or (is_used and not name.islower()) or re.match(r" v?\d", text[found.end() : found.end() + 3])
+            (is_spanned and "_" not in name and name[1:].islower())
+            or (is_used and not name.islower())
+            or re.match(r" v?\d", text[found.end() : found.end() + 3])
         )
         if name in _MANAGERS and not (is_used and (is_item or is_spanned) and not before.rstrip("`* ").endswith(" on")):
             continue
-        if (is_item or is_name) and len(name) > 2 and names.extension(name) not in names.EXTENSIONS - {"js"}:
+        if (
+            (is_item or is_name)
+            and len(name) > 2
+            and not (is_spanned and re.search(r"[a-z][A-Z]\w+[A-Z]|_\w+_", name))
+            and names.extension(name) not in names.EXTENSIONS - {"js"}
+        ):
             yield mention.part(
-                "dependency", found.span(), name, generic=True, details={"is_portable": name in _MANAGERS}
+                "dependency",
+                found.span(),
+                name,
+                generic=True,
+                details={"is_portable": name in _MANAGERS, "is_entry": bool(is_listing and is_item)},
             )
 
 

@@ -87,7 +87,7 @@ def loss(view: RepositoryView, path: str, word: str, question: str, accept: Acce
 def last_loss(
     view: RepositoryView, paths: list[str], word: str, question: str, accept: Accept, scope: Scope
 ) -> Change | None:
-    """Follows a word from file to file, and returns the change that left it in none."""
+    """Follows a word from file to file, and returns the change that left it in none, unless the tree has it back."""
     change = None
     for _ in range(_MAX_MOVES):
         changes = gather(lambda path: loss(view, path, word, question, accept), list(dict.fromkeys(paths))[:_MAX_FILES])
@@ -96,7 +96,7 @@ def last_loss(
         change = last
         others = view.past.files_with(last.commit, word, scope)
         paths = [path for path in others if accepted(path, view.past.read(last.commit.id, path), word, accept)]
-    return change
+    return None if change and accepted(change.path, view.files.read(change.path), word, accept) else change
 
 
 def new_side(view: RepositoryView, change: Change) -> bytes:

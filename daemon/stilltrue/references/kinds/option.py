@@ -13,6 +13,7 @@ from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.manifests.declaration import key_of
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.batch import gather
+from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.repository.words import Accept, Occurrence, Scope
 from stilltrue.references.source import swaps
@@ -67,7 +68,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
                 word,
                 word.text,
                 dated_by=(word.text, program.text),
-                details=details | {"is_first": not number},
+                details=details | {"parent": rest[number - 1].text if number else ""},
             )
             continue
         is_leading = False
@@ -84,20 +85,32 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     words, is_flag = _spellings(reference.target), reference.target.startswith("--")
     defines = partial(_defines_flag if is_flag else _defines_command, reference.target)
     view.words.expect(*words)
+    if (parent := reference.details.get("parent")) and scope is _SCOPE:
+        # `cloud sync` is not kept alive by `project sync`, if each group has files of its own.
+        group = scope._replace(
+            paths=lambda path: parent in re.split(r"[/._]", path) and _CLI_FILE.search(path) and _SCOPE.paths(path)
+        )
+        if not any(view.words.find(word, defines, group) for word in words):
+            for anchors in gather(lambda word: following.grounded(view, case, word, defines, group), words):
+                if anchors:
+                    return _lost(view, case, anchors[0], defines, group)
     if found := _definition(view, reference.target, scope):
         return Verdict("holds", found.path, word=found.word)
     for anchors in gather(lambda word: following.grounded(view, case, word, defines, _narrowed(scope, word)), words):
         if anchors:
             return _lost(view, case, anchors[0], defines, _narrowed(scope, anchors[0].word))
     is_claim = (
-        reference.details.get("is_first")
+        reference.details.get("parent") == ""
         and case.file.role != "procedure"
         and not names.is_placeholder(reference.target)
     )
     if (
         not is_claim
         or not (home := _has_commands(view, scope))
-        or any(view.words.find(word, is_live, Scope(("code",), most=1, is_sample=True)) for word in words)
+        or any(
+            view.words.find(word, is_live, Scope(("code", "test"), _is_program, most=1, is_sample=True))
+            for word in words
+        )
     ):
         return SILENT
     return Verdict(
@@ -145,6 +158,9 @@ def _lost(view: RepositoryView, case: Case, anchor: Occurrence, defines: Accept,
         _is_quoted,
         scope if is_flag else Scope(paths=lambda path: path == following.current_name(view, anchor.path)),
     ):
+        return SILENT
+    home = Scope(paths=lambda path: path == following.current_name(view, anchor.path))
+    if any(view.words.find(word, _may_define, home) for word in _spellings(name)):
         return SILENT
     is_moved = partial(_is_still_named, name)
     if any(following.arrives_elsewhere(view, change, word, is_moved) for word in _spellings(name)):
@@ -214,6 +230,17 @@ def _lead(found: Occurrence) -> str:
 
 def _is_quoted(found: Occurrence) -> bool:
     return found.before[-1:] in ("'", '"', "`") and found.after[:1] in ("'", '"', "`", "=") and is_live(found)
+
+
+def _may_define(found: Occurrence) -> bool:
+    """Returns True for a constant that holds the name, or a variant of an enum."""
+    is_variant = not found.before.strip() and found.word[0].isupper() and re.match(r"\s*[({,]", found.after)
+    return bool(is_variant) or (_is_quoted(found) and found.before[:-1].rstrip().endswith("="))
+
+
+def _is_program(path: str) -> bool:
+    """A helper program may be kept among the tests."""
+    return role_of(path) == "code" or re.search(r"(?:^|/)(?:main|cli)\.\w+$", path) is not None
 
 
 def _is_still_named(name: str, found: Occurrence) -> bool:

@@ -21,9 +21,10 @@ _NAME = r"[@.]?[A-Za-z][\w#./-]*"
 _NAMED = re.compile(
     rf"(?:({_NAME}) )?({_NAME})(?:{_GAP}+(?i:version|sdk|runtime|toolchain|is|at least|minimum))*({_GAP}{{1,12}})$"
 )
+_LISTED = re.compile(rf"({_NAME})[`*]*(?: \(\w+\))? [-–—] $")
 _OWN = re.compile(
     r"(?i)(?:(?:^|[|·•(,>—-])[\s*_#]*(?:(?:project|app|package|release) )?version|\b(?:current|latest)"
-    rf"(?: \w+)? (?:version|release)(?: is)?|\(current(?:ly)?){_GAP}+$"
+    rf"(?: \w+)? (?:version|release)(?: is)?|\(current(?:ly)?|\bcurrent(?= $)){_GAP}+$"
 )
 _OR_LATER = re.compile(
     r"(?i)[`*)]* (?:or|and) (?:higher|later|newer|above|greater|up)\b|[`*]* minimum\b|\s*(?:及|或)?以上"
@@ -44,11 +45,21 @@ def extract(mention: Mention) -> Iterator[Reference]:
         elif named := _NAMED.search(before):
             keys, start = [key_of((named[1] or "") + named[2]), key_of(named[2])], start + named.start(2)
             words = [named[2]]
+            if named[1] and named[2].lower() in ("version", "sdk", "runtime", "toolchain"):
+                keys, words = [key_of(named[1])], [named[1]]
+        elif number[0].startswith("v") and (named := _LISTED.search(before)):
+            keys, start, words = [key_of(named[1])], start + named.start(1), [named[1]]
         else:
             continue
         is_floor = bool(number[3] or _OR_LATER.match(text, number.end()) or _AT_LEAST.search(before))
         files = [one.value for one in mention.around.mentions if one.value and one.form != "target"]
-        details = {"keys": list(dict.fromkeys(keys)), "is_floor": is_floor, "files": files}
+        details = {
+            "keys": list(dict.fromkeys(keys)),
+            "is_floor": is_floor,
+            "is_required": is_floor and re.search(r"(?i)requir|minimum|msrv", text) is not None,
+            "is_tag": before[-1:] == ":" and before[-2:-1].islower(),
+            "files": files,
+        }
         phrase = (start, number.end())
         yield mention.part(
             "version",
@@ -64,16 +75,76 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     if view.head is None:
         return SILENT
     for key in case.reference.details["keys"]:
-        if present := _meant(view, case, key, declared.now(view, key)):
-            if found := next((one for one in present if _agrees(case, one.declaration)), None):
-                own = found.declaration
-                return Verdict("holds", found.path, word=own.name or "version", watch=[(found.path, own.number)])
-            return _compare(view, case, key, present)
+        if not (present := _meant(view, case, key, declared.now(view, key))):
+            continue
+        # A range that merely allows the version does not outweigh a pin.
+        exact = [one for one in present if not one.declaration.is_floor or _is_same(case, one.declaration)]
+        present = exact if exact and not case.reference.details["is_floor"] else present
+        agreeing = [one for one in present if _agrees(case, one.declaration)]
+        if not agreeing and _is_stricter(case, present, declared.now(view, key)):
+            return SILENT
+        if not agreeing:
+            verdict = _compare(view, case, key, present)
+            return verdict if verdict.is_finding else _ungrounded(view, case, key, present)
+        others = [one for one in present if one not in agreeing]
+        if (
+            len(others) > 2 * len(agreeing)
+            and (verdict := _compare(view, case, key, others, least=len(agreeing) + 1)).is_finding
+        ):
+            return verdict._replace(
+                is_warning=True,
+                replacement=None,
+                suggestions=[*filter(None, [verdict.replacement]), *verdict.suggestions],
+            )
+        path, own = agreeing[0]
+        return Verdict("holds", path, word=own.name or "version", watch=[(path, own.number)])
     return SILENT
 
 
-def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Declared]) -> Verdict:
-    """Judges a version that no manifest gives any more, by whether one did when it was written."""
+def _is_stricter(case: Case, present: Sequence[Declared], every: Sequence[Declared]) -> bool:
+    """Returns True for "Node 24+" where a package allows less, but CI or another package does run on 24."""
+    written = _numbers(case.reference.target)
+    allow_less = all(one.declaration.is_floor and _numbers(one.declaration.number) < written for one in present)
+    return allow_less and any(_is_same(case, one.declaration) for one in every)
+
+
+def _ungrounded(view: RepositoryView, case: Case, key: str, present: Sequence[Declared]) -> Verdict:
+    """Warns of a version that no commit explains, if the manifest plainly contradicts it."""
+    (path, own), text = present[0], case.reference.target
+    written, now = _numbers(text), _numbers(own.number)
+    is_too_old = (
+        own.subject == "runtime"
+        and own.is_floor
+        and written < now[: len(written)]
+        and case.reference.details["is_floor"]
+    )
+    is_behind = (
+        not key
+        and len(written) == 3
+        and written[:1] == now[:1]
+        and written < now
+        and (written[0] > 1 or written[1:] != (0, 0))
+    )
+    if (
+        case.file.role != "instructions"
+        or len({one.declaration.number for one in present}) > 1
+        or not (is_too_old or is_behind)
+    ):
+        return SILENT
+    message = f"{own.name if key else 'the version'} is {own.version} in {path}, not {text}"
+    suggestion = ".".join(map(str, now[: len(written)]))
+    return Verdict(
+        "unknown",
+        path,
+        message,
+        word=own.name or "version",
+        line=declared.line_of(view, present[0]),
+        suggestions=[suggestion],
+    )
+
+
+def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Declared], least: int = 0) -> Verdict:
+    """Judges a version by whether the manifests that give another one now did give it. At least `least` must have."""
     for date in view.past.dates(case):
         then = _meant(view, case, key, declared.at(view, date, key))
         if anchors := [one for one in then if _is_same(case, one.declaration)]:
@@ -84,7 +155,7 @@ def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Decla
     followed = [
         one for one in present if one.path in homes and one.declaration.subject == homes[one.path].declaration.subject
     ]
-    if not followed and not key:
+    if len(followed) < least or (not followed and not key):
         return SILENT  # another package's version says nothing about this one
     now, written = (followed or present)[0], case.reference.target
     values = list(
@@ -94,6 +165,8 @@ def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Decla
     )
     own = now.declaration
     what = "the version" if not key else own.name
+    is_raised = _numbers(own.number) > _numbers(written)
+    is_wrong = own.is_floor and own.subject == "runtime" and (is_raised or case.reference.details["is_required"])
     verdict = Verdict(
         "outdated",
         now.path,
@@ -102,8 +175,8 @@ def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Decla
         line=declared.line_of(view, now),
         replacement=values[0] if len(values) == 1 else None,
         suggestions=values if len(values) > 1 else (),
-        # "React 18+" is still true of 19. It only falls behind.
-        is_warning=case.reference.details["is_floor"] and not (own.is_floor and own.subject == "runtime"),
+        # "React 18+" is still true of 19. Only a change to a runtime's own floor can make it false.
+        is_warning=case.reference.details["is_floor"] and not is_wrong,
     )
     anchor = homes.get(now.path, anchors[0])
     path = now.path if followed else anchor.path
@@ -114,6 +187,8 @@ def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Decla
 
 def _meant(view: RepositoryView, case: Case, key: str, found: Sequence[Declared]) -> list[Declared]:
     usable = [one for one in found if one.declaration.number and one.declaration.subject != "program"]
+    if case.reference.details["is_tag"]:
+        usable = [one for one in usable if one.declaration.subject == "image"] or usable
     if key and any(one.declaration.subject != "project" for one in usable):
         usable = [one for one in usable if one.declaration.subject != "project"]
     elif key:

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import islice
 
@@ -29,6 +30,8 @@ class Files:
             return self.is_known(path) or path.lower() not in map(str.lower, named)
         if not self.is_tracked(path):
             return False
+        if self._bits(path) & path_index.OPAQUE and self.has_folder(path):  # a submodule that is not checked out
+            return True
         self._recorder.note("always")
         return path in self._repository.outside_sparse_checkout
 
@@ -81,13 +84,14 @@ class Files:
         return sorted(path for path in files if f"/{path.rpartition('.')[0]}".endswith(f"/{tail}"))
 
     def matching(self, pattern: str) -> Iterator[str]:
-        yield from filter(globs.matcher(pattern), self._everything())
+        for kind in (path_index.FILE, path_index.FOLDER):
+            yield from filter(globs.matcher(pattern), _within(self._sorted(kind), pattern))
         self._recorder.note("pattern", pattern)  # whoever stops at a match does not care what else comes or goes
 
     def tracked(self, pattern: str, test: Callable[[str], bool] | None = None) -> list[str]:
         """Returns the tracked files that match a glob. `test` must give the same answers, only sooner."""
         self._recorder.note("pattern", pattern)
-        return list(filter(test or globs.matcher(pattern), self._tracked()))
+        return list(filter(test or globs.matcher(pattern), _within(self._sorted(path_index.TRACKED_FILE), pattern)))
 
     def read(self, path: str) -> bytes | None:
         """Returns a file's bytes in the tree, or None if it has none or a link leads it out of the workspace."""
@@ -153,16 +157,8 @@ class Files:
             self._recorder.note("disk", disk.fact("outside", path, disk.outside_digest(path)))
 
     @shared
-    def _everything(self) -> list[str]:
-        """Returns every known file, then every folder."""
-        rows = sorted(self._repository.cache.paths.everything())
-        return [path for kind in (path_index.FILE, path_index.FOLDER) for path, bits in rows if bits & kind]
-
-    @shared
-    def _tracked(self) -> list[str]:
-        return sorted(
-            path for path, bits in self._repository.cache.paths.everything() if bits & path_index.TRACKED_FILE
-        )
+    def _sorted(self, kind: int) -> list[str]:
+        return sorted(path for path, bits in self._repository.cache.paths.everything() if bits & kind)
 
     @shared
     def _untracked(self) -> list[str]:
@@ -176,3 +172,9 @@ def decoded(data: bytes | None) -> str | None:
         return None if data is None else textfile.decode(data).plain()
     except Unreadable:
         return None
+
+
+def _within(paths: list[str], pattern: str) -> list[str]:
+    """Returns the stretch of sorted paths that begin as the pattern does."""
+    folder = globs.fixed_folder(pattern).strip("/")
+    return paths[bisect_left(paths, folder) : bisect_left(paths, f"{folder}0")] if folder else paths  # "0" follows "/"

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable
 
 from stilltrue.errors import GitFailure
-from stilltrue.git import log, search
+from stilltrue.git import content, log, search
 from stilltrue.model import Commit
 from stilltrue.references.repository.file_roles import ROLES, is_searched, role_of
 
 RECENT_COMMITS = 2000
 _MAX_RECENT_BLOBS = 10_000
-
+_MAX_BLOB_BYTES = 1024 * 1024  # a larger file is a bundle or data
 _MAX_PATHS = 200
 
 
@@ -48,7 +48,7 @@ def _with_words(root: str, changes: Iterable[log.Change], words: Collection[str]
     for number, change in enumerate(replaced):
         numbers.setdefault(change.old_blob, []).append(number)
     try:
-        hits = search.in_blobs(root, list(numbers), words)
-    except GitFailure:  # an object is missing: with no commit to name, there is no error
+        hits = search.in_blobs(root, content.at_hand(root, list(numbers), _MAX_BLOB_BYTES), words)
+    except GitFailure:  # a partial clone lacks an object: with no commit to name, there is no error
         return {}
     return {word: [replaced[n] for n in sorted(n for blob in own for n in numbers[blob])] for word, own in hits.items()}

@@ -46,13 +46,16 @@ class WordIndex:
         by_token: dict[str, list[str]] = {}
         for word in known:
             by_token.setdefault(max(_TOKEN.findall(word), key=len, default=""), []).append(word)
-        found = set()
+        found, doubtful = set(), set()
         for change in code:
-            old, new = (set(blobs.get(blob, b"").split(b"\n")) for blob in (change.old_blob, change.new_blob))
+            sides = [blobs.get(blob, b"") for blob in (change.old_blob, change.new_blob)]
+            old, new = (set(side.split(b"\n")) for side in sides)
             for word in _words_in(old | new if change.status == "R" else old ^ new, by_token):
-                found |= {(word, change.path), (word, change.old_path)}
+                found |= (own := {(word, change.path), (word, change.old_path)})
+                if not all(search.has_word(side.decode(errors="replace"), word) for side in sides):
+                    doubtful |= own
         for word in {word for word, _ in found}:
-            self._table[word] = [self.get(word)[0], False]
+            self._table[word] = [[path for path in self.get(word)[0] if (word, path) not in doubtful], False]
         return found
 
 

@@ -12,6 +12,8 @@ _SLASHES = names.words(
 _DASHES = names.words("sql lua hs")
 _NO_HASH = (_SLASHES - {"php"}) | _DASHES | names.words("css html erb xml json")
 _STRING = re.compile(r"""\"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'|`[^`]*`""")
+_SENTENCE = re.compile(r"""(?:^|[\s(=,])f?["'][\w\s,.:()-]*\b[A-Za-z]{2,}[,.:]? $""")
+_QUERY = re.compile(r"(?i)\b(?:select|from|where|join|into|update|set|by|table)\b")
 _LONGEST_COMMENT = 4000
 
 
@@ -26,6 +28,12 @@ def is_live(found: Occurrence) -> bool:
     if ending not in _NO_HASH and re.search(r"(?:^|\s)#(?![{\[])", code):
         return False
     return not (_is_in_docstring(found) if ending in ("py", "pyi") else _is_within(found, "<!--", "-->"))
+
+
+def is_used(found: Occurrence) -> bool:
+    """Works as `is_live`, but a function's name within a sentence, as in a help text, does not count either."""
+    is_in_sentence = found.word.islower() and "_" in found.word and _SENTENCE.search(found.before[-150:])
+    return not (is_in_sentence and not _QUERY.search(found.before)) and is_live(found)
 
 
 def _is_within(found: Occurrence, opening: str, closing: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from stilltrue.references import names
 from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.source.comments import is_live
 
@@ -45,7 +46,7 @@ def definition(found: Occurrence) -> Definition | None:
     before, after = found.before, found.after
     if _IMPORT.match(before + found.word + after) or not is_live(found):
         return None
-    if _is_declared(before, after):
+    if _is_declared(before, after, names.extension(found.path)):
         return "declared"
     if (found.word.isupper() or "." in found.word) and _ENVIRONMENT.search(before[-60:]):
         return "read"
@@ -61,6 +62,18 @@ def is_declared(found: Occurrence) -> bool:
     return definition(found) == "declared"
 
 
+def is_local(found: Occurrence) -> bool:
+    """Returns True for a variable that only one function or one shell script can see."""
+    ending = names.extension(found.path)
+    if ending in ("sh", "bash"):
+        own = rf"(?m)^\s*(?:local )?{re.escape(found.word)}=(?![^\n]*\b{re.escape(found.word)}\b)"
+        return re.search(own, found.source) is not None
+    if ending == "go":
+        return found.after.lstrip().startswith(":=")
+    is_inner = re.fullmatch(r"\s+(?:const|let) ", found.before) and not re.search(r"=>|function|use[A-Z]", found.after)
+    return ending in ("js", "jsx", "mjs", "cjs", "ts", "tsx") and bool(is_inner) and not found.word.isupper()
+
+
 def parameters(found: Occurrence) -> str | None:
     """Returns the text between the brackets of the function that is declared here."""
     end = found.offset + len(found.word)
@@ -74,7 +87,7 @@ def parameters(found: Occurrence) -> str | None:
     return None
 
 
-def _is_declared(before: str, after: str) -> bool:
+def _is_declared(before: str, after: str, ending: str) -> bool:
     if _KEYWORD.search(before[-120:]):
         is_in_text = before.count('"') % 2 or before.count("'") % 2 or before.count("`") % 2
         is_extension = after.startswith((".", "::"))  # the receiver, not the name
@@ -87,5 +100,7 @@ def _is_declared(before: str, after: str) -> bool:
     if not (_SIGNATURE.match(after) and _TYPES_ALONE.match(before)):
         return False
     # Without a type before it, `run(x) {` is a method in JavaScript, and a call with a closure elsewhere.
+    if not before.strip() and ending in ("swift", "kt", "kts", "rb", "gradle", "rs", "go", "py"):
+        return False
     is_abstract = bool(before.strip()) and not before.rstrip().endswith((",", ":")) and after.rstrip().endswith(");")
     return is_abstract or (_BODY.match(after) is not None and not re.search(r"""["']|=>""", after))

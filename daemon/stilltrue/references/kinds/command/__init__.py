@@ -16,12 +16,15 @@ from stilltrue.references.mention import Mention, Word
 from stilltrue.references.repository.view import RepositoryView
 
 _TEST_FILTERS = names.words("-k -run --run -t --tests --filter --testNamePattern -only-testing")
+_TASK_ALONE = re.compile(r"(?:(?P<root>:)|(?=[\w-]+:))(?:[a-z][\w-]*:)*(?P<last>[a-z][\w-]*)")
 _TEST_NAME = re.compile(r"(?<![\w/])(?:test_\w+|Test[A-Z]\w+|[A-Z]\w+Tests?)\b(?![/*]|\.\w+$)")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
     if mention.form == "line":
         yield from prompts.extract(mention)
+    elif mention.form == "inline":
+        yield from _task_alone(mention)
     elif mention.form == "command":
         yield from _test_filters(mention)
     elif mention.form == "target":
@@ -49,6 +52,21 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     return _judge_filter(case, view) if tool == "filter" else tasks.judge(case, view)
 
 
+def _task_alone(mention: Mention) -> Iterator[Reference]:
+    """Reads `test:e2e` or `:app:lint` without its runner."""
+    if not (found := _TASK_ALONE.fullmatch(mention.text)):
+        return
+    is_gradle_task = not found["last"].islower()
+    project = mention.text.rpartition(":")[0] if is_gradle_task else mention.text
+    tool, name = (
+        ("gradle project", project.removeprefix(":")) if is_gradle_task or found["root"] else ("package", mention.text)
+    )
+    if name:
+        yield mention.reference(
+            "command", name, form="target", generic=True, pointed=False, details={"tool": tool, "package": ""}
+        )
+
+
 def _test_filters(mention: Mention) -> Iterator[Reference]:
     texts = [word.text for word in mention.words]
     for before, word in pairwise(mention.words):
@@ -73,7 +91,7 @@ def _judge_filter(case: Case, view: RepositoryView) -> Verdict:
 
 KIND = Kind(
     "command",
-    ("target", "script", "span", "prose", "argument", "command", "line"),
+    ("target", "script", "span", "prose", "argument", "command", "line", "inline"),
     extract,
     judge,
     Sample("Run `just tidy`.", {"justfile": "tidy:\n    true\n"}, {"justfile": "all:\n"}, "removed"),

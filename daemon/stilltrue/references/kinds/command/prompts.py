@@ -13,6 +13,7 @@ from stilltrue.references.repository.view import RepositoryView
 _NAME = r"[a-z][a-z0-9]*(?:[-_.:][a-z0-9]+)*"
 _SLASH = re.compile(rf"(?:^|(?<=[\s`(*]))/({_NAME})(?=$|[\s`)*,]|\.(?:\s|$))")
 _SKILL = re.compile(rf"[`*]({_NAME})[`*]+ skill\b|\bskill [`*]+({_NAME})[`*]")
+_BORROWED = re.compile(r"(?i)\b(?:bundled|built-in|global|upstream|plug-?in(?:['’]s)?|user-level) [`*]*$")
 _FILE = re.compile(
     r"(?:^|/)\.[\w-]+/(?:(?:commands?|prompts|workflows)/(.+?)(?:\.prompt)?\.(?:md|toml)|skills/([^/]+)/SKILL\.md)$"
 )
@@ -34,7 +35,7 @@ def extract(line: Mention) -> Iterator[Reference]:
             found[1] or found[2],
             found.span(),
             form="word",
-            details={"tool": "prompt"},
+            details={"tool": "prompt", "is_borrowed": bool(_BORROWED.search(line.text[: found.start()]))},
         )
 
 
@@ -59,7 +60,12 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return Verdict("holds", found, word=name, watch=[(found, "-")])
     once = [path for path in (*present, *among(view.history.ending_in)) if name in _names_of(path)]
     then = [path for path in once if any(view.past.had(date.id, path) for date in view.past.dates(case))]
-    if name in _BUILT_IN or not (outcome := evidence.latest(view, then)) or view.files.is_ignored(outcome.path):
+    if (
+        name in _BUILT_IN
+        or case.reference.details.get("is_borrowed")
+        or not (outcome := evidence.latest(view, then))
+        or view.files.is_ignored(outcome.path)
+    ):
         return SILENT
     text = case.reference.text
     verdict = Verdict(

@@ -24,6 +24,7 @@ from stilltrue.references.runners.arguments import ANY_PACKAGE
 from stilltrue.references.runners.table import TASK_FILES
 from stilltrue.references.source import swaps
 
+_NO_WORK = rb"""(?:["']?:\s*["'](?:true|:|exit 0)?["']|\(\w*\):\s*(?:\.\.\.|pass))"""
 _MAX_OTHERS = 40
 _TASK_SHAPE = re.compile(r"\w[\w:.-]*\w")
 
@@ -68,12 +69,20 @@ def _missing(
     is_partial = TASK_FILES[reference.details["tool"]].is_partial
     if task := next((task for task in meant if _is_defined_at_head(view, task)), None):
         return _removed(task, None)
+    if elsewhere and _may_mean(view, case, meant, elsewhere):
+        return Verdict("holds", elsewhere, word=reference.target)
     if _is_bare_program(case) and not _was_defined_then(view, case, [*meant, *others]):
         return SILENT
     for group in (meant, others):
         changes = gather(partial(_dropping_change, view), group)
         if change := view.past.latest(changes):
-            is_firm = group is meant and not elsewhere and case.file.role != "procedure" and not _is_bare_program(case)
+            is_firm = (
+                group is meant
+                and not elsewhere
+                and case.file.role != "procedure"
+                and not _is_bare_program(case)
+                and not reference.generic
+            )
             if (is_firm and not is_partial) or view.past.predates(case, change.commit):
                 task = group[changes.index(change)]
                 # A plug-in or a file of its own may have taken the task over.
@@ -95,8 +104,15 @@ def _missing(
     return Verdict("unknown", path, message, word=reference.target)
 
 
+def _may_mean(view: RepositoryView, case: Case, meant: Sequence[Task], elsewhere: str) -> bool:
+    """Returns True if the memory may be about another package's task, and not about the nearest file's."""
+    is_named = posixpath.basename(posixpath.dirname(elsewhere)) in case.reference.details.get("beside", ())
+    is_dated = view.files.is_tracked(case.file.name) and bool(view.past.dates(case))
+    return is_named or case.reference.generic or (is_dated and not _was_defined_then(view, case, meant))
+
+
 def _renamed(view: RepositoryView, case: Case, task: Task, change: Change) -> Verdict:
-    """Adds the task that took this one's place. It keeps the status `removed`, which programs already rely on."""
+    """Adds the task that took this one's place."""
     verdict, text = _removed(task, change.commit), case.reference.text
     old, new = view.past.blob(change.old_blob), view.past.blob(change.new_blob)
     gained = (_names_in(view, task.tool, new) - _names_in(view, task.tool, old)) & targets(
@@ -105,7 +121,11 @@ def _renamed(view: RepositoryView, case: Case, task: Task, change: Change) -> Ve
     found = [swap for swap in swaps.swaps(old, new, task.name, _TASK_SHAPE) if swap.word in gained]
     head, name, tail = text.rpartition(task.name) if task.tool != "gradle project" else text.partition(task.name)
     texts = [head + swap.word + tail for swap in found if name]
-    return verdict._replace(replacement=texts[0]) if texts and found[0].is_sure else verdict._replace(suggestions=texts)
+    is_empty = re.search(re.escape(task.name.encode()) + _NO_WORK, old)
+    if not texts or not found[0].is_sure or is_empty:  # any two tasks that do nothing look alike
+        return verdict._replace(suggestions=texts)
+    message = f"the {TASK_FILES[task.tool].noun} {task.name} of {task.path} is now {found[0].word}"
+    return verdict._replace(status="moved", message=message, replacement=texts[0])
 
 
 def _names_task(found: Occurrence) -> bool:

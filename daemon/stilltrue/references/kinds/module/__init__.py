@@ -48,7 +48,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
 def judge(case: Case, view: RepositoryView) -> Verdict:
     if view.head is None:
         return SILENT
-    for way in (files.judge, packages.judge, packages.judge_by_imports):
+    for way in (files.judge, files.judge_never_had, packages.judge, packages.judge_by_imports):
         if (verdict := way(case, view)).status != "silent":
             return verdict
     return SILENT

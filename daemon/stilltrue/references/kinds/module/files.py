@@ -54,6 +54,25 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     return SILENT
 
 
+def judge_never_had(case: Case, view: RepositoryView) -> Verdict:
+    """Warns of a Python module that would lie within one of the workspace's packages, and never did."""
+    name, parts = case.reference.target, case.reference.target.split(".")
+    if case.reference.details["style"] != "dotted" or len(parts) < 2 or case.file.role != "instructions":
+        return SILENT
+    roots = [
+        path
+        for path in view.files.ending_in(f"{parts[0]}/__init__.py")
+        if _fits(view, case, path, f"{parts[0]}/__init__.py")
+    ]
+    tails = ("/".join(parts[:2]), "/".join(parts[:2]) + ".py")
+    is_known = any(
+        view.files.ending_in(tail) or view.history.ending_in(tail) for tail in tails
+    ) or view.files.with_stem(tails[0])
+    if not roots or is_known or names.is_placeholder("/".join(parts)) or view.words.find(".".join(parts[:2]), is_live):
+        return SILENT
+    return Verdict("unknown", roots[0], f"there is no module {name}, and {view.history.never_had}", word=name)
+
+
 def _readings(view: RepositoryView, case: Case) -> Iterator[tuple[str, list[str]]]:
     """Yields the ways to part the name into a prefix that is no folder, and the names that lead to the file."""
     name, style = case.reference.target, case.reference.details["style"]

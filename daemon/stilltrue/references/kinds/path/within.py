@@ -11,6 +11,7 @@ from stilltrue.references.kinds import base_folders
 from stilltrue.references.kinds.base_folders import Search
 from stilltrue.references.kinds.path import evidence, excuses, patterns, revived, rewrite
 from stilltrue.references.names import is_foreign, is_vendored
+from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.path_index import TRACKED_FOLDER, parents
 from stilltrue.references.repository.view import RepositoryView
@@ -66,6 +67,8 @@ def _plain(view: RepositoryView, case: Case, search: Search) -> Verdict:
         return Verdict("holds", sample)
     if outcome and not (alive and _means_the_other(view, case, search, outcome, exact[outcome.path], elsewhere)):
         return _broken(view, case, outcome, exact[outcome.path])
+    if outcome and alive and alive == outcome.successor and _is_from_root(view, case, outcome):
+        return _broken(view, case, outcome, exact[outcome.path])._replace(is_warning=True)
     if alive and case.reference.form == "link" and excuses.is_claim(case, search) and "/" not in case.reference.bases:
         meant = next(iter(exact))
         message = f"{meant} does not exist, and a link does not lead to {alive}"
@@ -82,6 +85,15 @@ def _plain(view: RepositoryView, case: Case, search: Search) -> Verdict:
     return _respelled(view, case, search, exact) or _unknown(view, case, search, exact)
 
 
+def _is_from_root(view: RepositoryView, case: Case, outcome: PathOutcome) -> bool:
+    """Returns True for a path with a folder in it that was whole when written, and is now only the end of one."""
+    return (
+        "/" in case.reference.target
+        and bool(outcome.commit)
+        and all(view.past.had(date.id, outcome.path) for date in view.past.dates(case)[:1])
+    )
+
+
 def _latest_of_tail(
     view: RepositoryView, case: Case, search: Search, paths: list[str], tail: str
 ) -> PathOutcome | None:
@@ -91,6 +103,8 @@ def _latest_of_tail(
         if near := [path for path in gone if path.startswith(start + "/")]:
             return evidence.latest(view, near[:50])
     # A package's own memory that names a common file or a bare folder does not mean one in another package.
+    if "/" not in tail and tail.startswith("."):  # a kind of settings file, of which the tests had a sample
+        gone = [path for path in gone if role_of(path) == "code"]
     is_common = "/" not in tail and (names.is_generic(tail) or names.extension(tail) in names.DATA)
     return None if case.file.base and is_common else evidence.latest(view, gone[:50])
 
@@ -104,6 +118,9 @@ def _means_the_other(
         return False
     if not view.past.predates(case, outcome.commit):
         return True
+    dates = view.past.dates(case) if view.files.is_tracked(case.file.name) else []
+    if dates and not any(view.past.had(date.id, outcome.path) for date in dates):
+        return True  # it was on another line of history
     if reference.form == "tree" or reference.kind == "command" or "exact" in reference.details:
         return False
     within = [path for path in elsewhere if path != outcome.path and (not start or path.startswith(start + "/"))]
@@ -134,7 +151,8 @@ def _respelled(view: RepositoryView, case: Case, search: Search, exact: dict[str
     tail = search.tail or search.target
     if excuses.is_loose(case) and not any(view.files.is_known(posixpath.dirname(path)) for path in exact):
         return None
-    if "/" in tail and names.extension(tail) not in names.EXTENSIONS - {"js"}:
+    is_folder = case.reference.target.endswith("/")
+    if "/" in tail and names.extension(tail) not in names.EXTENSIONS - {"js"} and not is_folder:
         if found := next(
             (path for path in view.files.with_stem(tail.removesuffix(".js")) if view.files.has(path)), None
         ):

@@ -12,11 +12,12 @@ from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import CODE, Occurrence, Scope
 from stilltrue.references.source import swaps
-from stilltrue.references.source.comments import is_live
-from stilltrue.references.source.definitions import definition, is_declared
+from stilltrue.references.source.comments import is_live, is_used
+from stilltrue.references.source.definitions import definition, is_declared, is_local
 
 _BESIDE_CODE = Scope(("test", "sample", "record", "prose"), most=40, is_sample=True)
 _OWN = Scope(("code", "test"))
+_SKILL = re.compile(r"\.[\w-]+/skills/[^/]+/")  # the names in one skill's scripts are nothing to another
 _KEY_SHAPE = re.compile(r"\w[\w.:-]*\w")
 # A CI service, the system or a common tool gives these their meaning, whether or not this code reads them.
 _SUPPLIED = re.compile(
@@ -28,7 +29,7 @@ _SUPPLIED = re.compile(
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
     name = case.reference.target
-    if found := view.words.find(name, is_live, CODE):
+    if found := view.words.find(name, is_used, CODE):
         return Verdict("holds", found.path, word=name)
     survivor = view.words.find(name, is_declared, _BESIDE_CODE) or view.words.find(name, is_live, _BESIDE_CODE)
     alive = Verdict("holds", survivor.path, word=name) if survivor else SILENT
@@ -36,7 +37,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return alive
     is_anchor, scope = partial(_is_anchor, case), CODE if survivor else _OWN
     if committed := view.words.find_committed(name, is_anchor, scope):
-        if found := view.words.find_uncommitted(name, is_live, scope):
+        if found := view.words.find_uncommitted(name, is_used, scope):
             return Verdict("holds", found.path, word=name)
         return _removed(committed)._replace(uncommitted=True)
     anchors = following.grounded(view, case, name, is_anchor, scope) or _of_undated_note(view, case, scope)
@@ -45,9 +46,9 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     anchor = min(anchors, key=lambda one: (role_of(one.path) != "code", not is_declared(one)))
     scope = Scope((role_of(anchor.path),))
     paths = [one.path for one in (anchor, *anchors) if scope.has(one.path)]
-    if not (last := following.last_loss(view, paths, name, "uses", is_live, scope)):
+    if not (last := following.last_loss(view, paths, name, "uses", is_used, scope)):
         return SILENT
-    changes = [following.loss(view, anchor.path, name, "uses", is_live), last]
+    changes = [following.loss(view, anchor.path, name, "uses", is_used), last]
     return renamed(view, case, _removed(anchor)._replace(broken_by=last.commit), list(filter(None, changes)))
 
 
@@ -83,6 +84,12 @@ def _is_anchor(case: Case, found: Occurrence) -> bool:
         names.is_foreign(found.path)
         or found.path.startswith((".github/", ".gitlab-ci", ".circleci/"))
         or is_manifest(found.path)
+        or is_local(found)
+        or (
+            (skill := _SKILL.match(found.path))
+            and case.file.role == "procedure"
+            and not case.file.name.startswith(skill[0])
+        )
     ):
         return False
     how = definition(found)

@@ -51,11 +51,16 @@ def judge_member(case: Case, view: RepositoryView) -> Verdict:
 def judge_call(case: Case, view: RepositoryView) -> Verdict:
     """Judges `name(a, b)` by the function with those parameters, since another thing may have the same name."""
     name, arguments = case.reference.target, case.reference.details["arguments"]
-    if found := view.words.find(name, _is_function, _LIKELY):
+
+    def is_same(one: Occurrence) -> bool:
+        return _is_function(one) and _has_run(arguments, one)
+
+    if found := view.words.find(name, is_same, _LIKELY):
         return Verdict("holds", found.path, word=name)
-    if view.words.find(name, partial(_takes, arguments), _LIKELY) and len(arguments) > 1:
-        return SILENT
-    anchors = following.grounded(view, case, name, lambda one: _is_function(one) and _takes(arguments, one), CODE)
+    anchors = following.grounded(view, case, name, is_same, CODE)
+    home = anchors and following.current_name(view, anchors[0].path)
+    if home and following.accepted(home, view.files.read(home), name, is_declared):
+        return SILENT  # only its parameters have changed
     change = following.loss(view, anchors[0].path, name, "function", _is_function) if len(anchors) == 1 else None
     if not change or following.accepted(change.path, following.new_side(view, change), name, _is_bound):
         return SILENT
@@ -77,19 +82,17 @@ def judge_parameter(case: Case, view: RepositoryView) -> Verdict:
     present = view.words.find_all(function, lambda one: parameters(one) is not None, _LIKELY)
     for home in present:
         view.files.read(home.path)
-    best = max((sum(_takes([word], one) for word in written) for one in present), default=0)
-    homes = [one for one in present if best and sum(_takes([word], one) for word in written) == best]
-    if found := next((one for one in homes if _takes([name], one)), None):
+    if found := next((one for one in present if _has_run(written, one)), None):
         return Verdict("holds", found.path, word=name)
-    for home, date in ((home, date) for home in homes[:1] for date in view.past.dates(case)):
+    for home, date in ((home, date) for date in (view.past.dates(case) if present else ()) for home in present):
         old = following.name_at(view, date, home.path)
-        then = (
-            following.accepted(home.path, view.past.read(date.id, old), function, partial(_takes, written))
-            if old
-            else []
-        )
-        if not then or re.search(r"\*\*\w|\.\.\.", now := parameters(home) or ""):
+        data = view.past.read(date.id, old) if old else None
+        if not (then := following.accepted(home.path, data, function, partial(_has_run, written))):
             continue
+        if any(_takes([name], one) for one in present if one.path == home.path):
+            return Verdict("holds", home.path, word=name)
+        if re.search(r"\*\*\w|\.\.\.", now := parameters(home) or ""):
+            return SILENT
         verdict = Verdict(
             "outdated", home.path, f"{function}() has no parameter {name} any more", word=name, line=home.line
         )
@@ -133,3 +136,12 @@ def _is_bound(found: Occurrence) -> bool:
 def _takes(names: Sequence[str], found: Occurrence) -> bool:
     listed = parameters(found)
     return listed is not None and all(search.has_word(listed, name) for name in names)
+
+
+def _has_run(names: Sequence[str], found: Occurrence) -> bool:
+    """Returns True if the function has these parameters one after the other."""
+    listed = re.sub(r'"[^"]*"|#.*', "", parameters(found) or "")
+    for _ in range(3):  # a comma within a type or a default parts no parameters
+        listed = re.sub(r"\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>", "", listed)
+    own = [part for part in listed.split(",") if part.strip(" *\n/")]
+    return any(all(map(search.has_word, own[at:], names)) for at in range(len(own) - len(names) + 1))

@@ -52,6 +52,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
     path, method = case.reference.target, case.reference.details["route"]
+    if not method and view.files.is_tracked(path.strip("/")):
+        return SILENT
     route, words = _segments(path), _words(path)
     last = next(part for part in reversed(route) if part != "*")
     if file := next((file for file in _files(view, last, is_gone=False) if _serves(file, route)), None):
