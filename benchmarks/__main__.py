@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stilltrue
-from benchmarks import clones, quality, speed, world
+from benchmarks import clones, commits, definitions, quality, speed, world
 
 
 def language(home: Path) -> Iterator[str]:
@@ -17,15 +17,14 @@ def language(home: Path) -> Iterator[str]:
 
 def main() -> None:
     made_up = (language, speed.usual, speed.tenfold, speed.hook, speed.workspaces, speed.review, speed.endurance)
+    on_clones = (clones.peers, clones.learn, commits.commits, definitions.definitions)
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", help=", ".join(one.__name__ for one in (*made_up, clones.peers, clones.learn))
-    )
-    parser.add_argument("--repos", type=Path, help="a folder of clones, for peers and learn")
+    parser.add_argument("names", nargs="*", help=", ".join(one.__name__ for one in (*made_up, *on_clones)))
+    parser.add_argument("--repos", type=Path, help="a folder of clones, for the last four")
     options = parser.parse_args()
     compileall.compile_dir(stilltrue.__path__[0], quiet=1)  # as an install does; PYTHONDONTWRITEBYTECODE may be set
     roots = sorted(path.parent.resolve() for path in options.repos.glob("*/.git")) if options.repos else []
-    for benchmark in (*made_up, clones.peers, clones.learn):
+    for benchmark in (*made_up, *on_clones):
         if options.names and benchmark.__name__ not in options.names:
             continue
         print(f"{benchmark.__name__}: {benchmark.__doc__}", flush=True)

@@ -1,0 +1,45 @@
+"""Plays a real repository's latest commits, one by one, in a clone that has the git hooks."""
+
+import json
+import subprocess
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.world import PROGRAM, git
+from stilltrue import clock, config, ledger, places
+from stilltrue.announce import announce
+from stilltrue.check import run
+
+COMMITS = 300
+
+
+def commits(home: Path, roots: Sequence[Path]) -> Iterator[str]:
+    """the last 300 commits of the main line: the notices that they raise, and how often the hook starts Python"""
+    for root in roots:
+        clone = home / "code" / root.name
+        git(home, "clone", "--quiet", "--shared", "--no-checkout", str(root), str(clone))
+        first, *rest = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").split()
+        git(clone, "checkout", "--quiet", "-B", "replay", first)
+        subprocess.run([PROGRAM, "hooks", "install"], cwd=clone, check=True, capture_output=True)
+        seen, tally = set(_notices(clone)), Counter[str]()
+        for commit in rest:
+            git(clone, "merge", "--quiet", "--ff-only", commit)
+            # Only Python moves the hook's list up to a new commit.
+            started = Path(places.state(f"watched{clone}", ".list")).read_text().startswith(commit)
+            deletes = git(clone, "diff", "--no-renames", "--diff-filter=D", "--name-only", "ORIG_HEAD", "HEAD")
+            new = {key: text for key, text in _notices(clone).items() if key not in seen}
+            seen |= new.keys()
+            tally.update(deleting=bool(deletes), started=started and not deletes, told=bool(new))
+            yield from (f"{commit[:9]} {json.dumps(text, ensure_ascii=False)}" for text in new.values())
+        yield (
+            f"{root.name}: of {len(rest)} commits {tally['told']} raised a notice, {tally['deleting']} deleted a file "
+            f"and {tally['started']} others started Python"
+        )
+
+
+def _notices(root: Path) -> dict[object, str]:
+    """Does the daemon's work after a commit, and returns the open notices by their ids."""
+    with ledger.opened() as opened:
+        announce(opened, run.check(opened, str(root), config.Settings(), after_commit=True), clock.now())
+        return {notice.id: notice.text for notice in opened.notices.open()}
