@@ -45,7 +45,7 @@ def definitions(_home: Path, roots: Sequence[Path]) -> Iterator[str]:
     for ending, (package, function) in GRAMMARS.items():
         language = getattr(importlib.import_module(f"tree_sitter_{package}"), function)()
         parser = tree_sitter.Parser(tree_sitter.Language(language))
-        own = [path for path in files if path.suffix == ending and path.is_file() and path.stat().st_size < 100_000]
+        own = [path for path in files if path.suffix == ending and _is_written_by_hand(path)]
         tally, seconds = Counter[str](), {"parsing": 0.0, "patterns": 0.0}
         for path in random.Random(0).sample(own, min(FILES, len(own))):
             data, started = path.read_bytes(), time.perf_counter()
@@ -63,6 +63,11 @@ def definitions(_home: Path, roots: Sequence[Path]) -> Iterator[str]:
             f"{package}: found {tally['found']} of {tally['defined']}; took {tally['mistaken']} of {tally['called']} "
             f"calls; one name in each file takes {seconds['patterns']:.3f} s, parsing them {seconds['parsing']:.3f} s"
         )
+
+
+def _is_written_by_hand(path: Path) -> bool:
+    is_small = path.is_file() and path.stat().st_size < 100_000
+    return is_small and all(len(line) < 1000 for line in path.read_bytes().splitlines())
 
 
 def _defined(root: Any) -> Iterator[str]:

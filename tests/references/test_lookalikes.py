@@ -58,6 +58,7 @@ def test_a_submodule_that_is_not_checked_out():
     [
         (fenced("sh", "echo $PULL_NUMBER"), "release.sh", "PULL_NUMBER=$(cat n)\necho $PULL_NUMBER\n"),
         ("Pass it as `rootFolder`.", "a.js", "function f() {\n  const rootFolder = find();\n}\n"),
+        ("Call `ask_human()`.", "GUIDE.MD", "def ask_human(): ...\n"),
         ("Wrap them in a `GlassContainer`.", "A.swift", "  GlassContainer(spacing: gap) {\n  }\n"),
     ],
 )

@@ -23,7 +23,7 @@ def in_tree(root: str, tree: str, words: Collection[str], skip: Sequence[str]) -
     `tree` is a commit's id, INDEX or WORK_TREE. Paths that match a pattern of `skip` are left out.
     """
     prefix = 0 if tree in (INDEX, WORK_TREE) else len(tree) + 1
-    return _search(root, words, [tree], [f":(exclude){name}" for name in skip], prefix)
+    return _search(root, words, [tree], [f":(exclude,icase){name}" for name in skip], prefix)
 
 
 def in_blobs(root: str, blobs: Sequence[str], words: Collection[str]) -> Hits:

@@ -76,6 +76,13 @@ CUES = (
         "Do not add docs, tests, or features that promote X.",
         "Do not add features without docs that cite X.",
     ),
+    Cue(
+        "quiet",
+        "before",
+        r"\b(?:instead of|rather than) (?:using|passing|calling|importing|running|setting)(?: the| an?)?",
+        "Ask the loop instead of passing X.",
+        "Instead of asking, pass X.",
+    ),
     Cue("quiet", "before", r"❌[^@✅]*|~~", "❌ X", "❌ guess ✅ X"),
     Cue(
         "quiet",

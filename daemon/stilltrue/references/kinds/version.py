@@ -102,9 +102,11 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
 
 
 def _is_stricter(case: Case, present: Sequence[Declared], every: Sequence[Declared]) -> bool:
-    """Returns True for "Node 24+" where a package allows less, but CI or another package does run on 24."""
+    """Returns True for "Node 24+" where an inner package allows less, but CI or another package does run on 24."""
     written = _numbers(case.reference.target)
-    allow_less = all(one.declaration.is_floor and _numbers(one.declaration.number) < written for one in present)
+    allow_less = all(
+        "/" in one.path and one.declaration.is_floor and _numbers(one.declaration.number) < written for one in present
+    )
     return allow_less and any(_is_same(case, one.declaration) for one in every)
 
 

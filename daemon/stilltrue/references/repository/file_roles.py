@@ -8,7 +8,7 @@ FileRole = Literal["code", "test", "sample", "record", "prose"]
 # From the most telling to the least.
 ROLES: tuple[FileRole, ...] = ("code", "test", "sample", "record", "prose")
 
-# These are never searched.
+# These are never searched, in any letter case.
 NOT_CODE = (
     "*.md *.mdc *.mdx *.markdown *.txt *.rst *.adoc *.cursorrules *.windsurfrules *.clinerules *.goosehints "
     "*.lock *-lock.json *-lock.yaml *.sum *.svg *.map *.min.js *.snap *.golden *.csv *.jsonl *.log *.patch *.diff "
@@ -38,7 +38,7 @@ _PATTERNS: tuple[tuple[FileRole, re.Pattern[str]], ...] = (
 
 
 def is_searched(path: str) -> bool:
-    return not path.endswith(_ENDINGS) and not _FOLDERS.search(path)
+    return not path.lower().endswith(_ENDINGS) and not _FOLDERS.search(path.lower())
 
 
 @lru_cache(maxsize=16384)
