@@ -8,7 +8,7 @@ from tests.support import Repo
 
 @pytest.mark.parametrize("note", ["Run `make format` (backend).", "Run `make format` from `apps/backend/`."])
 def test_a_task_of_the_package_that_the_line_names(note):
-    files = {"Makefile": "all:\nformat:\n", "apps/backend/Makefile": "format:\n"}
+    files = {"Makefile": "all:\nformat:\n", "apps/a/Makefile": "format:\n", "apps/backend/Makefile": "format:\n"}
     assert after(note, files, {"Makefile": "all:\n"}) == []
 
 
@@ -90,3 +90,18 @@ def test_a_package_that_allows_less_than_the_project_asks_for():
         swapped("Node 24+ is required.", "lib/package.json", package(engines={"node": ">=24"}), "24", "22", others)
         == []
     )
+
+
+def test_a_folder_of_plans_that_empties_and_fills_again():
+    files = {"AGENTS.md": "Plans are in `plans/active/`.\n", "plans/active/1.md": "One.\n", "plans/done/.keep": ""}
+    repo = Repo(files=files)
+    repo.commit({"plans/active/1.md": None, "plans/done/1.md": "One.\n"})
+    assert repo.findings() == []
+    repo.commit({"plans/active/2.md": "Two.\n"})
+    assert repo.findings() == []
+
+
+def test_another_services_key_is_not_written_in():
+    repo = Repo(files={"AGENTS.md": "Set `QUOTES_API_KEY`.\n", "a.py": 'os.environ["QUOTES_API_KEY"]\n'})
+    repo.commit({"a.py": 'os.environ["LLM_API_KEY"]\n'})
+    assert [(f["status"], f["replacement"]) for f in repo.findings()] == [("removed", None)]

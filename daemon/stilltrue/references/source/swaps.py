@@ -9,6 +9,7 @@ from stilltrue.git import search
 
 IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _MAX_LINES = 2000
+_COMMON_PARTS = frozenset(("api", "key", "token", "secret", "url"))  # unrelated settings end in these
 
 
 class Swap(NamedTuple):
@@ -34,7 +35,7 @@ def swaps(
                 has_same_body = len(following := "".join(before[at + 1 : at + 3])) > 12 and following == "".join(
                     after[other + 1 : other + 3]
                 )
-                exact[found[0]] += 1 + has_same_body + bool(parts(word) & parts(found[0]))
+                exact[found[0]] += 1 + has_same_body + bool(parts(word) & parts(found[0]) - _COMMON_PARTS)
             elif offset and parts(word) & parts(found[0]):
                 near[found[0]] += len(parts(word) & parts(found[0]))
     ranked = exact.most_common(3)

@@ -52,6 +52,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return _missing(view, case, meant + lost, [], None) if meant else SILENT
     unmeant = (path for path in task_files.everywhere(view, tool) if path not in files)
     others = [task for path in unmeant for task in task_files.with_includes(view, tool, path, name)]
+    others.sort(key=lambda task: not _is_named(case, task.path))
     elsewhere = next((task.path for task in others if _is_defined(view, task)), None)
     if _is_bare_program(case) and not elsewhere:  # it may be one that a package installs
         packages = task_files.everywhere(view, "package")
@@ -106,9 +107,14 @@ def _missing(
 
 def _may_mean(view: RepositoryView, case: Case, meant: Sequence[Task], elsewhere: str) -> bool:
     """Returns True if the memory may be about another package's task, and not about the nearest file's."""
-    is_named = posixpath.basename(posixpath.dirname(elsewhere)) in case.reference.details.get("beside", ())
     is_dated = view.files.is_tracked(case.file.name) and bool(view.past.dates(case))
-    return is_named or case.reference.generic or (is_dated and not _was_defined_then(view, case, meant))
+    return (
+        _is_named(case, elsewhere) or case.reference.generic or (is_dated and not _was_defined_then(view, case, meant))
+    )
+
+
+def _is_named(case: Case, path: str) -> bool:
+    return posixpath.basename(posixpath.dirname(path)) in case.reference.details.get("beside", ())
 
 
 def _renamed(view: RepositoryView, case: Case, task: Task, change: Change) -> Verdict:

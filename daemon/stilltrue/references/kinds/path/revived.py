@@ -2,6 +2,7 @@
 
 import posixpath
 
+from stilltrue.model import Commit
 from stilltrue.references import names
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.kinds import base_folders
@@ -30,6 +31,15 @@ def judge(view: RepositoryView, case: Case, folder: str) -> Verdict | None:
     return moved._replace(edits=edits) if start is not None else None
 
 
+def is_queue(view: RepositoryView, folder: str, new: str, commit: Commit) -> bool:
+    """Returns True if a few documents went on to a folder that stood beside theirs, as from `active` to `done`."""
+    before = f"{commit.id}^"
+    if posixpath.dirname(folder) != posixpath.dirname(new) or not view.past.had(before, new):
+        return False
+    files = view.past.files_under(before, folder, _MAX_STRAYS)
+    return 0 < len(files) <= _MAX_STRAYS and all(names.extension(path) == "md" for path in files)
+
+
 @shared
 def _moved_and_back(view: RepositoryView, folder: str) -> Verdict | None:
     head = view.head or ""
@@ -43,6 +53,8 @@ def _moved_and_back(view: RepositoryView, folder: str) -> Verdict | None:
     if len(strays) > _MAX_STRAYS or any(view.files.is_tracked(row.path) for row in rows):
         return None
     if not (new := view.history.destination(folder, rows)) or not view.files.is_tracked(new):
+        return None
+    if is_queue(view, folder, new, move):
         return None
     message = f"{folder} is now {new}, and {folder}/{strays[0]} was put in the old place"
     return Verdict("moved", folder, message, move, new, obeyed_by=arrivals[0] if arrivals else None)

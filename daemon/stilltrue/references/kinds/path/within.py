@@ -24,6 +24,12 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     verdict = find(case, view)
     if verdict.status == "holds" and (moved := revived.judge(view, case, verdict.path)):
         return moved
+    if (
+        verdict.moved_to
+        and verdict.broken_by
+        and revived.is_queue(view, verdict.path, verdict.moved_to, verdict.broken_by)
+    ):
+        return SILENT  # git keeps no empty folder
     is_excused = verdict.is_finding and (
         excuses.was_passing(view, case, verdict) or view.files.is_ignored(verdict.path)
     )
