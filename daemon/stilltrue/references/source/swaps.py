@@ -24,6 +24,7 @@ def swaps(
     before, after = ([line.strip() for line in data.decode(errors="replace").split("\n")] for data in (old, new))
     kept = set(before) & set(after)
     added = [at for at, line in enumerate(after) if line not in kept][:_MAX_LINES]
+    telling = parts(word) - _COMMON_PARTS if word.isupper() else parts(word)
     exact: Counter[str] = Counter()
     near: Counter[str] = Counter()
     lost = [at for at, line in enumerate(before) if line not in kept and word in line and on(line)][:50]
@@ -35,7 +36,7 @@ def swaps(
                 has_same_body = len(following := "".join(before[at + 1 : at + 3])) > 12 and following == "".join(
                     after[other + 1 : other + 3]
                 )
-                exact[found[0]] += 1 + has_same_body + bool(parts(word) & parts(found[0]) - _COMMON_PARTS)
+                exact[found[0]] += 1 + has_same_body + bool(telling & parts(found[0]))
             elif offset and parts(word) & parts(found[0]):
                 near[found[0]] += len(parts(word) & parts(found[0]))
     ranked = exact.most_common(3)
