@@ -65,8 +65,7 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
             word=(own := present[0].declaration.name),
             watch=[(present[0].path, own.rpartition(":")[2])],
         )
-    then = (one for date in view.past.dates(case)[:2] for one in declared.at(view, date, key))
-    anchors = declared.nearest(view, case, (one for one in then if _is_listed(key, one.declaration)))
+    anchors = declared.nearest(view, case, _listed_then(view, case, key))
     if not anchors or _has_relative(view, key, anchors[0]):
         return SILENT
     anchor = anchors[0]
@@ -79,6 +78,12 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
         if any(view.words.find(word, _is_use, _USED) for word in spellings):
             return SILENT
     return _dropped(view, key, anchor, path)
+
+
+def _listed_then(view: RepositoryView, case: Case, key: str) -> Iterator[Declared]:
+    """Yields the manifests' entries for a package at the reference's likeliest dates."""
+    then = (one for date in view.past.dates(case)[:2] for one in declared.at(view, date, key))
+    return (one for one in then if _is_listed(key, one.declaration))
 
 
 def _dropped(view: RepositoryView, key: str, anchor: Declared, path: str) -> Verdict:
@@ -95,10 +100,7 @@ def _lost_by_own_package(view: RepositoryView, case: Case, name: str, present: l
     base, key = case.file.base, key_of(name)
     if not base or not case.reference.details.get("is_entry") or any(places.inside(one.path, base) for one in present):
         return None
-    then = (one for date in view.past.dates(case)[:2] for one in declared.at(view, date, key))
-    anchor = next(
-        (one for one in then if posixpath.dirname(one.path) == base and _is_listed(key, one.declaration)), None
-    )
+    anchor = next((one for one in _listed_then(view, case, key) if posixpath.dirname(one.path) == base), None)
     own_code = _USED._replace(paths=lambda path: places.inside(path, base) and not is_manifest(path))
     if not anchor or not declared.in_file(view, anchor.path, view.files.read(anchor.path)):
         return None

@@ -152,14 +152,10 @@ def _lost(view: RepositoryView, case: Case, anchor: Occurrence, defines: Accept,
     if view.words.find_committed(anchor.word, defines, scope):
         return SILENT
     change = following.last_loss(view, [anchor.path], anchor.word, f"defines {name}", defines, scope)
-    # It may be defined in some way that is not recognised here, such as a table or an alias.
-    if change is None or view.words.find(
-        name,
-        _is_quoted,
-        scope if is_flag else Scope(paths=lambda path: path == following.current_name(view, anchor.path)),
-    ):
-        return SILENT
     home = Scope(paths=lambda path: path == following.current_name(view, anchor.path))
+    # It may be defined in some way that is not recognised here, such as a table or an alias.
+    if change is None or view.words.find(name, _is_quoted, scope if is_flag else home):
+        return SILENT
     if any(view.words.find(word, _may_define, home) for word in _spellings(name)):
         return SILENT
     is_moved = partial(_is_still_named, name)
@@ -214,9 +210,8 @@ def _defines_command(name: str, found: Occurrence) -> bool:
         return True
     if found.path.endswith(".rs"):  # a variant of an enum that clap reads
         enum = found.source.rfind("enum ", 0, found.offset)
-        is_variant = not before.strip() and found.word[0].isupper() and re.match(r"\s*[({,]", after)
         return bool(
-            is_variant
+            _is_variant(found)
             and "Subcommand" in found.source[max(0, enum - 200) : max(0, enum)]
             and "\n}" not in found.source[enum : found.offset]
         )
@@ -232,10 +227,13 @@ def _is_quoted(found: Occurrence) -> bool:
     return found.before[-1:] in ("'", '"', "`") and found.after[:1] in ("'", '"', "`", "=") and is_live(found)
 
 
+def _is_variant(found: Occurrence) -> bool:
+    return not found.before.strip() and found.word[0].isupper() and re.match(r"\s*[({,]", found.after) is not None
+
+
 def _may_define(found: Occurrence) -> bool:
     """Returns True for a constant that holds the name, or a variant of an enum."""
-    is_variant = not found.before.strip() and found.word[0].isupper() and re.match(r"\s*[({,]", found.after)
-    return bool(is_variant) or (_is_quoted(found) and found.before[:-1].rstrip().endswith("="))
+    return _is_variant(found) or (_is_quoted(found) and found.before[:-1].rstrip().endswith("="))
 
 
 def _is_program(path: str) -> bool:
