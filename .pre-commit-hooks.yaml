@@ -1,7 +1,7 @@
 - id: stilltrue
   name: stilltrue
-  description: Fail if an agent's memory file names something that is gone.
-  entry: stilltrue check
+  description: Stop a commit that makes an agent's memory file untrue.
+  entry: stilltrue check --staged
   language: python
   pass_filenames: false
   always_run: true

@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from stilltrue import places
+from stilltrue import causes, places
 from stilltrue.errors import GitFailure
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
@@ -97,11 +97,15 @@ def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequ
         lines = [f'{name}: {commit.id[:7]} "{gist(commit.subject, 60)}" made {memories} stale']
     else:
         lines = [f"{name}: {'the first scan found ' if kind == 'scan' else ''}{memories} out of date"]
-    for finding in findings[:_LISTED]:
-        cause = f" (since {finding.broken_by.id[:7]})" if finding.broken_by and not commit else ""
-        lines.append(safe(f"{places.short(finding.file)}:{finding.line}: {finding.message}{cause}"))
-    if len(findings) > _LISTED:
-        lines.append(f"and {len(findings) - _LISTED} more")
+    grouped = causes.of(findings)
+    if len(grouped) == 1 and not grouped[0].is_one_thing and not findings[0].cause:  # the first line has said as much
+        grouped = [causes.Cause(finding.message, [finding]) for finding in findings]
+    for title, (first, *others) in grouped[:_LISTED]:
+        places_too = f" and {count(len(others), 'more place')}" if others else ""
+        since = f" (since {first.broken_by.id[:7]})" if first.broken_by and not commit else ""
+        lines.append(safe(f"{places.short(first.file)}:{first.line}{places_too}: {title}{since}"))
+    if rest := sum(len(cause.findings) for cause in grouped[_LISTED:]):
+        lines.append(f"and {rest} more")
     return "\n".join([*lines, safe(f"Run: {fix_command(findings[0])}")])
 
 

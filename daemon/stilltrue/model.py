@@ -116,6 +116,7 @@ class Reference(NamedTuple):
     fragment: str = ""  # what follows a path, such as `:12`, `#setup` or `::test_login`
     generic: bool = False  # in an example, these words could stand for anything
     is_rule: bool = False  # it says how things ought to be, so the code may be what is wrong
+    is_blamed: bool = False  # the sentence says that it is wrong, which may be for its name alone
     dated_by: Sequence[str] = ()  # the words whose arrival on a line dates it; by default its text
     details: Mapping[str, Any] = {}  # whatever else its kind keeps, in a form that JSON can hold
 
@@ -142,6 +143,9 @@ class Finding(NamedTuple):
     suggestions: Sequence[str] = ()  # likely replacements, best first
     anchor: tuple[str, int] | None = None  # the file and line that the words were copied from
     obeyed_by: Commit | None = None  # a later commit that followed the stale memory
+    choices: Sequence[tuple[Edit, ...]] = ()  # the edits for each of `suggestions`
+    cause: str = ""  # what broke it together with others, if that is more than `message` says
+    subject: Sequence[str] = ("", "")  # the file that it is about, and the word in that file if any
 
     @property
     def last_cause(self) -> Commit | None:

@@ -1,6 +1,7 @@
 """Text from a repository, made safe to show."""
 
 import re
+import unicodedata
 
 _CONTROL = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
@@ -18,6 +19,13 @@ def gist(text: str, limit: int = 80) -> str:
     """Returns the start of a memory, on one line and without its bullet."""
     line = safe(re.sub(r"^(?:[-*+]|\d+[.)]|#+) ", "", " ".join(text[: limit * 8].split())))
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def width(text: str) -> int:
+    """Returns how many columns the text takes in a fixed-width font."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
 def count(number: int, noun: str) -> str:

@@ -1,6 +1,7 @@
 """Seeded fuzzing of the parsers that we wrote."""
 
 import contextlib
+import re
 
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
@@ -121,5 +122,41 @@ def test_a_fix_changes_only_the_references_own_bytes():
         fixed = (repo.path / "AGENTS.md").read_bytes()
         assert fixed.replace(b"zzzz", b"auth") == text
         assert not any(finding["fixable"] for finding in repo.findings())
+
+    check()
+
+
+def test_a_fix_changes_only_references_and_padding_and_undo_restores_the_bytes():
+    repo = Repo(files={"src/auth.py": ..., "src/a_long_old_name.py": ..., "src/main.py": ...})
+    moves = {"src/auth.py": "src/a_long_new_name.py", "src/a_long_old_name.py": "src/z.py"}
+    for old, new in moves.items():
+        repo.move(old, new)
+    cells = st.sampled_from(["`src/auth.py`", "`src/a_long_old_name.py`", "`src/main.py`", "word", "a  b"])
+
+    def skeleton(text):
+        return re.sub("-+", "-", re.sub(" +", " ", text))
+
+    @seeded(40)
+    @given(
+        st.lists(st.tuples(cells, cells), min_size=1, max_size=4),
+        st.integers(0, 30),
+        st.sampled_from(["\n", "\r\n"]),
+        st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    )
+    def check(rows, size, newline, encoding):
+        table = [f"| {a:{size}} | {b:{size}} |" for a, b in (("A", "B"), ("-" * size or "-",) * 2, *rows)]
+        block = [f"python {a.strip('`'):{size}} # {b}" for a, b in rows]
+        text = newline.join([*table, "", "```sh", *block, "```", "", "Two  spaces  stay.  "])
+        repo.write({"AGENTS.md": text.encode(encoding)})
+        result = repo.ask("fix", "--yes")
+        fixed = (repo.path / "AGENTS.md").read_bytes().decode(encoding)
+        for old, new in moves.items():
+            fixed = fixed.replace(new, old)
+        assert (skeleton(fixed), fixed[-22:]) == (skeleton(text), text[-22:])
+        lines = (repo.path / "AGENTS.md").read_bytes().decode(encoding).splitlines()[: len(table)]
+        assert size < 24 or len({(line.index("|", 1), len(line)) for line in lines}) == 1
+        assert repo.ask("fix", "--yes")["diff"] == ""
+        assert not result["applied"] or repo.cli("undo").status == 0
+        assert (repo.path / "AGENTS.md").read_bytes() == text.encode(encoding)
 
     check()

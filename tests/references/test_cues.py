@@ -22,7 +22,8 @@ def has_effect(cue, note):
         return found.is_rule if cue.effect == "rule" else found.tone == cue.effect
     parsed = claims.parse(FILE, note.replace("X", "src/a.py" if "```" in note else "`src/a.py`")).claims
     [mention] = (one for own in passages.mentions(FILE, parsed) for one in own if one.value == "src/a.py")
-    return mention.pointed if cue.effect == "pointer" else mention.tone == cue.effect.replace("reminder", "plain")
+    flags = {"pointer": mention.pointed, "placement": mention.is_rule, "blame": mention.is_blamed}
+    return flags.get(cue.effect, mention.tone == cue.effect.replace("reminder", "plain"))
 
 
 @pytest.mark.parametrize("cue", cues.CUES, ids=lambda cue: cue.example)

@@ -11,9 +11,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from stilltrue import __version__, clock, config, marks
 from stilltrue import ledger as ledgers
 from stilltrue.check import run
+from stilltrue.edits import writer
+from stilltrue.edits.diff import unified
 from stilltrue.errors import Expected, Failure, cause
 from stilltrue.ledger import Ledger
+from stilltrue.mending import brief as briefs
+from stilltrue.mending import fixes
 from stilltrue.recall import freshness, lookup, recording, remembering
+from stilltrue.service import discovery
 from stilltrue.workspaces import locate
 
 _SESSION = os.urandom(4).hex()
@@ -94,6 +99,50 @@ def check(path: str = ".") -> dict[str, Any]:
         }
 
 
+def brief(path: str = ".", budget: int = briefs.BUDGET) -> dict[str, Any]:
+    """Get a work order for mending this workspace's notes. It changes nothing.
+
+    It has each stale memory that takes reading, and the few whose code was rewritten most, each with its diff, in at
+    most `budget` characters.
+    """
+    with _ledger() as ledger:
+        written = briefs.write(_mender(ledger, path), lambda _: True, max(budget, briefs.MIN_BUDGET))
+        return {"version": 1, **written.as_json()}
+
+
+def fix(path: str = ".", ids: list[str] | None = None, suggestion: int = 0, preview: bool = False) -> dict[str, Any]:
+    """Write the `replacement` of each finding that has one, or only of those with these `ids`, and return the diff.
+
+    With `suggestion`, counted from 1, write that one of their `suggestions` instead. With `preview`, write nothing.
+    The user can take the change back with `stilltrue undo`.
+    """
+    with _ledger() as ledger:
+        mender = _mender(ledger, path)
+        findings = [finding for finding in mender.open_findings() if ids is None or finding.id in ids]
+        if unknown := set(ids or ()).difference(finding.id for finding in findings):
+            raise Failure(f"no finding that can be mended has the id {min(unknown)}; `check` lists them")
+        if suggestion and not (ids and all(0 < suggestion <= len(finding.choices) for finding in findings)):
+            raise Failure(f"`suggestion` needs the `ids` of findings that have a suggestion number {suggestion}")
+        planned = mender.plan(fixes.choosing(findings, suggestion) if suggestion else findings)
+        applied = not preview and writer.apply("fix", planned.changes) is not None
+        remaining = mender.open_findings()
+        ledger.notices.publish_count()
+        return {
+            "version": 1,
+            "applied": applied,
+            "fixed": [finding.id for finding in planned.fixed],
+            "remaining": [finding.id for finding in remaining],
+            "diff": unified(planned.changes, mender.workspace.path),
+            "problems": [*planned.failures, *planned.left_alone],
+        }
+
+
+def _mender(ledger: Ledger, path: str) -> fixes.Mender:
+    settings = config.load()
+    row = run.check(ledger, locate.require(os.path.expanduser(path)), settings, found_by="agent")
+    return fixes.Mender(ledger, row, settings, lambda: discovery.search(settings).found)
+
+
 def feedback(id: str, verdict: Literal["helped", "wrong"]) -> dict[str, Any]:
     """Say whether a recalled memory helped or was wrong. Three corrections in a row disable it."""
     with _ledger() as ledger:
@@ -104,6 +153,6 @@ def feedback(id: str, verdict: Literal["helped", "wrong"]) -> dict[str, Any]:
 
 def build() -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("stilltrue", version=__version__, log_level="WARNING")
-    for tool in (recall, remember, record, check, feedback):
+    for tool in (recall, remember, record, check, brief, fix, feedback):
         server.add_tool(tool)
     return server

@@ -1,18 +1,20 @@
 """What one attempt at a check knows of its workspace."""
 
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from stilltrue import config
+from stilltrue import config, textfile
 from stilltrue.check.cache.invalidation import Invalidation
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.check.scan import Scan
 from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
-from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.model import USER_LEVEL, MemoryFile, Workspace
 
 if TYPE_CHECKING:  # a repeat check loads nothing that runs git
+    from stilltrue.git.content import TreeEntry
     from stilltrue.references.repository.commit_delta import CommitDelta
 
 
@@ -28,6 +30,9 @@ class CheckContext:
         self.cache = CheckCache(ledger, workspace, self.layout.shallow() if self.layout else "")
         self.invalidation = Invalidation(root, self.cache, self.files, self.team)
         self._delta: CommitDelta | None = None
+        # `check.staged` sets these two, and `head`, to have a commit judged in place of the work tree.
+        self.staged: Mapping[str, TreeEntry] | None = None
+        self.read: Callable[[MemoryFile], bytes] = lambda file: textfile.read_bytes(file.path)
 
     @cached_property
     def scan(self) -> Scan:

@@ -13,10 +13,12 @@ from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Provenance, Source
 from stilltrue.check.selection import Selection, Selector
 from stilltrue.git import content
-from stilltrue.model import USER_LEVEL, Problem
+from stilltrue.ledger.checks import StoredFile
+from stilltrue.model import USER_LEVEL, Finding, Problem
 from stilltrue.references import dispatch, kinds
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.repository.shared import Repository
+from stilltrue.references.repository.trees import GitTree
 
 
 class Evaluation:
@@ -29,6 +31,15 @@ class Evaluation:
         self._walking: Future[object] | None = None
         self._selection = Selection([], [], [])
         self._is_whole = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those of the memories that were judged."""
+        return self._outcome.findings
+
+    @property
+    def files(self) -> list[StoredFile]:
+        return self._selection.files
 
     def run(self) -> None:
         context = self._context
@@ -94,6 +105,8 @@ class Evaluation:
     def _judge(self, selection: Selection, pool: Executor) -> tuple[list[Source], list[Verdict]]:
         context = self._context
         repository = Repository(context.root, context.head, self._cache.repository, self._entries, self._seen)
+        if context.head and context.staged is not None:
+            repository.tree = GitTree(context.head, context.staged, repository.objects)
         provenance = Provenance(context, repository, selection)
         sources: list[Source] = [(None, "")] * len(selection.memories)
 
@@ -112,6 +125,7 @@ class Evaluation:
                 parsed.id,
                 partial(lambda n: sources[n][0], at),
                 partial(provenance.written, parsed.file.name, reference),
+                parsed.line_of(reference),
             )
             for at, parsed in enumerate(selection.memories)
             for reference in parsed.references

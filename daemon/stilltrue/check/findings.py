@@ -1,17 +1,17 @@
 """Turns verdicts into findings, and into each memory's next state, provenance and history."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 from stilltrue import clock, globs
+from stilltrue.check import offers
 from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Source, written_at
 from stilltrue.language import words
 from stilltrue.ledger.memories import MemoryEvent
-from stilltrue.model import Anchor, Edit, Finding, Memory, Reference, Severity, State
+from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
 from stilltrue.references import kinds
 from stilltrue.references.case import Verdict
 from stilltrue.textfile import digest_of
@@ -85,7 +85,6 @@ class Outcome:
         self, parsed: ParsedMemory, source: Source, pairs: list[tuple[Reference, Verdict]], verified_at: float | None
     ) -> Iterator[Finding]:
         seen: Counter[tuple[str, str]] = Counter()
-        lines = parsed.claim.text.split("\n")
         reported = [pair for pair in pairs if pair[1].is_finding and not self._is_ignored(*pair)]
         for reference, verdict in _one_for_each_place(reported):
             assert verdict.status != "holds" and verdict.status != "silent"
@@ -95,7 +94,7 @@ class Outcome:
                 continue
             is_unproven = verdict.status == "unknown" or verdict.uncommitted or verdict.is_warning
             severity: Severity = "note" if parsed.file.role == "journal" else "warning" if is_unproven else "error"
-            edits, replacement, suggestions = _mending(reference, verdict)
+            edits, replacement, choices = offers.of(reference, verdict)
             yield Finding(
                 finding_id,
                 self.workspace.path,
@@ -108,16 +107,19 @@ class Outcome:
                 verdict.status,
                 severity,
                 f"{verdict.message} (not committed yet)" if verdict.uncommitted else verdict.message,
-                _excerpt(lines, reference, parsed.claim.line),
+                parsed.line_of(reference),
                 verdict.broken_by,
                 verdict.moved_to,
                 edits,
                 source[0],
                 verified_at,
                 replacement,
-                suggestions,
+                list(choices),
                 (verdict.path, verdict.line) if verdict.line else None,
                 verdict.obeyed_by,
+                list(choices.values()),
+                verdict.cause,
+                (verdict.path, verdict.word),
             )
 
     def _is_ignored(self, reference: Reference, verdict: Verdict) -> bool:
@@ -173,31 +175,6 @@ def _one_for_each_place(pairs: list[tuple[Reference, Verdict]]) -> Iterator[tupl
         rank, start, end = kinds.precedence(reference), reference.column, reference.column + len(reference.text)
         if not any(other < rank and begins < end and start < ends for other, begins, ends in by_line[reference.line]):
             yield reference, verdict
-
-
-def _mending(reference: Reference, verdict: Verdict) -> tuple[tuple[Edit, ...], str | None, list[str]]:
-    """Returns the edits that `fix` makes, the text that they come to, and the words that it only offers."""
-    new, offered = verdict.replacement, list(verdict.suggestions)
-    if new is not None and (
-        (reference.is_rule and verdict.status == "outdated") or not re.fullmatch(r"[^`|<>\n\r]+", new)
-    ):
-        return (), None, [new, *offered]
-    if new is not None:
-        return (Edit(reference.line, reference.column, reference.text, new),), new, offered
-    at = (verdict.edits[0].column - reference.column) if verdict.edits else -1
-    if not 0 <= at < len(reference.text):
-        return verdict.edits, None, offered
-    first = verdict.edits[0]
-    return verdict.edits, reference.text[:at] + first.new + reference.text[at + len(first.old) :], offered
-
-
-def _excerpt(lines: list[str], reference: Reference, first_line: int) -> str:
-    """Returns the reference's line. Stamp lines are not in a memory's text, so it may stand a little higher there."""
-    at = min(max(reference.line - first_line, 0), len(lines) - 1)
-    fitting = (
-        line for line in lines[max(at - 2, 0) : at + 1][::-1] if line.startswith(reference.text, reference.column - 1)
-    )
-    return next(fitting, " " * (reference.column - 1) + reference.text)
 
 
 def _searchable(memory: Memory) -> str:

@@ -22,10 +22,11 @@ class Document(NamedTuple):
     references: list[list[Reference]]
 
 
+Source = Callable[[MemoryFile], bytes]
 Cache = Callable[[MemoryFile, str], Document | None]  # by the digest of the file's bytes
 
 
-def load(scan: Scan, files: Iterable[MemoryFile], cache: Cache) -> list[Document]:
+def load(scan: Scan, files: Iterable[MemoryFile], source: Source, cache: Cache) -> list[Document]:
     queue = [(file, 0) for file in files]
     if len(queue) > MAX_FILES:
         scan.problems.append(
@@ -35,7 +36,7 @@ def load(scan: Scan, files: Iterable[MemoryFile], cache: Cache) -> list[Document
     known = {file.path for file, _ in queue}
     documents: list[Document] = []
     for file, depth in queue:
-        documents.append(document := read(file, cache))
+        documents.append(document := read(file, source, cache))
         for imported in _imports(scan, document) if depth < MAX_IMPORT_DEPTH else ():
             if imported.path not in known and len(queue) < MAX_FILES:
                 known.add(imported.path)
@@ -43,10 +44,10 @@ def load(scan: Scan, files: Iterable[MemoryFile], cache: Cache) -> list[Document
     return documents
 
 
-def read(file: MemoryFile, cache: Cache = lambda *_: None) -> Document:
+def read(file: MemoryFile, source: Source, cache: Cache = lambda *_: None) -> Document:
     digest = ""
     try:
-        data = textfile.read_bytes(file.path)
+        data = source(file)
         if cached := cache(file, digest := textfile.digest(data)):
             return cached
         from stilltrue.formats import claims

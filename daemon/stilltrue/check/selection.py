@@ -37,7 +37,7 @@ class Selector:
             pairs = sorted((_restored(*row) for row in parsed.get(file.name, ())), key=lambda pair: pair[0].line)
             return Document(old, [claim for claim, _ in pairs], [references for _, references in pairs])
 
-        documents = reading.load(self._context.scan, self._context.scan.files(tracked), cache)
+        documents = reading.load(self._context.scan, self._context.scan.files(tracked), self._context.read, cache)
         previous = self._memories.of(self._workspace, gone_too=True)
         self._tables.clear("claims")
         memories = self._without_skipped(self._identify(documents, previous))
@@ -53,7 +53,7 @@ class Selector:
         ]
         if _imports(parsed.references for parsed in hit):
             return None
-        documents = [reading.read(self._files[name].file) for name in sorted(invalidation.files)]
+        documents = [reading.read(self._files[name].file, self._context.read) for name in sorted(invalidation.files)]
         previous: list[Memory] = []
         for document in documents:
             own = self._memories.in_file(self._workspace, document.stored.name)

@@ -7,21 +7,29 @@ from collections.abc import Sequence
 
 import click
 
+from stilltrue import causes
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, ci_formats, console, diagnostics, options
+from stilltrue.config import Settings
 from stilltrue.errors import Failure
+from stilltrue.formats.conflicts import is_conflict
 from stilltrue.git import layout
+from stilltrue.ledger import Ledger
 from stilltrue.model import Finding, Problem, Workspace
 from stilltrue.terminal import count
 
 
 @click.command(
-    "check", epilog=options.example("stilltrue check", "stilltrue check --since origin/main --format github")
+    "check",
+    epilog=options.example(
+        "stilltrue check", "stilltrue check --staged", "stilltrue check --since origin/main --format github"
+    ),
 )
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everywhere", is_flag=True, help="Every workspace, and the user-level files.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
 @click.option("--since", metavar="REV", help="Only what was broken or written after this commit.")
+@click.option("--staged", is_flag=True, help="Judge the index as the next commit, and report only what that breaks.")
 @click.option("--skip", metavar="KIND", multiple=True, help="Leave out this kind of reference. It can be repeated.")
 @click.option("--no-ledger", is_flag=True, help="Read and store nothing in the home folder.")
 @click.option(
@@ -36,22 +44,26 @@ def check_command(
     everywhere: bool,
     strict: bool,
     since: str | None,
+    staged: bool,
     skip: tuple[str, ...],
     no_ledger: bool,
     style: str,
 ) -> None:
     """Say which memories no longer hold, and which commit broke them."""
     settings, skipped = checking.settings(), _kinds(skip)
+    if staged and (since or everywhere):
+        raise Failure("--staged is about one commit, so it does not go with --since or --all")
     with ledgers.opened(optional=True, persistent=not no_ledger) as ledger:
         scopes = [checking.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
         scopes += checking.everywhere(ledger, settings) if everywhere else []
         workspaces, failures = checking.check_each(ledger, scopes, settings)
         findings: list[Finding] = []
-        for workspace in workspaces:
+        for at, workspace in enumerate(workspaces):
+            found = ledger.checks.findings(workspace)
+            if staged and (next_commit := _next_commit(ledger, workspace, settings)):
+                found, workspaces[at] = next_commit[0], workspace._replace(problems=tuple(next_commit[1]))
             own = [scope for scope in scopes if scope.root == workspace.path]
-            found = [
-                finding for finding in ledger.checks.findings(workspace) if any(s.holds(finding.file) for s in own)
-            ]
+            found = [finding for finding in found if any(scope.holds(finding.file) for scope in own)]
             if since and workspace.path:
                 from stilltrue.check.since import broken_since
 
@@ -62,9 +74,22 @@ def check_command(
         *(problem for workspace in workspaces for problem in _problems(workspace, len(workspaces) > 1)),
     ]
     console.warn(problems)
-    _print(style, workspaces, findings, problems)
+    _print(style, workspaces, findings, problems, staged)
     failing = ("error", "warning") if strict else ("error",)
-    sys.exit(2 if failures else int(any(finding.severity in failing for finding in findings)))
+    is_failed = any(finding.severity in failing for finding in findings) or (strict and any(map(is_conflict, problems)))
+    sys.exit(2 if failures else int(is_failed))
+
+
+def _next_commit(
+    ledger: Ledger, workspace: Workspace, settings: Settings
+) -> tuple[list[Finding], list[Problem]] | None:
+    """Returns None where pre-commit runs its hook with no commit in the making. All findings count then."""
+    from stilltrue.check import staged
+
+    is_outside_commit = "PRE_COMMIT" in os.environ and "GIT_INDEX_FILE" not in os.environ
+    if is_outside_commit and "PRE_COMMIT_REMOTE_NAME" in os.environ:
+        return None
+    return staged.check(ledger, workspace.path, settings) or (None if is_outside_commit else ([], []))
 
 
 def _kinds(given: Sequence[str]) -> list[str]:
@@ -87,7 +112,7 @@ def _problems(workspace: Workspace, several: bool) -> list[Problem]:
 
 
 def _print(
-    style: str, workspaces: Sequence[Workspace], findings: Sequence[Finding], problems: Sequence[Problem]
+    style: str, workspaces: Sequence[Workspace], findings: Sequence[Finding], problems: Sequence[Problem], staged: bool
 ) -> None:
     if style == "json":
         rows = [workspace.as_json() for workspace in workspaces if workspace.path]
@@ -99,11 +124,15 @@ def _print(
             click.echo(ci_formats.github(finding))
     else:
         here = os.path.realpath(".") if os.path.exists(".") and findings else None
-        for finding in findings:
-            click.echo(diagnostics.render(finding, here, colour="NO_COLOR" not in os.environ))
+        for cause in causes.of(findings):
+            click.echo(diagnostics.render(cause, here, colour="NO_COLOR" not in os.environ))
         memories, references = sum(w.memories for w in workspaces), sum(w.references for w in workspaces)
         where = f" in {count(sum(bool(w.path) for w in workspaces), 'workspace')}" if len(workspaces) > 1 else ""
-        if memories:
+        if staged:
+            console.say(
+                f"Checked the staged changes against {count(memories, 'memory')}: {diagnostics.tally(findings)}."
+            )
+        elif memories:
             console.say(
                 f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: "
                 f"{diagnostics.tally(findings)}."
@@ -113,4 +142,4 @@ def _print(
                 f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like."
             )
         if advice := diagnostics.advice(findings):
-            console.say(advice)
+            console.say(f"{advice} Then stage that too." if staged else advice)

@@ -8,11 +8,30 @@ from stilltrue import __version__
 from stilltrue.model import Finding
 from stilltrue.terminal import safe
 
+_DISMISS = "If the finding is wrong, put `<!-- stilltrue: ignore -->` above the memory."
+# For each status: its short description, its full one, and what to do.
 _RULES = {
-    "moved": "The memory names something that has moved or was renamed.",
-    "removed": "The memory names something that was removed.",
-    "outdated": "The memory states a version, a value or the like that has changed.",
-    "unknown": "The memory names something that this branch's history never had.",
+    "moved": (
+        "The memory names something that has moved or was renamed.",
+        "A coding agent's note gives a path or a name that a later commit changed, so the agent looks in the wrong "
+        "place.",
+        "Run `stilltrue fix` to write the new name.",
+    ),
+    "removed": (
+        "The memory names something that was removed.",
+        "A coding agent's note names a file, command or definition that was there when it was written, and is gone.",
+        "Run `stilltrue fix` to take a suggested successor, or to edit or archive the line.",
+    ),
+    "outdated": (
+        "The memory states a version, a value or the like that has changed.",
+        "A coding agent's note repeats a fact from the repository, and a later commit changed the original.",
+        "Run `stilltrue fix` to write the new value. If the note is a rule, the code may be what is wrong.",
+    ),
+    "unknown": (
+        "The memory names something that this branch's history never had.",
+        "A coding agent's note presents something as a part of the repository, and no commit in this clone had it.",
+        "Check its spelling, and that the clone has its whole history. `stilltrue fix` offers near names.",
+    ),
 }
 
 
@@ -29,7 +48,15 @@ def github(finding: Finding) -> str:
 
 
 def sarif(findings: Sequence[Finding]) -> dict[str, Any]:
-    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    rules = [
+        {
+            "id": name,
+            "shortDescription": {"text": short},
+            "fullDescription": {"text": full},
+            "help": {"text": f"{remedy} {_DISMISS}", "markdown": f"{remedy} {_DISMISS}"},
+        }
+        for name, (short, full, remedy) in _RULES.items()
+    ]
     run = {
         "tool": {"driver": {"name": "stilltrue", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
@@ -40,7 +67,8 @@ def sarif(findings: Sequence[Finding]) -> dict[str, Any]:
 
 def _sentence(finding: Finding) -> str:
     commit = finding.broken_by
-    return finding.message + (f' (broken by {commit.id[:7]} "{commit.subject}")' if commit else "")
+    offer = f"; did you mean {finding.suggestions[0]}?" if finding.suggestions else ""
+    return finding.message + (f' (broken by {commit.id[:7]} "{commit.subject}")' if commit else "") + offer
 
 
 def _result(finding: Finding) -> dict[str, Any]:

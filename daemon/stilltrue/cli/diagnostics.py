@@ -1,12 +1,12 @@
 """Findings as a compiler would print them."""
 
 import os
-import unicodedata
 from collections.abc import Sequence
 
 from stilltrue import clock, places
+from stilltrue.causes import Cause
 from stilltrue.model import Finding
-from stilltrue.terminal import count, gist, safe
+from stilltrue.terminal import count, gist, safe, width
 
 _COLOURS = {"error": 31, "warning": 33, "note": 36}
 _EXCERPT_WIDTH = 110
@@ -21,10 +21,13 @@ def location(finding: Finding, here: str | None) -> str:
     return f"{os.path.relpath(full, here) if near else places.short(full)}:{finding.line}:{finding.column}"
 
 
-def render(finding: Finding, here: str | None, colour: bool = False) -> str:
+def render(cause: Cause, here: str | None, colour: bool = False, most: int | None = None) -> str:
+    """Shows a cause at its first place, and lists the others, or the `most` first of them."""
+
     def paint(text: str, code: int) -> str:
         return f"\x1b[1;{code}m{text}\x1b[0m" if colour else text
 
+    finding, *others = cause.findings
     own = _COLOURS[finding.severity]
     before, after = finding.excerpt[: finding.column - 1], finding.excerpt[finding.column - 1 :]
     before = "…" + before[-60:] if len(before) > 70 else before
@@ -32,16 +35,29 @@ def render(finding: Finding, here: str | None, colour: bool = False) -> str:
     before, after = safe(before.replace("\t", " ")), safe(after if len(after) <= room else after[:room] + "…")
     margin = " " * len(str(finding.line))
     lines = [
-        f"{paint(f'{finding.severity}[{finding.status}]', own)}: {safe(finding.message)}",
+        f"{paint(f'{finding.severity}[{finding.status}]', own)}: {safe(cause.title)}",
         f"{margin}--> {safe(location(finding, here))}",
         f"{margin} |",
         f"{finding.line} | {before}{after}",
-        f"{margin} | {' ' * _width(before)}{paint('^' * _width(safe(finding.text)), own)}",
+        f"{margin} | {' ' * width(before)}{paint('^' * width(safe(finding.text)), own)}",
     ]
-    facts = [*_provenance(finding), f"id {finding.id}"]
+    if finding.message != cause.title:
+        lines[-1] += f" {safe(finding.message)}"
     if finding.suggestions:
-        lines.append(f"{margin} = perhaps {safe(' or '.join(finding.suggestions))}")
-    return "\n".join([*lines, f"{margin} = {', '.join(facts)}"]) + "\n"
+        lines.append(f"{margin} = {_question(finding)}")
+    lines.append(f"{margin} = {', '.join([*_provenance(finding), f'id {finding.id}'])}")
+    for other in others[:most]:
+        what = [other.message] * (other.message != cause.title) + [_question(other)] * (
+            not cause.is_one_thing and bool(other.suggestions)
+        )
+        lines.append(safe(f"{margin}--> {location(other, here)}: {'; '.join(what) or other.text} (id {other.id})"))
+    if most is not None and others[most:]:
+        lines.append(f"{margin}--> and {count(len(others) - most, 'more place')}")
+    return "\n".join(lines) + "\n"
+
+
+def _question(finding: Finding) -> str:
+    return f"did you mean {safe(' or '.join(finding.suggestions[:3]))}?"
 
 
 def advice(findings: Sequence[Finding]) -> str:
@@ -70,7 +86,3 @@ def _provenance(finding: Finding) -> list[str]:
     if finding.broken_by:
         facts.append(f'broken by {finding.broken_by.id[:7]} "{gist(finding.broken_by.subject, 60)}"')
     return facts
-
-
-def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)

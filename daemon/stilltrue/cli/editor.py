@@ -4,38 +4,34 @@ import os
 import shlex
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
-from stilltrue.edits import writer
+from stilltrue.edits import staging, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 
-_KNOW_LINES = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak")
+# How each editor is told to open a file at a line. Any other gets the file alone.
+_AT_LINE = {
+    "+{line} {path}": "vi vim view nvim gvim mvim nano pico emacs emacsclient micro kak joe mg ne gedit bbedit",
+    "--goto {path}:{line}": "code code-insiders codium cursor windsurf",
+    "{path}:{line}": "subl zed hx helix",
+    "--line {line} {path}": "idea pycharm webstorm goland rubymine kate mate",
+}
 
 
 def command() -> str:
     return os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
 
 
-def edit(draft: writer.OpenFile, line: int) -> None:
-    """Lets the user edit a file.
-
-    The editor gets a copy, so that the change goes through the writer and can be undone.
-    """
+def edit(path: str, before: bytes | None, line: int) -> None:
+    """Lets the user edit a file that had these bytes, and records what they did so that it can be undone."""
     try:
         editor = shlex.split(command())
     except ValueError as error:
         raise Failure(f"the editor `{command()}` is not a command line ({error}); mend VISUAL or EDITOR") from None
-    if shutil.which(editor[0]) is None:
+    if (program := shutil.which(editor[0])) is None:
         raise Failure(f"the editor {editor[0]} was not found; set VISUAL or EDITOR")
-    if os.path.basename(editor[0]) in _KNOW_LINES:
-        editor.append(f"+{line}")
-    copy = Path(tempfile.mkdtemp(prefix="stilltrue-"), os.path.basename(draft.path))
-    copy.write_bytes(draft.before or b"")
-    if subprocess.run([*editor, copy], check=False).returncode == 0:
-        try:
-            writer.apply("edit", [FileChange(draft.path, draft.before, copy.read_bytes())])
-        except Failure as error:
-            raise Failure(f"{error}; your edit is in {copy}") from None
-    shutil.rmtree(copy.parent)
+    # Debian's `editor` is a link to the real one, such as `vim.basic`.
+    called = {os.path.basename(name).partition(".")[0] for name in (program, os.path.realpath(program))}
+    form = next((form for form, editors in _AT_LINE.items() if not called.isdisjoint(editors.split())), "{path}")
+    subprocess.run([*editor, *(word.format(path=path, line=line) for word in form.split())], check=False)
+    writer.record("edit", FileChange(path, before, staging.current(path)))

@@ -41,7 +41,7 @@ def _skip_commit() -> None:
 
 
 def _broken(hook: str) -> str:
-    from stilltrue import clock, config
+    from stilltrue import causes, clock, config
     from stilltrue import ledger as ledgers
     from stilltrue.announce import announce
     from stilltrue.check import run
@@ -64,6 +64,7 @@ def _broken(hook: str) -> str:
         return ""
     memories = count(len({finding.memory for finding in findings}), "memory")
     parts = [f"stilltrue: this {hook.removeprefix('post-')} made {memories} stale\n"]
-    parts += (diagnostics.render(finding, root) for finding in findings[:_SHOWN])
-    parts += [f"`stilltrue check` shows {len(findings) - _SHOWN} more."] if len(findings) > _SHOWN else []
+    grouped = causes.of(findings)
+    parts += (diagnostics.render(cause, root, most=_SHOWN) for cause in grouped[:_SHOWN])
+    parts += [f"`stilltrue check` shows {len(grouped) - _SHOWN} more."] if len(grouped) > _SHOWN else []
     return "\n".join([*parts, diagnostics.advice(findings)]) + "\n"

@@ -7,6 +7,7 @@ import click
 
 from stilltrue import clock, marks, places
 from stilltrue import ledger as ledgers
+from stilltrue.causes import Cause
 from stilltrue.check import drift, run
 from stilltrue.cli import checking, console, diagnostics, options
 from stilltrue.errors import Failure
@@ -71,7 +72,7 @@ def show_command(name: str, style: str) -> None:
         console.say("\nChecked", bold=True)
         console.table([("", a.text, a.kind, f"{a.word} in {a.path}" if a.word else a.path) for a in memory.anchors])
     for finding in findings:
-        click.echo("\n" + diagnostics.render(finding, None), nl=False)
+        click.echo("\n" + diagnostics.render(Cause(finding.message, [finding]), None), nl=False)
     console.say("\nHistory", bold=True)
     console.table([("", str(clock.iso(e.at)), e.what, (e.commit or "")[:7], e.detail) for e in events])
 

@@ -1,5 +1,6 @@
 """`stamp`."""
 
+import sys
 from itertools import groupby
 
 import click
@@ -24,21 +25,28 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
         workspace = checking.checked(ledger, scope, settings)
         if workspace.head is None:
             raise Failure(f"a stamp names a commit, and {workspace.path or path} has none")
-        changes = []
+        changes, failures = [], []
         for name, memories in groupby(ledger.memories.of(workspace), key=lambda memory: memory.file):
-            if scope.holds(name):
+            if not scope.holds(name):
+                continue
+            try:
                 draft = checked.open_file(ledger, workspace, name)
-                stamps.stamp(draft.splice, list(memories))
-                changes += [change for change in [draft.change()] if change.before != change.after]
+            except Failure as error:
+                failures.append(str(error))
+                continue
+            stamps.stamp(draft.splice, list(memories))
+            changes += [change for change in [draft.change()] if change.before != change.after]
+        console.warn(failures)
         if not preview and writer.apply("stamp", changes):
             checking.checked(ledger, scope, settings)
     if style == "json":
         console.emit(applied=not preview, files=[change.path for change in changes])
     elif preview:
         console.show_diff(unified(changes, workspace.path))
-    else:
+    elif changes or not failures:
         console.say(
             f"Stamped {count(len(changes), 'file')}. `stilltrue undo` takes it back."
             if changes
             else "The stamps are up to date."
         )
+    sys.exit(2 if failures else 0)

@@ -4,9 +4,11 @@ import os
 from collections.abc import Sequence
 
 from stilltrue import clock, places
+from stilltrue.edits import outline
 from stilltrue.edits.journal import FileChange
 from stilltrue.edits.writer import OpenFile
 from stilltrue.model import Memory
+from stilltrue.splice import Splice
 
 
 def destination(memory: Memory, now: float) -> str:
@@ -27,18 +29,32 @@ def move(source: OpenFile, memories: Sequence[Memory], now: float) -> list[FileC
 
     `memories` are of the one file `source`. The archive comes first, so that a kill cannot lose one.
     """
-    target, splice = OpenFile(destination(memories[0], now), memories[0].workspace), source.splice
-    for memory in memories:
-        first, last = (1, len(splice)) if memory.kind == "workflow" else (memory.line, memory.end_line)
-        text = "\n".join(splice.line(number) for number in range(first, last + 1))
-        if memory.kind == "entry" and splice.line(first).startswith("#"):
-            rule = next((n for n in range(last + 1, last + 4) if splice.line(n).strip()), last)
-            last, text = (rule, f"{text}\n\n---") if splice.line(rule).strip() == "---" else (last, text)
-        target.splice.append(f"<!-- {_provenance(memory, now)} -->\n{text}")
-        spare_gap = not splice.line(last + 1).strip() and not splice.line(first - 1).strip()
-        splice.delete(first, last + spare_gap)
-    emptied = source.change()._replace(after=None) if memories[0].kind == "workflow" else source.change()
+    target = OpenFile(destination(memories[0], now), memories[0].workspace)
+    emptied = take(source, target, memories, now)
     return [target.change(), emptied]
+
+
+def take(source: OpenFile, target: OpenFile, memories: Sequence[Memory], now: float) -> FileChange:
+    """Adds the memories' lines to the archive `target`, and returns the change that takes them out of `source`."""
+    splice = source.splice
+    stretches = [_lines(splice, memory) for memory in memories]
+    taken = {number for lines in stretches for number in lines}
+    for memory, lines in zip(memories, stretches, strict=True):
+        frame = outline.emptied(splice, taken, lines[0]) if memory.role != "log" else range(0)
+        text = "\n".join(map(splice.line, (*frame, *lines)))
+        target.splice.append(f"<!-- {_provenance(memory, now)} -->\n{text}")
+        taken.update(frame)
+    outline.delete(splice, taken)
+    return source.change()._replace(after=None) if memories[0].kind == "workflow" else source.change()
+
+
+def _lines(splice: Splice, memory: Memory) -> range:
+    """Returns a memory's lines. A log entry under a heading takes the rule that ends it."""
+    first, last = (1, len(splice)) if memory.kind == "workflow" else (memory.line, memory.end_line)
+    if memory.kind == "entry" and splice.line(first).startswith("#"):
+        rule = next((number for number in range(last + 1, last + 4) if splice.line(number).strip()), last)
+        last = rule if splice.line(rule).strip() == "---" else last
+    return range(first, last + 1)
 
 
 def _provenance(memory: Memory, now: float) -> str:

@@ -10,6 +10,7 @@ from stilltrue import clock, places, textfile
 from stilltrue.edits import journal, staging
 from stilltrue.edits.journal import FileChange, Record
 from stilltrue.errors import Failure, Unreadable, cause
+from stilltrue.formats import conflicts
 from stilltrue.git import layout, links
 from stilltrue.splice import Splice
 
@@ -28,6 +29,8 @@ class OpenFile:
             self.splice = Splice(textfile.decode(self.before or b""))
         except Unreadable as error:
             raise Failure(f"{path} cannot be changed, because {error}") from None
+        for problem in conflicts.problems(path, self.splice.text.plain()):
+            raise Failure(str(problem))
 
     def change(self) -> FileChange:
         return FileChange(self.path, self.before, self.splice.result())
@@ -84,6 +87,14 @@ def apply(
             staging.swap(change)
         os.unlink(journal.pending())
     return record
+
+
+def record(label: str, change: FileChange) -> None:
+    """Enters a change that another program has made, so that `undo` can take it back."""
+    if change.before != change.after:
+        with locked():
+            journal.write(label, [change], [], clock.now(), automatic=False, undoes="")
+            os.unlink(journal.pending())
 
 
 def require_writable(change: FileChange) -> None:

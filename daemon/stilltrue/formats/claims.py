@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stilltrue.errors import Unreadable
-from stilltrue.formats import comments, dates, front_matter, locations, logs, markdown, workflows
+from stilltrue.formats import comments, conflicts, dates, front_matter, locations, logs, markdown, workflows
 from stilltrue.model import Claim, MemoryFile, Passage, Problem
 
 MAX_LINE_CHARS = 50_000
@@ -30,7 +30,7 @@ def parse(file: MemoryFile, text: str) -> Parsed:
     _enforce_limits(source)
     front = front_matter.read(source)
     lines, found = comments.blank([""] * front.end_line + source[front.end_line :])
-    problems: list[Problem] = []
+    problems = conflicts.problems(file.name, text)
     if file.role == "log":
         claims = list(_entries(file, source, lines, problems))
     elif file.role == "workflow":

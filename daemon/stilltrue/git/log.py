@@ -56,9 +56,10 @@ def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
     """Returns, for each commit, where each file that it renamed and edited went."""
     found: dict[str, dict[str, str]] = {commit: {} for commit in commits}
     try:
-        for change in _log(root, commits, (), "--no-walk", "-M30%", "-l3000", "--diff-filter=R") if commits else ():
+        options = ("--no-walk", "--diff-merges=separate", "-M30%", "-l3000", "--diff-filter=R")
+        for change in _log(root, commits, (), *options) if commits else ():
             if change.similarity >= 50 or _named_alike(change.old_path, change.path):
-                found[change.commit.id][change.old_path] = change.path
+                found[change.commit.id].setdefault(change.old_path, change.path)
     except GitFailure:  # a blob is missing, as in a partial clone: say less about that commit alone
         if len(commits) > 1:
             ordered = sorted(commits)

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stilltrue.errors import GitFailure, GitUnavailable
 
@@ -25,10 +25,11 @@ _ENVIRONMENT = {
 }
 # Git reads the whole index even to compare two commits, so where it is not the subject, git is given none.
 _NO_INDEX = {"GIT_INDEX_FILE": "/stilltrue-gives-git-no-index"}
-_ABOUT_THE_INDEX = frozenset(("ls-files", "diff-index", "--cached", "--untracked"))
+_ABOUT_THE_INDEX = frozenset(("ls-files", "diff-index", "write-tree", "--cached", "--untracked"))
 _KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_TEST_")
 
 _running: set["subprocess.Popen[bytes]"] = set()
+_lent: dict[str, str] = {}
 _stopped = threading.Event()
 
 
@@ -74,6 +75,16 @@ def finish(process: "subprocess.Popen[bytes]") -> None:
     _running.discard(process)
 
 
+@contextlib.contextmanager
+def lending(root: str, objects: str) -> Iterator[None]:
+    """Lets git read a further folder of objects in this repository, without storing them there."""
+    _lent[root] = objects
+    try:
+        yield
+    finally:
+        _lent.pop(root, None)
+
+
 def require_not_stopped(command: str, status: int) -> None:
     if status < 0:
         raise GitUnavailable(f"git {command} was stopped by signal {-status}")
@@ -107,6 +118,8 @@ def _environment(root: str, arguments: Sequence[str]) -> dict[str, str]:
     # A hook inherits GIT_DIR and GIT_INDEX_FILE, which would point every command at the hook's repository.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_KEPT)}
     index = _NO_INDEX if _ABOUT_THE_INDEX.isdisjoint(arguments[:2]) else {}
+    if objects := _lent.get(root):
+        inherited["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = objects
     # The ceiling keeps a damaged `.git` from being answered for by a repository further up.
     return {**inherited, **_ENVIRONMENT, **index, "GIT_CEILING_DIRECTORIES": os.path.dirname(root)}
 

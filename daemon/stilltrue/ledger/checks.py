@@ -123,5 +123,6 @@ def _finding(workspace: str, data: str) -> Finding:
     for name in ("broken_by", "source", "obeyed_by"):
         values[name] = Commit(*values[name]) if values.get(name) else None
     values["edits"] = tuple(Edit(*edit) for edit in values["edits"])
+    values["choices"] = [tuple(Edit(*edit) for edit in edits) for edits in values.get("choices", ())]
     values["anchor"] = values.get("anchor") and tuple(values["anchor"])
     return Finding(workspace=workspace, **values)

@@ -1,49 +1,94 @@
-"""Works out what `fix` would write, and carries out the choices that a person makes about the rest."""
+"""Works out what `fix` would write."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from stilltrue import marks
-from stilltrue.edits import archive, checked, writer
+from stilltrue import config
+from stilltrue.check import run
+from stilltrue.edits import alignment, checked, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
+from stilltrue.formats.conflicts import is_conflict
+from stilltrue.git import layout, log
 from stilltrue.ledger import Ledger
-from stilltrue.model import Finding, Workspace
+from stilltrue.mending.sharing import Sharing
+from stilltrue.model import Finding, Problem, Workspace
 
 
 class Plan(NamedTuple):
     changes: list[FileChange]
     fixed: list[Finding]
     failures: list[str]  # one for each file that cannot be written
+    left_alone: list[str]  # why, for each finding in a note that other repositories share
 
 
-def worth_fixing(findings: Iterable[Finding]) -> list[Finding]:
-    """Returns the errors, and the warnings that can be rewritten."""
-    return [f for f in findings if f.severity == "error" or (f.severity == "warning" and f.edits)]
+class Mender:
+    """One workspace that is being mended. `discover` is as `Sharing` takes it."""
+
+    def __init__(
+        self, ledger: Ledger, workspace: Workspace, settings: config.Settings, discover: Callable[[], Iterable[str]]
+    ) -> None:
+        self.ledger, self.workspace, self._settings, self._discover = ledger, workspace, settings, cache(discover)
+        self.sharing = Sharing(ledger, workspace, settings, self._discover)
+
+    def open_findings(self) -> list[Finding]:
+        """Checks again. Returns the errors and the warnings that have an answer, with what is staged to break."""
+        self.workspace = run.check(self.ledger, self.workspace.path, self._settings)
+        self.sharing = Sharing(self.ledger, self.workspace, self._settings, self._discover)
+        findings = {finding.id: finding for finding in self.ledger.checks.findings(self.workspace)}
+        findings |= {finding.id: finding for finding in _staged(self.ledger, self.workspace, self._settings)}
+        ordered = sorted(findings.values(), key=lambda finding: (finding.file, finding.line, finding.column))
+        return [f for f in ordered if f.severity == "error" or (f.severity == "warning" and (f.edits or f.choices))]
+
+    def conflicts(self) -> dict[str, Problem]:
+        """Returns the memory files that hold conflict markers, by name."""
+        files = self.ledger.checks.files(self.workspace)
+        return {file.name: problem for file in files for problem in file.problems if is_conflict(problem)}
+
+    def plan(self, findings: Sequence[Finding]) -> Plan:
+        objections = {finding.id: self.sharing.objection(finding) for finding in findings if finding.edits}
+        result = Plan([], [], [], list(filter(None, objections.values())))
+        wanted = (finding for finding in findings if finding.edits and not objections[finding.id])
+        for name, group in groupby(wanted, key=lambda finding: finding.file):
+            own = list(group)
+            try:
+                file = checked.open_file(self.ledger, self.workspace, name)
+                alignment.replace(file.splice, (edit for finding in own for edit in finding.edits))
+                writer.require_writable(change := file.change())
+            except Failure as error:
+                result.failures.append(str(error))
+            else:
+                result.changes.append(change)
+                result.fixed.extend(own)
+        return result
 
 
-def plan(ledger: Ledger, workspace: Workspace, findings: Sequence[Finding]) -> Plan:
-    result = Plan([], [], [])
-    for name, group in groupby((finding for finding in findings if finding.edits), key=lambda finding: finding.file):
-        own = list(group)
-        try:
-            file = checked.open_file(ledger, workspace, name)
-            for edit in (edit for finding in own for edit in finding.edits):
-                file.splice.replace(edit)
-            writer.require_writable(change := file.change())
-        except Failure as error:
-            result.failures.append(str(error))
-        else:
-            result.changes.append(change)
-            result.fixed.extend(own)
-    return result
+def choosing(findings: Iterable[Finding], number: int) -> list[Finding]:
+    """Returns the findings with their suggestion of this number, counted from 1, as their fix."""
+    return [
+        finding._replace(edits=finding.choices[number - 1]) for finding in findings if finding.choices[number - 1 :]
+    ]
 
 
-def archive_memory(ledger: Ledger, workspace: Workspace, finding: Finding, now: float) -> str:
-    """Moves a finding's memory out of its file, and returns the path of the archive."""
-    memory = marks.current(ledger, workspace.path, finding.memory)
-    changes = archive.move(checked.open_file(ledger, workspace, finding.file), [memory], now)
-    writer.apply("archive", changes)
-    marks.archived(ledger, memory, now, changes[0].path)
-    return changes[0].path
+def _staged(ledger: Ledger, workspace: Workspace, settings: config.Settings) -> list[Finding]:
+    """Only a commit shows what took a name's place. The work tree has the last word on what is still there."""
+    if not workspace.head or not workspace.memories or not layout.of(workspace.path):
+        return []
+    result = None
+    with contextlib.suppress(Failure):  # an index with conflicts makes no commit
+        if log.staged(workspace.path, workspace.head):
+            from stilltrue.check import staged
+
+            result = staged.check(ledger, workspace.path, settings)
+    findings = result[0] if result else []
+    memories = {memory.id: memory for memory in ledger.memories.with_ids(workspace, (f.memory for f in findings))}
+    return [
+        finding
+        for finding in findings
+        if (memory := memories.get(finding.memory))
+        and memory.text.split("\n")[finding.line - memory.line :][:1] == [finding.excerpt]
+        and all(anchor.text != finding.text for anchor in memory.anchors)
+    ]

@@ -15,6 +15,7 @@ class Case(NamedTuple):
     memory: str  # its id
     source: Callable[[], Commit | None] = lambda: None  # the memory's source commit
     written: Callable[[], Sequence[Commit]] = lambda: ()  # the commit that brought the reference, then later edits
+    line: str = ""  # the text of the reference's line
 
     @property
     def folder(self) -> str:
@@ -34,6 +35,8 @@ class Verdict(NamedTuple):
     line: int = 0  # of the anchor in that file
     replacement: str | None = None  # for the reference's text, where the evidence gives one answer
     suggestions: Sequence[str] = ()
+    choices: Sequence[tuple[Edit, ...]] = ()  # suggestions that take other edits than replacing the whole text
+    cause: str = ""  # what broke it together with others, if that is more than `message` says
     is_warning: bool = False  # although a commit is named
     obeyed_by: Commit | None = None
     # For the git hook: the files and words whose loss could change this verdict. By default, `path` and `word`.
@@ -42,6 +45,15 @@ class Verdict(NamedTuple):
     @property
     def is_finding(self) -> bool:
         return self.status not in ("holds", "silent")
+
+    def in_doubt(self) -> "Verdict":
+        """Returns the same verdict, with its answer as the first suggestion."""
+        return self._replace(
+            edits=(),
+            replacement=None,
+            suggestions=[*filter(None, [self.replacement]), *self.suggestions],
+            choices=[*filter(None, [self.edits]), *self.choices],
+        )
 
 
 SILENT = Verdict("silent")

@@ -46,7 +46,9 @@ def judge_all(
 
 def apply_tone(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
     """Keeps a finding only if the words around the reference make a claim that it contradicts."""
-    tone = _tone(case.reference)
+    tone, reference = _tone(case.reference), case.reference
+    if verdict.is_finding and (reference.is_blamed or reference.tone == "naming" or _is_contradicted(case, verdict)):
+        verdict = verdict.in_doubt()
     if not verdict.is_finding or tone == "plain":
         return verdict
     if tone == "guarded":  # "never edit X" is harmless once X is gone, but not once it has another name
@@ -58,7 +60,16 @@ def apply_tone(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
     return verdict._replace(is_warning=True) if case.reference.generic else verdict
 
 
+def _is_contradicted(case: Case, verdict: Verdict) -> bool:
+    """Returns True for a rule that the code may be breaking, and for a line that names the old and the new apart."""
+    new = verdict.replacement or next((edit.new for edit in verdict.edits), "")
+    is_named = bool(new) and f"`{new}`" in case.line and case.reference.form != "link"
+    return is_named or (verdict.status == "outdated" and case.reference.is_rule)
+
+
 def _tone(reference: Reference) -> str:
+    if reference.tone == "naming" and reference.is_blamed:  # "naming it X breaks the build" is true once X is gone
+        return "quiet"
     for_files, for_others = _BY_KIND.get(reference.tone, (reference.tone, reference.tone))
     return for_files if KINDS[reference.kind].names_files else for_others
 

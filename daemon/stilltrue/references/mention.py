@@ -39,6 +39,8 @@ class Mention(NamedTuple):
     details: Mapping[str, Any] = {}
     words: Sequence[Word] = ()  # of a command
     around: "Surroundings | None" = None  # of a line
+    is_rule: bool = False
+    is_blamed: bool = False
 
     def reference(self, kind: str, target: str, **changes: Any) -> Reference:
         """Returns a reference at this place, with this tone and context."""
@@ -54,6 +56,8 @@ class Mention(NamedTuple):
             self.pinned,
             self.pointed,
             self.fragment,
+            is_rule=self.is_rule,
+            is_blamed=self.is_blamed,
             details=self.details,
         )
         return found._replace(**changes) if changes else found

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -26,6 +27,19 @@ class ParsedMemory(NamedTuple):
     references: list[Reference]
     words: str
     previous: Memory | None
+
+    def line_of(self, reference: Reference) -> str:
+        """Returns a reference's line. Stamp lines are not in a memory's text, so it may stand a little higher there."""
+        lines = _lines(self.claim.text)
+        at = min(max(reference.line - self.claim.line, 0), len(lines) - 1)
+        above = lines[max(at - 2, 0) : at + 1][::-1]
+        fitting = (line for line in above if line.startswith(reference.text, reference.column - 1))
+        return next(fitting, " " * (reference.column - 1) + reference.text)
+
+
+@lru_cache(maxsize=1)
+def _lines(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def match(context: CheckContext, documents: Sequence[Document], previous: Sequence[Memory]) -> list[ParsedMemory]:

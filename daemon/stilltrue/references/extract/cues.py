@@ -17,10 +17,12 @@ Position = Literal[
     "remark",  # in the comment that ends its line
 ]
 # Besides the tones: "pointer" sends the reader there, "reminder" cancels a quiet cue that it stands in, "run" says to
-# run a command, "rule" keeps `fix` from rewriting a value, and "warning" forbids `verify --run` to.
+# run a command, and "warning" forbids `verify --run` to. Three make `fix` ask first: "rule" for a value, "placement"
+# for a folder that got another name, and "blame" for anything.
 Effect = Literal[
-    "quiet", "guarded", "example", "naming", "made", "output", "pointer", "reminder", "rule", "run", "warning"
-]
+    "quiet", "guarded", "example", "naming", "made", "output", "pointer", "reminder", "run", "warning",
+    "rule", "placement", "blame",
+]  # fmt: skip
 
 
 class Cue(NamedTuple):
@@ -385,6 +387,51 @@ CUES = (
         r"\b(?:must|should|keep|stay|stick|pin|pinned|always|never|only|exceed|do not|don['’]t)\b|必须|保持",
         "Keep it at X.",
         "It is at X.",
+    ),
+    Cue(
+        "placement",
+        "clause",
+        r"\b(?:go(?:es)?|belongs?|stays?|(?:must|should|shall) (?:\w+ )?(?:live|be|reside|sit))(?: \w+){0,2} (?:in|"
+        r"into|under)\b|"
+        r"\b(?:put|place|keep|add|create)\b[^@]{0,60} (?:in|into|under|to)\b|放[在到入]",
+        "Public packages go in X.",
+        "Public packages are in X.",
+    ),
+    Cue(
+        "placement",
+        "after",
+        r" (?:is|are) (?:only |reserved |strictly )?(?:for|where)\b| (?:must|should|may) (?:only|not|never)\b",
+        "X is only for public packages.",
+        "X has the public packages.",
+    ),
+    Cue(
+        "blame",
+        "after",
+        rf"{_REST}[\s,]*(?:(?:instead|will|would|silently|just|simply|also|then|actually) )*(?:breaks?\b(?! (?:down|up|"
+        r"out))|broke|"
+        r"fails?(?= *[.,;]|$| (?:to|silently|with)\b)|crashes|causes?|leads? to|results? in|conflicts|collides|shadows|"
+        r"(?:is|are|gets?) (?:\w+ly )?(?:wrong|a typo|a mistake|invalid|rejected|skipped|(?:not|never) (?:read|"
+        r"loaded|found|"
+        r"discovered|recogni[sz]ed|picked up|supported|valid))|(?:do(?:es)? ?n['o’]t|won['’]t|will not|never)"
+        r" (?:work|load|"
+        r"be (?:read|loaded|found|discovered|picked up)))|\s*(?:会导致|导致|不生效|无效)",
+        "X breaks discovery.",
+        "X breaks down the input.",
+    ),
+    Cue(
+        "blame",
+        "clause",
+        r"\b(?:mistake|typo|wrong (?:name|path|place|file)|wrongly|mistakenly|incorrectly|pitfall|(?:breaks|fails|"
+        r"broke|failed) (?:if|when))\b",
+        "A common mistake is to write to X.",
+        "A common task is to write to X.",
+    ),
+    Cue(
+        "naming",
+        "clause",
+        r"\b(?:name|call|calling|spell|spelling|renaming) (?:it|them|the \w+ file)(?: to| as)? $",
+        "Calling it X is best.",
+        "Call it from X.",
     ),
     Cue(
         "quiet",

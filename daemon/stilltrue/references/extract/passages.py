@@ -57,14 +57,15 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
         if not found:
             continue
         outer = tone.of_passage(passage, is_heading=claim.kind == "heading")
-        folders = _context_folders(passage.context)
+        folders, titles = _context_folders(passage.context)
         for mention in found:
             if mention.form == "import" or (outer == "plain" and not folders):
                 yield mention
                 continue
             # A drawn tree's first base is the entry's place in the drawing.
             bases = mention.bases if mention.pinned or mention.form == "link" else (*mention.bases, *folders)
-            yield mention._replace(tone=weaker(outer, mention.tone), bases=bases)
+            details = {**mention.details, "titles": titles} if titles and mention.value else mention.details
+            yield mention._replace(tone=weaker(outer, mention.tone), bases=bases, details=details)
 
 
 def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt, keep_lines: bool) -> list[Mention]:
@@ -153,11 +154,15 @@ def _code(passage: Passage, is_template: bool) -> Iterator[Mention]:
 
 
 @lru_cache(maxsize=1024)
-def _context_folders(context: tuple[str, ...]) -> tuple[str, ...]:
-    """Folders that the parent bullets and headings name; an inner one is also tried within the next outer one."""
+def _context_folders(context: tuple[str, ...]) -> tuple[tuple[str, ...], list[str]]:
+    """Returns the folders that the parent bullets and headings name, and those of them that are only a title.
+
+    An inner one is also tried within the next outer one.
+    """
     named = [folder for text in context if (folder := _folder_in(text))]
     nested = ["/".join(reversed(named[:depth])) for depth in range(len(named), 1, -1)]
-    return tuple(dict.fromkeys([*nested, *named]))[:6]
+    titles = [folder for text in context if "/" not in text and (folder := _folder_in(text))]
+    return tuple(dict.fromkeys([*nested, *named]))[:6], titles
 
 
 def _folder_in(text: str) -> str | None:

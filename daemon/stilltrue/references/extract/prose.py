@@ -63,7 +63,10 @@ class Reader:
             own, pointed = tone.around(masked, start, end)
             own = "plain" if mention.form == "import" else own  # the agent loads it whatever the words say
             pointed = mention.pointed if mention.form == "target" else pointed
-            yield mention._replace(tone=weaker(mention.tone, own), pointed=pointed)
+            is_rule, is_blamed = tone.of_name(masked, start, end) if mention.form != "import" else (False, False)
+            yield mention._replace(
+                tone=weaker(mention.tone, own), pointed=pointed, is_rule=is_rule, is_blamed=is_blamed
+            )
 
     def tone_at(self, line: int, start: int, end: int) -> tuple[Tone, bool]:
         """Returns what `tone.of_phrase` does for the text between two offsets of a line."""

@@ -64,6 +64,13 @@ def around(masked: str, start: int, end: int) -> tuple[Tone, bool]:
     return _of_clause(_before(masked, start, _CLAUSE_END)[-120:])
 
 
+def of_name(masked: str, start: int, end: int) -> tuple[bool, bool]:
+    """Returns whether the text says that things are to be put at this reference, and whether it blames it."""
+    before, after = _before(masked, start, _CLAUSE_END)[-120:], _after(masked, end)
+    is_rule = _pattern("placement", "clause").search(before) or _pattern("placement", "after").match(after)
+    return bool(is_rule), bool(_pattern("blame", "after").match(after) or _pattern("blame", "clause").search(before))
+
+
 def of_phrase(masked: str, start: int, end: int) -> tuple[Tone, bool]:
     """Returns the tone of words in running text, such as "React 18", and whether they stand in a rule."""
     before, after = _before(masked, start, _CLAUSE_END), _after(masked, end)

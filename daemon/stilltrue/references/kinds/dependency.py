@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue import places
+from stilltrue.git.log import Change
 from stilltrue.model import Reference
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
@@ -19,6 +20,7 @@ from stilltrue.references.mention import Mention
 from stilltrue.references.repository.path_index import parents
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import Occurrence, Scope
+from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 
 _MANAGERS = {name: group for group in LOCK_FILES for name in group}
@@ -33,6 +35,7 @@ _USES = re.compile(r"(?i)\b(?:us(?:e|es|ing)|via|with|on|by)\s+(?:the\s+)?[*`_\[
 _NAME = re.compile(r"(?<![\w@./-])@?[A-Za-z][\w-]*(?:[./][A-Za-z][\w-]*){0,3}(?![\w(-])")
 _JOINED = re.compile(r"(?:[,+/&(|]|\band|^\s*(?:[-*+]|\d+\.))\s*[*`_\[]*$")
 _ENDS_ITEM = re.compile(r"(?i)[*`_\]]|\s*(?:$|[,.;:+/&()|—–-]|v?\d)| (?:for|and|with|as|to|in|or)\b")
+_PACKAGE = re.compile(r"@?[A-Za-z][\w./-]*\w")
 _USED = Scope(("code", "test"), lambda path: not is_manifest(path), most=60)
 
 
@@ -77,7 +80,7 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
         view.words.expect(*spellings)
         if any(view.words.find(word, _is_use, _USED) for word in spellings):
             return SILENT
-    return _dropped(view, key, anchor, path)
+    return _dropped(view, case, name, anchor, path)
 
 
 def _listed_then(view: RepositoryView, case: Case, key: str) -> Iterator[Declared]:
@@ -86,13 +89,31 @@ def _listed_then(view: RepositoryView, case: Case, key: str) -> Iterator[Declare
     return (one for one in then if _is_listed(key, one.declaration))
 
 
-def _dropped(view: RepositoryView, key: str, anchor: Declared, path: str) -> Verdict:
-    verdict = Verdict(
-        "removed", path, f"{path} no longer lists {anchor.declaration.name}", word=anchor.declaration.name
+def _dropped(view: RepositoryView, case: Case, name: str, anchor: Declared, path: str) -> Verdict:
+    key, old = key_of(name), anchor.declaration.name
+    is_listed = declared.test_for(view, path, partial(_is_listed, key))
+    verdict = Verdict("removed", path, f"{path} no longer lists {old}", word=old)
+    verdict = following.blame(view, verdict, f"lists {key}", is_listed, anchor.path)
+    change = view.past.breaking_change(path, f"lists {key}", is_listed) if verdict.broken_by else None
+    # A package is called by as many parts of its name as the old one was.
+    parts = name.count("/") + 1 if name != old and not old.startswith("@") else 0
+    written = ("/".join(re.sub(r"/v\d+$", "", new).split("/")[-parts:]) for new in _successors(view, change, old))
+    return verdict._replace(suggestions=[case.reference.text.replace(name, new, 1) for new in written])
+
+
+def _successors(view: RepositoryView, change: Change | None, old: str) -> list[str]:
+    """Returns the packages that came when this one went: those that took its place in a line, then namesakes."""
+    if change is None:
+        return []
+    before, after, now = (
+        {one.name for one in declared.in_file(view, change.path, data) or () if one.subject == "dependency"}
+        for data in (view.past.blob(change.old_blob), view.past.blob(change.new_blob), view.files.read(change.path))
     )
-    return following.blame(
-        view, verdict, f"lists {key}", declared.test_for(view, path, partial(_is_listed, key)), anchor.path
-    )
+    gained = (after - before) & now
+    named = following.stand_ins(view, change, old, _PACKAGE)
+    in_place = [new for word in named for new in now - {old} if word == new or word.startswith(f"{new}/")]
+    is_exchange = len(gained) <= 2 and len(before - after) <= 2
+    return [*in_place, *near_names.closest(old, gained, 0 if is_exchange else near_names.RELATED)][:3]
 
 
 def _lost_by_own_package(view: RepositoryView, case: Case, name: str, present: list[Declared]) -> Verdict | None:
@@ -106,7 +127,7 @@ def _lost_by_own_package(view: RepositoryView, case: Case, name: str, present: l
         return None
     if view.words.find(anchor.declaration.name, _is_use, own_code):
         return None
-    verdict = _dropped(view, key, anchor, anchor.path)
+    verdict = _dropped(view, case, name, anchor, anchor.path)
     return verdict if verdict.is_finding else None
 
 

@@ -1,5 +1,6 @@
 """The steps that the kinds share: follow an anchor's file to the present, and name the commit that changed it."""
 
+import re
 from collections.abc import Callable
 
 from stilltrue.git.log import Change
@@ -105,6 +106,15 @@ def new_side(view: RepositoryView, change: Change) -> bytes:
     if outcome and outcome.successor:
         return view.past.read(change.commit.id, outcome.successor) or b""
     return view.past.blob(change.new_blob)
+
+
+def stand_ins(view: RepositoryView, change: Change, word: str, shape: re.Pattern[str]) -> list[str]:
+    """Returns the words that the change's commit wrote in lines which lost this one, the most frequent first."""
+
+    def count() -> list[str]:
+        return [new for new, _ in view.lines.stand_ins(change.commit, change.path, word, shape).most_common(5)]
+
+    return list(view.past.remember(change.commit, f"for {word} near {change.path} as {shape.pattern}", count))
 
 
 def arrives_elsewhere(view: RepositoryView, change: Change, word: str, accept: Accept) -> bool:

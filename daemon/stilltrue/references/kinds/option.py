@@ -16,7 +16,7 @@ from stilltrue.references.repository.batch import gather
 from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.repository.words import Accept, Occurrence, Scope
-from stilltrue.references.source import swaps
+from stilltrue.references.source import near_names, swaps
 from stilltrue.references.source.comments import is_live
 
 _FLAG = re.compile(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?=$|[= ])")
@@ -113,9 +113,9 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         )
     ):
         return SILENT
-    return Verdict(
-        "unknown", home, f"{reference.details['program']} has no subcommand {reference.target}", word=reference.target
-    )
+    message = f"{reference.details['program']} has no subcommand {reference.target}"
+    near = near_names.closest(reference.target, _offered(home, view.files.read(home), reference.target))
+    return Verdict("unknown", home, message, word=reference.target, suggestions=near)
 
 
 @shared
@@ -172,7 +172,21 @@ def _lost(view: RepositoryView, case: Case, anchor: Occurrence, defines: Accept,
         return verdict._replace(
             status="moved", message=f"{name} is now {texts[0]} (in {anchor.path})", replacement=texts[0]
         )
-    return verdict._replace(suggestions=texts[:2])
+    now = following.current_name(view, anchor.path)
+    gained = set(_offered(change.path, following.new_side(view, change), name)).difference(
+        _offered(change.path, view.past.blob(change.old_blob), name)
+    )
+    present = _offered(now, view.files.read(now), name) if now else []
+    related = near_names.closest(name, gained.intersection(present), 0 if len(gained) == 1 else near_names.RELATED)
+    return verdict._replace(suggestions=[*texts[:2], *related[:2], *near_names.closest(name, present)[:2]])
+
+
+def _offered(path: str, data: bytes | None, like: str) -> list[str]:
+    """Returns the flags that a file spells out in its definitions, or its subcommands if `like` is one."""
+    text, is_flag = (data or b"").decode(errors="replace"), like.startswith("--")
+    defines = _defines_flag if is_flag else _defines_command
+    found = re.finditer(r"--[a-z][\w-]*" if is_flag else r"""(?<=["'`])[a-z][\w:-]+(?=["'` ])""", text)
+    return [one[0] for one in found if defines(one[0], Occurrence(path, text, one.start(), one[0]))]
 
 
 def _spellings(name: str) -> list[str]:

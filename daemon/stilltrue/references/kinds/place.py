@@ -15,6 +15,7 @@ from stilltrue.references.mention import Mention, weaker
 from stilltrue.references.repository.files import decoded
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import CODE
+from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared
 
@@ -137,7 +138,11 @@ def _heading(view: RepositoryView, case: Case, path: str, data: bytes) -> Verdic
         new = [f"{stem}#{slug}" for slug in present[first:last] if slug not in then]
         is_sure = len(new) == 1 and all(slug in now for slug in then[max(0, at - 1) : at + 2] if slug != wanted)
         verdict = Verdict(
-            "removed", path, f"{path} has no heading #{wanted} any more", word=f"#{wanted}", suggestions=new[:3]
+            "removed",
+            path,
+            f"{path} has no heading #{wanted} any more",
+            word=f"#{wanted}",
+            suggestions=[*new[:3], *(f"{stem}#{slug}" for slug in near_names.closest(wanted, now)[:2])],
         )
         if is_sure:
             message = f"the heading #{wanted} of {path} is now #{new[0].rpartition('#')[2]}"

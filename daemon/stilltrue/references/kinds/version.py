@@ -91,11 +91,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
             len(others) > 2 * len(agreeing)
             and (verdict := _compare(view, case, key, others, least=len(agreeing) + 1)).is_finding
         ):
-            return verdict._replace(
-                is_warning=True,
-                replacement=None,
-                suggestions=[*filter(None, [verdict.replacement]), *verdict.suggestions],
-            )
+            return verdict.in_doubt()._replace(is_warning=True)
         path, own = agreeing[0]
         return Verdict("holds", path, word=own.name or "version", watch=[(path, own.number)])
     return SILENT

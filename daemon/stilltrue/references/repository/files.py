@@ -93,6 +93,13 @@ class Files:
         self._recorder.note("pattern", pattern)
         return list(filter(test or globs.matcher(pattern), _within(self._sorted(path_index.TRACKED_FILE), pattern)))
 
+    def in_folder(self, folder: str) -> list[str]:
+        """Returns the files and folders that HEAD has directly in a folder."""
+        self._recorder.note("pattern", posixpath.join(folder, "*"))
+        repository = self._repository
+        children = repository.objects.children(repository.head, folder) if repository.head else []
+        return [posixpath.join(folder, name) for name, _ in children]
+
     def read(self, path: str) -> bytes | None:
         """Returns a file's bytes in the tree, or None if it has none or a link leads it out of the workspace."""
         self._recorder.note("content", path)

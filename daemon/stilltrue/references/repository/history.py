@@ -1,5 +1,6 @@
 """What became of the paths that a branch once had."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from stilltrue.references.repository.files import Files
 from stilltrue.references.repository.path_index import key_of
 from stilltrue.references.repository.recorder import DependencyRecorder, shared
 from stilltrue.references.repository.removed_paths import Removal, RemovedPaths
+
+_TELLING_LINES = 4
+_MAX_DROPPED = 200
 
 
 class PathOutcome(NamedTuple):
@@ -97,7 +101,7 @@ class History:
         if rows and rows[-1].by_merge:
             deletions = (change for change in self._repository.merges.get(path) if change.status == "D")
             if merge := next(deletions, None):
-                return rows[-1]._replace(commit=merge.commit)
+                return rows[-1]._replace(commit=merge.commit, successor="")
         return next((row for row in reversed(rows) if not row.by_merge), None)
 
     def _paired(self, row: Removal) -> Removal:
@@ -110,14 +114,33 @@ class History:
             known[row.commit.id] = self._repository.renames.get(row.commit.id)
         return row._replace(successor=(known.get(row.commit.id) or {}).get(row.path))
 
+    def _firmly_paired(self, row: Removal) -> Removal:
+        """Any two files of a few lines look alike. Such a pair is a move only if more than its content says so."""
+        paired = self._paired(row)
+        if row.successor or not paired.successor:
+            return paired
+        old, new, objects = row.path, paired.successor, self._repository.objects
+        way = (posixpath.dirname(old), posixpath.dirname(new))
+        if way[0] == way[1] and key_of(old) == key_of(new):
+            return paired
+        before = objects.file(f"{row.commit.id}^", old) or objects.file(f"{row.commit.id}^2", old) or b""
+        after = objects.file(row.commit.id, new) or b""
+        if before == after or len(_substance(before) & set(map(bytes.strip, after.splitlines()))) >= _TELLING_LINES:
+            return paired
+        pairs = self._repository.cache.tables["renames"].get(row.commit.id) or {}
+        alike = sum(tuple(map(posixpath.dirname, pair)) == way for pair in pairs.items())
+        return paired if alike > 1 and way[0] != way[1] else paired._replace(successor=None)
+
     def _follow(self, row: Removal) -> str | None:
         """Returns the last name in a chain of renames that is there now."""
         chain: list[Removal] = []
         step: Removal | None = row
-        while step and (step := self._paired(step)).successor and step not in chain:
+        while step and (step := self._firmly_paired(step)).successor and step not in chain:
             chain.append(last := step)
-            onward = (other for other in self._rows(last.successor or "") if not other.by_merge)
+            onward = (other for other in self._rows(step.successor) if not other.by_merge)
             step = next((other for other in onward if other.when() > last.when() and other.commit != last.commit), None)
+            if step is None and last.successor and not self._files.is_tracked(last.successor):
+                step = dropped if (dropped := self._last(last.successor)) and dropped.by_merge else None
         return next(filter(self._files.has, (link.successor for link in reversed(chain) if link.successor)), None)
 
     def _folder_outcome(self, folder: str, visited: tuple[str, ...]) -> PathOutcome | None:
@@ -129,6 +152,8 @@ class History:
         last = self._last(max(latest, key=Removal.when).path) or max(rows, key=Removal.when, default=None)
         if last is None:
             return None
+        if last.by_merge:
+            rows += filter(None, gather(self._last, [row.path for row in latest if row.by_merge][:_MAX_DROPPED]))
         final = [row for row in rows if row.commit == last.commit]
         successor = self._destination(folder, final, visited) or self._destination(folder, rows, visited)
         return PathOutcome(folder, last.commit, successor)
@@ -146,3 +171,9 @@ class History:
             return votes[0][0]
         onward = self._outcome(votes[0][0], visited)
         return onward.successor if onward else None
+
+
+def _substance(data: bytes) -> set[bytes]:
+    """Returns a file's lines, without a template's comments unless they are all that it has."""
+    lines = {line.strip() for line in data.splitlines() if len(line.strip(b" \t-{}[]();,")) > 1}
+    return {line for line in lines if not line.startswith((b"# ", b"//", b"/*", b"* "))} or lines

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from stilltrue.model import USER_LEVEL
 from stilltrue.references.case import Verdict
 from stilltrue.references.repository import disk
+from stilltrue.references.repository.commit_lines import CommitLines
 from stilltrue.references.repository.dependencies import Dependency
 from stilltrue.references.repository.files import Files
 from stilltrue.references.repository.history import History
@@ -25,6 +26,7 @@ class RepositoryView:
         self.words = Words(self._recorder, self.files)  # the words in that tree's code
         self.history = History(self._recorder, self.files)  # what became of paths
         self.past = Past(self._recorder)  # what files held at earlier commits
+        self.lines = CommitLines(self._recorder, self.past)  # what a commit took out and put in
 
     @property
     def is_user_level(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from stilltrue.model import Reference
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
-from stilltrue.references.kinds.path import evidence
+from stilltrue.references.kinds.path import evidence, successors
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 
@@ -81,7 +81,8 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return verdict._replace(
             status="moved", message=f"{text} is now {renamed}", moved_to=outcome.successor, replacement=renamed
         )
-    return verdict
+    likely = (_names_of(path)[:1] for path in successors.of(view, outcome.path, outcome.commit))
+    return verdict._replace(suggestions=[text.replace(name, new) for own in likely for new in own])
 
 
 def _names_of(path: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -22,10 +22,11 @@ from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.runners import table
 from stilltrue.references.runners.arguments import ANY_PACKAGE
 from stilltrue.references.runners.table import TASK_FILES
-from stilltrue.references.source import swaps
+from stilltrue.references.source import near_names, swaps
 
 _NO_WORK = rb"""(?:["']?:\s*["'](?:true|:|exit 0)?["']|\(\w*\):\s*(?:\.\.\.|pass))"""
 _MAX_OTHERS = 40
+_PLAIN_CALLS = {"make": "make", "just": "just", "task": "task", "mise": "mise run", "package": "npm run"}
 _TASK_SHAPE = re.compile(r"\w[\w:.-]*\w")
 
 
@@ -102,7 +103,9 @@ def _missing(
         return SILENT
     path, noun = present[0].path, TASK_FILES[present[0].tool].noun
     message = f"{path} has no {noun} {reference.target}, and {view.history.never_had}"
-    return Verdict("unknown", path, message, word=reference.target)
+    near = near_names.closest(present[0].name, targets(view, present[0].tool, path).names)
+    suggestions = [*_written(case, present[0], near), *_in_other_runners(view, case, present[0])]
+    return Verdict("unknown", path, message, word=reference.target, suggestions=suggestions)
 
 
 def _may_mean(view: RepositoryView, case: Case, meant: Sequence[Task], elsewhere: str) -> bool:
@@ -119,19 +122,50 @@ def _is_named(case: Case, path: str) -> bool:
 
 def _renamed(view: RepositoryView, case: Case, task: Task, change: Change) -> Verdict:
     """Adds the task that took this one's place."""
-    verdict, text = _removed(task, change.commit), case.reference.text
+    verdict = _removed(task, change.commit)
     old, new = view.past.blob(change.old_blob), view.past.blob(change.new_blob)
     gained = (_names_in(view, task.tool, new) - _names_in(view, task.tool, old)) & targets(
         view, task.tool, task.path
     ).names
     found = [swap for swap in swaps.swaps(old, new, task.name, _TASK_SHAPE) if swap.word in gained]
-    head, name, tail = text.rpartition(task.name) if task.tool != "gradle project" else text.partition(task.name)
-    texts = [head + swap.word + tail for swap in found if name]
+    texts = _written(case, task, [swap.word for swap in found])
     is_empty = re.search(re.escape(task.name.encode()) + _NO_WORK, old)
     if not texts or not found[0].is_sure or is_empty:  # any two tasks that do nothing look alike
-        return verdict._replace(suggestions=texts)
+        return verdict._replace(suggestions=[*texts, *_likely(view, case, task, change, gained)])
     message = f"the {TASK_FILES[task.tool].noun} {task.name} of {task.path} is now {found[0].word}"
     return verdict._replace(status="moved", message=message, replacement=texts[0])
+
+
+def _likely(view: RepositoryView, case: Case, task: Task, change: Change, gained: Set[str]) -> list[str]:
+    """Returns the commands that may stand for a task that is gone: what its callers call now, and its namesakes."""
+    present = targets(view, task.tool, task.path).names
+    called = following.stand_ins(view, change, task.name, _TASK_SHAPE)
+    found = [
+        *near_names.closest(task.name, present, 1),
+        *(name for name in called if name in present),
+        *near_names.closest(task.name, gained, 0 if len(gained) == 1 else near_names.RELATED),
+        *near_names.closest(task.name, present),
+    ]
+    return [*_written(case, task, found), *_in_other_runners(view, case, task)]
+
+
+def _written(case: Case, task: Task, successors: Sequence[str]) -> list[str]:
+    text = case.reference.text
+    head, name, tail = text.rpartition(task.name) if task.tool != "gradle project" else text.partition(task.name)
+    return [head + successor + tail for successor in successors if name]
+
+
+def _in_other_runners(view: RepositoryView, case: Case, task: Task) -> list[str]:
+    """Returns `just lint` for `make lint`, if a justfile beside the Makefile has that recipe."""
+    if case.reference.text.partition(" ")[0] not in table.RUNNERS:
+        return []
+    folder = posixpath.dirname(task.path)
+    return [
+        f"{command} {task.name}"
+        for tool, command in _PLAIN_CALLS.items()
+        for path in (posixpath.join(folder, name) for name in TASK_FILES[tool].names)
+        if tool != task.tool and view.files.is_tracked(path) and task.name in targets(view, tool, path).names
+    ]
 
 
 def _names_task(found: Occurrence) -> bool:

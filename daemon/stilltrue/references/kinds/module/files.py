@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
-from stilltrue.references.kinds.path import evidence
+from stilltrue.references.kinds.path import evidence, successors
 from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import CODE
+from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared
 
@@ -70,7 +71,17 @@ def judge_never_had(case: Case, view: RepositoryView) -> Verdict:
     ) or view.files.with_stem(tails[0])
     if not roots or is_known or names.is_placeholder("/".join(parts)) or view.words.find(".".join(parts[:2]), is_live):
         return SILENT
-    return Verdict("unknown", roots[0], f"there is no module {name}, and {view.history.never_had}", word=name)
+    package, items = posixpath.dirname(roots[0]), case.reference.details["items"]
+    exports = (
+        [parts[0]]
+        if items and all(following.accepted(roots[0], view.files.read(roots[0]), item, is_live) for item in items)
+        else []
+    )
+    inner = (posixpath.basename(successors.stem(path)) for path in view.files.in_folder(package))
+    near = [".".join([parts[0], word, *parts[2:]]) for word in near_names.closest(parts[1], inner)[:2]]
+    suggestions = [*exports, *_homes(view, case, roots[0], "", parts[0], rest=""), *near]
+    message = f"there is no module {name}, and {view.history.never_had}"
+    return Verdict("unknown", roots[0], message, word=name, suggestions=suggestions)
 
 
 def _readings(view: RepositoryView, case: Case) -> Iterator[tuple[str, list[str]]]:
@@ -121,7 +132,11 @@ def _broken(view: RepositoryView, case: Case, outcome: PathOutcome, prefix: str,
         uncommitted=outcome.commit is None,
     )
     if not outcome.successor:
-        return SILENT if view.files.is_ignored(outcome.path) else verdict
+        if view.files.is_ignored(outcome.path):
+            return SILENT
+        likely = successors.of(view, outcome.path, outcome.commit)
+        written = (_name_for(view, case, outcome.path, path, prefix, stem) for path in likely)
+        return verdict._replace(suggestions=[*_homes(view, case, outcome.path, prefix, stem), *filter(None, written)])
     new = _name_for(view, case, outcome.path, outcome.successor, prefix, stem)
     if new == name:
         return SILENT
@@ -133,7 +148,17 @@ def _broken(view: RepositoryView, case: Case, outcome: PathOutcome, prefix: str,
     )
 
 
-def _name_for(view: RepositoryView, case: Case, old: str, new: str, prefix: str, stem: str) -> str | None:
+def _homes(view: RepositoryView, case: Case, old: str, prefix: str, stem: str, rest: str | None = None) -> list[str]:
+    """Returns the modules that declare the first name which is imported."""
+    items = [item for item in case.reference.details["items"] if item != "type"]
+    found = view.words.find_all(items[0], is_declared, CODE._replace(most=12, is_sample=True)) if items else []
+    written = (_name_for(view, case, old, home, prefix, stem, rest) for home in sorted({one.path for one in found}))
+    return list(filter(None, written))[:3]
+
+
+def _name_for(
+    view: RepositoryView, case: Case, old: str, new: str, prefix: str, stem: str, rest: str | None = None
+) -> str | None:
     """Returns how an import would name the new file, if that follows from how it named the old one."""
     above, separator = old[: f"/{old}".rindex(f"/{stem}")], _SEPARATORS[case.reference.details["style"]]
     bare = re.sub(r"(?:/(?:__init__|index|mod))?\.\w+$", "", new)
@@ -142,7 +167,7 @@ def _name_for(view: RepositoryView, case: Case, old: str, new: str, prefix: str,
         if not root:
             return None
         above = root[0]
-    rest = case.reference.target[len(prefix) + len(stem.replace("/", separator)) :]
+    rest = case.reference.target[len(prefix) + len(stem.replace("/", separator)) :] if rest is None else rest
     parts = bare[len(above) :].split("/")
     return prefix + separator.join(parts) + rest if separator == "/" or all(map(str.isidentifier, parts)) else None
 

@@ -67,6 +67,9 @@ def judge_by_imports(case: Case, view: RepositoryView) -> Verdict:
             new = swaps.swaps(view.past.blob(change.old_blob), following.new_side(view, change), name, _SHAPE)
             is_own = any(re.match(r"\s*(?:package|namespace)\b", one.before) for one in anchors)
             if is_own or (new and new[0].word.split(".")[:2] == parts[:2] and len(parts) > 3):
+                # The swap takes in the rest of the import, which the namespace does not have.
+                rest = re.match(r"[\w.]*", anchors[0].after)
+                new = [swap._replace(word=swap.word.removesuffix(rest[0] if rest else "")) for swap in new]
                 texts = [case.reference.text.replace(name, swap.word) for swap in new[:1]]
                 verdict = Verdict(
                     "removed",

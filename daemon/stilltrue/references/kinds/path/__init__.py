@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from stilltrue import globs
-from stilltrue.model import Form, Reference
+from stilltrue.model import Edit, Form, Reference
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.kinds.path import excuses, outside, within
@@ -31,6 +31,25 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     return outside.judge(case, view) if view.is_user_level else within.judge(case, view)
 
 
+def _review(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
+    return _keep_lists_whole(cases, _excuse_sketches(cases, verdicts))
+
+
+def _keep_lists_whole(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
+    """Leaves the folder before a list such as `src/{a,b}` alone, unless every item that is still there went with it."""
+    by_place: dict[tuple[int, int], set[tuple[Edit, ...]]] = {}
+    places = [(case.reference.line, case.reference.column) for case in cases]
+    for place, verdict in zip(places, verdicts, strict=True):
+        if verdict.status in ("holds", "moved"):
+            by_place.setdefault(place, set()).add(verdict.edits)
+    return [
+        verdict._replace(edits=())
+        if verdict.edits and verdict.edits[0][:2] == place and len(by_place.get(place, ())) > 1
+        else verdict
+        for place, verdict in zip(places, verdicts, strict=True)
+    ]
+
+
 def _excuse_sketches(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
     """Drops the findings of a drawn tree that is a pattern for other projects, and the warnings of a mere sketch."""
     pairs = list(zip(cases, verdicts, strict=True))
@@ -49,6 +68,6 @@ KIND = Kind(
     extract,
     judge,
     Sample("Read `guides/start.md` first.", {"guides/start.md": "# Start\n"}, {"guides/start.md": None}, "removed"),
-    _excuse_sketches,
+    _review,
     names_files=True,
 )

@@ -41,13 +41,13 @@ def _in_repository(case: Case, view: RepositoryView, path: str) -> Verdict | Non
     if not verdict.is_finding:
         return verdict._replace(path=verdict.path and path)
     if verdict.moved_to is None:
-        return verdict._replace(path=path, message=f"{places.short(path)} was removed")
+        return verdict._replace(path=path, message=f"{places.short(path)} was removed", cause="", choices=())
     new = os.path.join(view.root, verdict.moved_to)
     edits = tuple(edit for edit in verdict.edits if " " not in edit.new)
     if not case.reference.text.startswith(("/", "~", "$")):  # a relative import
         edits = tuple(edit._replace(new=os.path.relpath(new, os.path.dirname(case.file.name))) for edit in edits)
     message = f"{places.short(path)} is now {places.short(new)}"
-    return verdict._replace(path=path, message=message, moved_to=new, edits=edits)
+    return verdict._replace(path=path, message=message, moved_to=new, edits=edits, cause="", choices=())
 
 
 def _without_history(case: Case, view: RepositoryView, path: str) -> Verdict:

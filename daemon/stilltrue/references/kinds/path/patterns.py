@@ -4,7 +4,7 @@ from stilltrue import globs
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict, join
 from stilltrue.references.kinds.base_folders import Search
-from stilltrue.references.kinds.path import evidence, rewrite
+from stilltrue.references.kinds.path import evidence, replacing, rewrite, successors
 from stilltrue.references.repository.batch import gather
 from stilltrue.references.repository.history import History, PathOutcome
 from stilltrue.references.repository.view import RepositoryView
@@ -36,9 +36,19 @@ def _broken(
     uncommitted = evidence.is_uncommitted(view, last)
     if start is not None and (new := _moved(pattern, last, view.history)):
         edits = rewrite.edits(case.reference, view.root, start, pattern, new, case.file.base)
-        return Verdict("moved", last.path, f"{pattern} is now {new}", last.commit, new, edits, uncommitted)
+        verdict = Verdict("moved", last.path, f"{pattern} is now {new}", last.commit, new, edits, uncommitted)
+        folders = (globs.fixed_folder(pattern), globs.fixed_folder(new))
+        return verdict.in_doubt() if replacing.changes_meaning(view, case, *folders, last.commit) else verdict
     message = f"nothing matches {search.target} any more"
-    return Verdict("removed", last.path, message, last.commit, uncommitted=uncommitted)
+    verdict = Verdict("removed", last.path, message, last.commit, uncommitted=uncommitted)
+    ending, written = names.extension(last.successor or ""), case.reference.text
+    if (
+        ending
+        and names.extension(pattern)
+        and globs.matcher(f"{successors.stem(pattern)}.{ending}")(last.successor or "")
+    ):
+        return verdict._replace(suggestions=[f"{successors.stem(written)}.{ending}"])
+    return verdict
 
 
 def _moved(pattern: str, last: PathOutcome, history: History) -> str | None:

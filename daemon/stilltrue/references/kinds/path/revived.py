@@ -6,7 +6,7 @@ from stilltrue.model import Commit
 from stilltrue.references import names
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.kinds import base_folders
-from stilltrue.references.kinds.path import rewrite
+from stilltrue.references.kinds.path import replacing, rewrite
 from stilltrue.references.repository.path_index import TRACKED_FOLDER
 from stilltrue.references.repository.view import RepositoryView, shared
 
@@ -28,7 +28,10 @@ def judge(view: RepositoryView, case: Case, folder: str) -> Verdict | None:
         (s for s in (search.starts if search else ()) if search and posixpath.join(s, search.target) == folder), None
     )
     edits = rewrite.edits(reference, view.root, start, folder, moved.moved_to or "", case.file.base)
-    return moved._replace(edits=edits) if start is not None else None
+    if start is None:
+        return None
+    is_sure = not replacing.changes_meaning(view, case, folder, moved.moved_to or "", moved.broken_by)
+    return moved._replace(edits=edits) if is_sure else moved._replace(choices=[edits] if edits else [])
 
 
 def is_queue(view: RepositoryView, folder: str, new: str, commit: Commit) -> bool:

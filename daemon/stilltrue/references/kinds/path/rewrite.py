@@ -8,16 +8,27 @@ from stilltrue.model import Edit, Reference
 from stilltrue.references import names
 
 
-def edits(reference: Reference, root: str, start: str | None, old: str, new: str, base: str = "") -> tuple[Edit, ...]:
+def edits(
+    reference: Reference,
+    root: str,
+    start: str | None,
+    old: str,
+    new: str,
+    base: str = "",
+    is_folder: bool | None = None,
+) -> tuple[Edit, ...]:
     """Returns the edits that turn the old path into the new one.
 
-    `start` is the folder that it was written from, or None if it was a tail. Empty when there is no safe way.
+    `start` is the folder that it was written from, or None if it was a tail. `is_folder` says what the new path
+    is, where that may have changed. Empty when there is no safe way.
     """
     written = reference.text.removesuffix(names.suffix_of(reference.text))
     if reference.form == "module":
         text = _module(written, old, new)
     else:
         text = _path(reference, written, root, start, old, new, base)
+        if text and is_folder is not None and is_folder == (names.extension(written) in names.EXTENSIONS):
+            text = text if written.endswith("/...") else text.rstrip("/") + "/" * is_folder
     if text is None or text == written:
         return ()
     if "{" in written and not globs.is_glob(written):
@@ -50,7 +61,9 @@ def _path(
             text = posixpath.relpath(f"/{new}", f"/{base}") if places.inside(f"/{new}", f"/{base}") else new
     if plain.startswith(("./", "@/")) and not text.startswith("../"):
         text = plain[:2] + text
-    if not names.extension(plain) and plain.rstrip("/").rpartition("/")[2] != old.rpartition("/")[2]:
+    if not names.extension(plain) and plain.rpartition("/")[2] == posixpath.splitext(old)[0].rpartition("/")[
+        2
+    ] != posixpath.basename(old):
         text = posixpath.splitext(text)[0]  # written as an import, without its extension
     text += "/..." if plain.endswith("/...") else _slash(plain)
     if reference.form == "link" and " " not in written:
@@ -83,10 +96,18 @@ def _module(written: str, old: str, new: str) -> str | None:
 
 
 def _list_item(reference: Reference, written: str, text: str) -> tuple[Edit, ...]:
-    """Renames one item of `a/{b,c}.py`, if the new path fits the rest of the list."""
+    """Renames one item of `a/{b,c}.py`, or else the folder before the list.
+
+    The kind's review checks the other items.
+    """
     before, _, rest = written.partition("{")
     items, _, after = rest.partition("}")
-    if "{" in after or not (text.startswith(before) and text.endswith(after)):
+    if "{" in after or not text.endswith(after):
+        return ()
+    own = reference.target.rstrip("/").removeprefix(before.removeprefix("@/")) + _slash(written)
+    if before and text.endswith(own) and (new := text.removesuffix(own)) != before and new[-1:] in ("", before[-1]):
+        return (Edit(reference.line, reference.column, before, new),)
+    if not text.startswith(before):
         return ()
     old, new = (path[len(before) : len(path) - len(after)] for path in (reference.target, text))
     at = f",{items.replace(' ', ',')},".find(f",{old},")

@@ -9,7 +9,7 @@ from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict, join
 from stilltrue.references.kinds import base_folders
 from stilltrue.references.kinds.base_folders import Search
-from stilltrue.references.kinds.path import evidence, excuses, patterns, revived, rewrite
+from stilltrue.references.kinds.path import evidence, excuses, patterns, replacing, revived, rewrite, successors
 from stilltrue.references.names import is_foreign, is_vendored
 from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.history import PathOutcome
@@ -136,20 +136,13 @@ def _means_the_other(
 def _broken(
     view: RepositoryView, case: Case, outcome: PathOutcome, start: str | None, by_tail: bool = False
 ) -> Verdict:
-    reference = case.reference
     if excuses.is_excused(view, case, outcome, by_tail) or (
         not outcome.successor and evidence.is_output(view, outcome.path)
     ):
         return SILENT
-    uncommitted = evidence.is_uncommitted(view, outcome)
-    verdict = Verdict("removed", outcome.path, f"{outcome.path} was removed", outcome.commit, uncommitted=uncommitted)
-    if outcome.successor:
-        if reference.form == "tree" and start and not view.files.has(start):
-            start = (evidence.outcome(view, start) or PathOutcome(start, None, None)).successor or start
-        edits = rewrite.edits(reference, view.root, start, outcome.path, outcome.successor, case.file.base)
-        message = f"{outcome.path} is now {outcome.successor}"
-        verdict = verdict._replace(status="moved", message=message, moved_to=outcome.successor, edits=edits)
-    return SILENT if not start and excuses.is_used_at_run_time(view, case, outcome) else verdict
+    if not start and excuses.is_used_at_run_time(view, case, outcome):
+        return SILENT
+    return replacing.of_dead(view, case, outcome, start)
 
 
 def _respelled(view: RepositoryView, case: Case, search: Search, exact: dict[str, str]) -> Verdict | None:
@@ -211,7 +204,8 @@ def _unknown(view: RepositoryView, case: Case, search: Search, exact: dict[str, 
     is_bare_name = is_file and reference.form not in excuses.EXACT_FORMS and "/" not in target
     if not presented or (is_bare_name and excuses.is_in_code(view, target)):
         return SILENT
-    return Verdict("unknown", path, f"{path} does not exist, and {view.history.never_had}")
+    verdict = Verdict("unknown", path, f"{path} does not exist, and {view.history.never_had}")
+    return replacing.offering(view, case, verdict, exact[path], successors.of(view, path, None))
 
 
 def _has_own_folder(view: RepositoryView, path: str, start: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import islice
 
 from stilltrue.git.log import Change
 from stilltrue.references import names
@@ -11,13 +12,17 @@ from stilltrue.references.manifests.table import is_manifest
 from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import CODE, Occurrence, Scope
-from stilltrue.references.source import swaps
+from stilltrue.references.source import near_names, swaps
 from stilltrue.references.source.comments import is_live, is_used
 from stilltrue.references.source.definitions import definition, is_declared, is_local
 
 _BESIDE_CODE = Scope(("test", "sample", "record", "prose"), most=40, is_sample=True)
 _OWN = Scope(("code", "test"))
 _SKILL = re.compile(r"\.[\w-]+/skills/[^/]+/")  # the names in one skill's scripts are nothing to another
+_DECLARES = re.compile(
+    r"^(?:[A-Z]\w* ?=|(?:export|pub|public|private|internal|static|async|def|class|func|function|fn|fun|type|"
+    r"interface|struct|enum|module)\b)"
+)
 _KEY_SHAPE = re.compile(r"\w[\w.:-]*\w")
 # A CI service, the system or a common tool gives these their meaning, whether or not this code reads them.
 _SUPPLIED = re.compile(
@@ -63,6 +68,9 @@ def renamed(view: RepositoryView, case: Case, verdict: Verdict, changes: list[Ch
             is_new = not following.accepted(change.path, old, swap.word, is_live)
             if is_new or swap.is_sure:
                 found.setdefault(swap.word, swap.is_sure and is_new)
+    if changes and not any(found.values()):
+        likely = _likely(view, name, changes[0], shape)
+        found = dict.fromkeys((*(word for word in likely if word in found), *found, *likely), False)
     view.words.expect(*found)
     alive = [word for word in found if view.words.find(word, is_live, _OWN)]
     written = [re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", word, text, count=1) for word in alive]
@@ -71,6 +79,41 @@ def renamed(view: RepositoryView, case: Case, verdict: Verdict, changes: list[Ch
             status="moved", message=f"{name} is now {alive[0]} (it was in {verdict.path})", replacement=written[0]
         )
     return verdict._replace(suggestions=written[:3])
+
+
+def _likely(view: RepositoryView, name: str, change: Change, shape: re.Pattern[str]) -> list[str]:
+    """Returns related names that the callers use now or that the commit defined, then namesakes in the same file."""
+    old, new = view.past.blob(change.old_blob), following.new_side(view, change)
+    before = set(shape.findall(old.decode(errors="replace")))
+    called = following.stand_ins(view, change, name, shape)
+    added = view.past.remember(change.commit, f"defines near {change.path}", lambda: _added(view, change))
+    own = [word for word, path in added if path == change.path]
+    related = near_names.closest(name, (word for word, _ in added), near_names.RELATED)
+    kept = near_names.closest(name, before.intersection(shape.findall(new.decode(errors="replace"))))
+    return [
+        *(word for word in called if word in dict(added) or near_names.likeness(name, word) >= near_names.RELATED),
+        *related[:3],
+        *(own if len(own) == 1 else ()),
+        *[word for word in kept if following.accepted(change.path, new, word, lambda one: bool(definition(one)))][:2],
+    ]
+
+
+def _added(view: RepositoryView, change: Change) -> list[tuple[str, str]]:
+    """Returns each name that the commit declared in a file of the same sort, with that file."""
+    found: list[tuple[str, str]] = []
+    ending = names.extension(change.path)
+    for one in view.lines.nearest(change.commit, change.path, lambda c: CODE.has(c.path) and c.path.endswith(ending))[
+        :20
+    ]:
+        lines = view.lines.of(one)
+        known = set(swaps.IDENTIFIER.findall("\n".join(lines.removed)))
+        for line in lines.added[:1500]:
+            words = (
+                word for word in swaps.IDENTIFIER.finditer(line, 0, 80) if len(word[0]) > 3 and word[0] not in known
+            )
+            spots = (Occurrence(one.path, line, word.start(), word[0]) for word in words if _DECLARES.search(line))
+            found += islice(((spot.word, one.path) for spot in spots if is_declared(spot)), 1)
+    return found[:300]
 
 
 def _removed(anchor: Occurrence) -> Verdict:

@@ -1,0 +1,44 @@
+"""The part of a file's change that bears on a memory, cut to size."""
+
+import difflib
+from collections.abc import Collection
+
+from stilltrue.language import words
+
+_MAX_LINE_CHARS = 160
+_MAX_LINES = 5000  # comparing more takes seconds
+
+
+def telling(old: str, new: str, word: str, terms: Collection[str], most: int) -> str:
+    """Returns at most so many lines of the difference: those around the word, or else those with the most terms."""
+    before, after = (text.splitlines()[:_MAX_LINES] for text in (old, new))
+    hunks: list[list[str]] = []
+    for line in list(difflib.unified_diff(before, after, n=2, lineterm=""))[2:]:
+        hunks.append([line]) if line.startswith("@@") else hunks[-1].append(line)
+
+    def worth(line: str) -> int:
+        found = 5 * (bool(word) and word in line) + len(set(words.terms(line[:_MAX_LINE_CHARS])).intersection(terms))
+        return found * {"-": 3, "+": 2, " ": 1}.get(line[0], 0)
+
+    scored = [(list(map(worth, hunk)), hunk) for hunk in hunks]
+    shown: list[str] = []
+    for scores, hunk in sorted(scored, key=lambda row: -max(row[0])):
+        if (room := most - len(shown)) < 6 or (shown and not max(scores)):
+            break
+        shown += [hunk[0], *_cut(hunk[1:], scores[1:], room - 1)]
+    return "\n".join(line if len(line) <= _MAX_LINE_CHARS else line[:_MAX_LINE_CHARS] + "…" for line in shown)
+
+
+def _cut(lines: list[str], scores: list[int], room: int) -> list[str]:
+    """Keeps the best stretch of what was taken out, and the best of what was put in."""
+    if len(lines) <= room:
+        return lines
+    sides = [own for sign in "-+" if (own := [at for at, line in enumerate(lines) if line[0] == sign])]
+    size, kept = max(1, (room - 3) // len(sides)), set[int]()
+    for own in sides:
+        start = max(0, max(own, key=lambda at: scores[at]) - size // 3)
+        kept.update(range(start, min(start + size, len(lines))))
+    shown = []
+    for at, line in enumerate(lines):
+        shown += [line] if at in kept else ["…"] if at - 1 in kept or at == 0 else []
+    return shown
