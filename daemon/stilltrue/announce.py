@@ -98,7 +98,8 @@ def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequ
     else:
         lines = [f"{name}: {'the first scan found ' if kind == 'scan' else ''}{memories} out of date"]
     grouped = causes.of(findings)
-    if len(grouped) == 1 and not grouped[0].is_one_thing and not findings[0].cause:  # the first line has said as much
+    is_only_the_commit = len(grouped) == 1 and not grouped[0].is_one_thing and not findings[0].cause
+    if len(findings) <= _LISTED or is_only_the_commit:
         grouped = [causes.Cause(finding.message, [finding]) for finding in findings]
     for title, (first, *others) in grouped[:_LISTED]:
         places_too = f" and {count(len(others), 'more place')}" if others else ""

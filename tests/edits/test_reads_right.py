@@ -26,6 +26,7 @@ def fixed(note, files, *moves):
         "`hooks/a.json` is not picked up.",
         "Loading via `hooks/a.json` instead breaks discovery.",
         "A common mistake is to write `hooks/a.json`.",
+        "Write it all into a file called `hooks/a.json`.",
         "`hooks/b.json` works; `hooks/a.json` is slow.",
     ],
 )
@@ -40,6 +41,7 @@ def test_a_sentence_about_the_name_itself_is_left_alone(note):
         ("`pkg/` has the public packages.", ["pkg/a.go"], [("pkg", "internal")], "internal/"),
         ("Put helpers in `pkg/util/`.", ["pkg/util/a.go"], [("pkg", "internal")], "internal/util/"),
         ("Stable code belongs in `stable/`.", ["stable/a.go"], [("stable", "beta")], "beta/"),
+        ("The deepest `GEMINI.md` wins.", ["GEMINI.md"], [("GEMINI.md", "NOTES.md")], "NOTES.md"),
         ("`jobs/` has the jobs.", ["jobs/a.go", "core/b.go"], [("jobs/a.go", "core/a.go")], "core/"),
         (
             "Follow `docs/plan.md`.",
@@ -92,6 +94,22 @@ def test_a_move_that_changes_the_meaning_is_only_suggested(note, files, moves, o
 )
 def test_a_folder_that_moved_is_written_once_and_in_line(note, right):
     assert fixed(note, APP, ("main", "apps/desktop")) == (right, [])
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Keep Node 20.1 for now.",
+        "Builds fail even though we still run Node 20.1.",
+        "Node 20.1 (the image is built on 22.4)",
+        "Node 20.1 (toolchain node20.1.3)",
+        "## Recent changes\n\n- Login: Node 20.1",
+    ],
+)
+def test_a_version_that_its_sentence_argues_about_is_not_written(note):
+    repo = Repo(files={".nvmrc": "20.1.3\n", "AGENTS.md": note})
+    repo.commit({".nvmrc": "22.4.1\n"})
+    assert repo.ask("fix", "--yes")["diff"] == ""
 
 
 def test_a_list_whose_items_parted_is_left_alone():

@@ -58,6 +58,12 @@ LIKELY = [
         {"web/fetcher.ts": None, "web/app.ts": "import { get } from './net/client';\n"},
         "web/net/client.ts",
     ),
+    (
+        "See `ui/badge.tsx`.",
+        {"ui/badge.tsx": WHOLE},
+        {"ui/badge.tsx": None, "ui/badge/styles.ts": WHOLE, "ui/badge/index.tsx": ...},
+        "ui/badge/index.tsx",
+    ),
     ("See `src/cart.py`.", {"src/cart.py": ..., "src/carts.py": ...}, {"src/cart.py": None}, "src/carts.py"),
     ("See `src/tokens.py`.", {"src/token.py": ...}, {}, "src/token.py"),
     ("See `src/tokens.py`.", {"lib/tokens.py": ...}, {}, "lib/tokens.py"),
@@ -139,6 +145,18 @@ def test_two_nearly_empty_files_are_no_move(comments):
     old, new = (f"{comments}---\nen:\n  hello: Hello world\n{more}" for more in ("", "  x: y\n"))
     change = {"config/en.yml": None, "config/views/x/en.yml": new}
     assert offers("See `config/en.yml`.", {"config/en.yml": old}, change) == (None, ["config/views/x/en.yml"])
+
+
+def test_a_file_that_was_shared_out_is_no_move():
+    topics = {
+        name: f"  {name}_pages:\n" + "".join(f"    {name}_{n}: Text number {n} for {name}\n" for n in range(4))
+        for name in "abc"
+    }
+    change = {"config/en.yml": None} | {f"config/{name}/en.yml": f"en:\n{text}" for name, text in topics.items()}
+    replacement, suggestions = offers(
+        "See `config/en.yml`.", {"config/en.yml": "en:\n" + "".join(topics.values())}, change
+    )
+    assert (replacement, sorted(suggestions)) == (None, sorted(change)[:3])
 
 
 @pytest.mark.parametrize(("old", "new"), [("src/auth.py", "src/tokens.py"), ("src/", "lib/")])

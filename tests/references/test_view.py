@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from stilltrue import textfile
 from stilltrue.check import reading
 from stilltrue.git import search
 from stilltrue.model import MemoryFile
@@ -20,7 +21,11 @@ NOTES = "- `src/a.py`\n- `src/b.py`\n- `make one`\n- `make two`\n- `load_one()`\
 
 def broken(repo, tree):
     file = MemoryFile("AGENTS.md", str(repo.path / "AGENTS.md"), "codex", "instructions")
-    cases = [Case(reference, file, "") for own in reading.read(file).references for reference in own]
+    cases = [
+        Case(reference, file, "")
+        for own in reading.read(file, lambda file: textfile.read_bytes(file.path)).references
+        for reference in own
+    ]
     with contextlib.closing(shared.opened(str(repo.path), tree)) as repository, ThreadPoolExecutor() as pool:
         verdicts = dispatch.judge_all(cases, repository, pool).verdicts
     return {case.reference.text for case, verdict in zip(cases, verdicts, strict=True) if verdict.is_finding}

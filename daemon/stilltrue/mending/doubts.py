@@ -4,6 +4,7 @@ What a sentence says about behaviour takes reading. These are the ones worth it.
 """
 
 import contextlib
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +19,8 @@ from stilltrue.references.repository.words import occurrences
 from stilltrue.references.source.definitions import definition
 
 _COMPARED = ("dependency", "version", "value", "count")  # the check has judged all that these say
-_LEAST = 0.1
+_LEAST = 0.05
+_A_REWRITE = 10  # lines
 _PER_LOST_TERM = 0.35
 _MAX_BYTES = 300_000
 _MAX_BLOCK_LINES = 120
@@ -38,8 +40,9 @@ class Doubt(NamedTuple):
 
     @property
     def weight(self) -> float:
-        # With nothing in common, the sentence may be about any part of the anchor, or none.
-        return self.share * (1 if self.anchor.word else 0.6) + _PER_LOST_TERM * min(len(self.lost), 3)
+        """A change to one line, or somewhere in a whole file, may be nothing to the sentence. Its lost words are."""
+        size = math.sqrt(min(1, self.share * (self.old.count("\n") + 1) / _A_REWRITE))
+        return self.share * size * (1 if self.anchor.word else 0.6) + _PER_LOST_TERM * min(len(self.lost), 3)
 
 
 def ranked(workspace: Workspace, memories: Iterable[Memory]) -> list[Doubt]:
@@ -49,8 +52,14 @@ def ranked(workspace: Workspace, memories: Iterable[Memory]) -> list[Doubt]:
     with contextlib.closing(ObjectReader(workspace.path)) as objects:
         versions = _Versions(objects, workspace.head)
         own = (max(_of(memory, versions), key=lambda one: one.weight, default=None) for memory in memories)
-        found = [doubt for doubt in own if doubt and doubt.weight >= _LEAST * 0.6]
-    return sorted(found, key=lambda doubt: (-doubt.weight, doubt.memory.file, doubt.line))
+        found = [doubt for doubt in own if doubt and doubt.weight >= _LEAST]
+    found.sort(key=lambda doubt: (-doubt.weight, doubt.memory.file, doubt.line))
+    repeats: Counter[tuple[str, str]] = Counter()
+    turns: list[tuple[int, int, Doubt]] = []
+    for doubt in found:  # every anchor has its turn before any has a second
+        turns.append((repeats[doubt.anchor[1:3]], len(turns), doubt))
+        repeats[doubt.anchor[1:3]] += 1
+    return [doubt for *_, doubt in sorted(turns)]
 
 
 class _Versions:
@@ -92,17 +101,18 @@ def _of(memory: Memory, versions: _Versions) -> Iterator[Doubt]:
 
 
 def _part(anchor: Anchor, text: str) -> str:
-    """Returns the block that defines the anchor's word, with blank lines in place of what stands above it."""
+    """Returns the block that defines the anchor's word, or all of the text if it has none."""
     if not anchor.word:
         return text
-    found = list(occurrences(anchor.path, text.encode(errors="replace"), anchor.word))
+    every = occurrences(anchor.path, text.encode(errors="replace"), anchor.word)
+    found = [one for one in every if not re.match(r"[:-]\w", one.after) and not re.search(r"\w[:-]$", one.before)]
     if not (own := next(filter(definition, found), found[0] if found else None)):
         return ""
     lines = text.split("\n")[own.line - 1 :][:_MAX_BLOCK_LINES]
     depth = len(lines[0]) - len(lines[0].lstrip())
     outside = re.compile(rf"\s{{0,{depth}}}(?![)\]{{}}]|end\b)\S")
     end = next((at for at, line in enumerate(lines) if at and outside.match(line)), len(lines))
-    return "\n" * (own.line - 1) + "\n".join(lines[:end])
+    return "\n".join(lines[:end])
 
 
 def _difference(old: str, new: str) -> float:

@@ -25,7 +25,7 @@ def telling(old: str, new: str, word: str, terms: Collection[str], most: int) ->
     for scores, hunk in sorted(scored, key=lambda row: -max(row[0])):
         if (room := most - len(shown)) < 6 or (shown and not max(scores)):
             break
-        shown += [hunk[0], *_cut(hunk[1:], scores[1:], room - 1)]
+        shown += ["@@", *_cut(hunk[1:], scores[1:], room - 1)]
     return "\n".join(line if len(line) <= _MAX_LINE_CHARS else line[:_MAX_LINE_CHARS] + "…" for line in shown)
 
 

@@ -1,5 +1,6 @@
 """Puts each reference before the judge of its kind, and applies its tone to the verdict."""
 
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from itertools import groupby
@@ -61,10 +62,13 @@ def apply_tone(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
 
 
 def _is_contradicted(case: Case, verdict: Verdict) -> bool:
-    """Returns True for a rule that the code may be breaking, and for a line that names the old and the new apart."""
-    new = verdict.replacement or next((edit.new for edit in verdict.edits), "")
-    is_named = bool(new) and f"`{new}`" in case.line and case.reference.form != "link"
-    return is_named or (verdict.status == "outdated" and case.reference.is_rule)
+    """Returns True for a rule that the code may be breaking, and for a line that tells the old from the new."""
+    reference, new = case.reference, verdict.replacement or next((edit.new for edit in verdict.edits), "")
+    if verdict.status != "outdated":
+        return bool(new) and f"`{new}`" in case.line and reference.form != "link"
+    rest = f"{case.line[: reference.column - 1]} {case.line[reference.column - 1 + len(reference.text) :]}"
+    dotted = (re.escape(number) for number in (new, reference.text) if "." in number)
+    return reference.is_rule or any(re.search(rf"(?<![\d.]){number}(?!\d)", rest) for number in dotted)
 
 
 def _tone(reference: Reference) -> str:

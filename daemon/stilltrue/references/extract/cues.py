@@ -324,7 +324,8 @@ CUES = (
     Cue(
         "quiet",
         "context",
-        r"^\W*(?:planned|proposed|future|roadmap|change ?log|release notes|(?:version |change )?history\W*$|"
+        r"^\W*(?:planned|proposed|future|roadmap|change ?log|recent changes|release notes|(?:version |"
+        r"change )?history\W*$|"
         r"before\W*$|old\b)",
         "## Roadmap\n\n- X",
         "## Before you commit\n\n- X",
@@ -384,7 +385,9 @@ CUES = (
     Cue(
         "rule",
         "clause",
-        r"\b(?:must|should|keep|stay|stick|pin|pinned|always|never|only|exceed|do not|don['’]t)\b|必须|保持",
+        r"\b(?:must|should|prefer|favou?r|still|though|although|because|keep|stay|stick|pin|pinned|always|never|only|"
+        r"exceed|do not|don['’]t)\b|"
+        r"必须|保持",
         "Keep it at X.",
         "It is at X.",
     ),
@@ -429,7 +432,8 @@ CUES = (
     Cue(
         "naming",
         "clause",
-        r"\b(?:name|call|calling|spell|spelling|renaming) (?:it|them|the \w+ file)(?: to| as)? $",
+        r"\b(?:name|call|calling|spell|spelling|renaming) (?:it|them|the \w+ file)(?: to| as)? $|\ban? (?:file|"
+        r"folder) called \W?$",
         "Calling it X is best.",
         "Call it from X.",
     ),
@@ -446,7 +450,8 @@ CUES = (
     Cue(
         "naming",
         "clause",
-        r"\bnam(?:e|es|ed|ing)\b.*(?:\beg\b|such as|\blike\b|for example)|\bnam(?:ed|ing)\b|(?:camel|pascal|snake|"
+        r"\bnam(?:e|es|ed|ing)\b.*(?:\beg\b|such as|\blike\b|for example)|\bnam(?:ed|ing)\b|\b(?:relative|absolute)"
+        r" (?:path|link|import)s?\b|(?:camel|pascal|snake|"
         r"kebab)[ _-]?case",
         "Name it well, e.g. X.",
         "The name is in X.",

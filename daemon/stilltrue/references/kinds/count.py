@@ -88,7 +88,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         else:
             verdict = _in_file(view, case, path, lambda data, path=path: _entries(path, data, details["nouns"]))  # type: ignore[misc]
         if verdict.status != "silent":
-            return verdict
+            return verdict if path in named else verdict.in_doubt()
     return SILENT
 
 
@@ -96,7 +96,7 @@ def _namesakes(view: RepositoryView, case: Case, named: Sequence[str]) -> list[s
     """Returns the folders and data files that the count may be about although its line does not name them."""
     details = case.reference.details
     beside = [posixpath.dirname(path) for path in named if "/" in path and not view.files.is_folder(path)]
-    if int(case.reference.target) < _MIN_UNNAMED:
+    if int(case.reference.target) < _MIN_UNNAMED or case.file.role == "procedure":
         return []
     nouns = [noun for noun in details["nouns"] if noun not in _FILES]
     plurals = (

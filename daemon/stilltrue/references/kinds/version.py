@@ -176,6 +176,8 @@ def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Decla
         # "React 18+" is still true of 19. Only a change to a runtime's own floor can make it false.
         is_warning=case.reference.details["is_floor"] and not is_wrong,
     )
+    if verdict.is_warning and not is_raised:  # "use the APIs of 15+" holds although 14 is supported now
+        verdict = verdict.in_doubt()
     anchor = homes.get(now.path, anchors[0])
     path = now.path if followed else anchor.path
     holds = declared.test_for(view, path, partial(_is_anchor, case, key, anchor.declaration.subject))

@@ -30,7 +30,7 @@ class Files:
             return self.is_known(path) or path.lower() not in map(str.lower, named)
         if not self.is_tracked(path):
             return False
-        if self._bits(path) & path_index.OPAQUE and self.has_folder(path):  # a submodule that is not checked out
+        if self._bits(path) & path_index.SUBMODULE:  # it is not checked out
             return True
         self._recorder.note("always")
         return path in self._repository.outside_sparse_checkout

@@ -7,10 +7,11 @@ from stilltrue.paged_map import PagedMap
 # What a path is, as bits. In the commit it can be a file while on disk it is a folder.
 TRACKED_FILE, TRACKED_FOLDER, DISK_FILE, DISK_FOLDER = 1, 2, 4, 8
 OPAQUE = 16  # a tracked link or a submodule
+SUBMODULE = 32
 TRACKED, ON_DISK = TRACKED_FILE | TRACKED_FOLDER, DISK_FILE | DISK_FOLDER
 FILE, FOLDER = TRACKED_FILE | DISK_FILE, TRACKED_FOLDER | DISK_FOLDER
 
-_OF_MODE = {"040000": TRACKED_FOLDER, "120000": TRACKED_FILE | OPAQUE, "160000": TRACKED_FILE | OPAQUE}
+_OF_MODE = {"040000": TRACKED_FOLDER, "120000": TRACKED_FILE | OPAQUE, "160000": TRACKED_FILE | OPAQUE | SUBMODULE}
 
 
 def parents(path: str) -> Iterator[str]:

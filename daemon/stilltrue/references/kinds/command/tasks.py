@@ -161,10 +161,12 @@ def _in_other_runners(view: RepositoryView, case: Case, task: Task) -> list[str]
         return []
     folder = posixpath.dirname(task.path)
     return [
-        f"{command} {task.name}"
+        f"{command} {name}"
         for tool, command in _PLAIN_CALLS.items()
         for path in (posixpath.join(folder, name) for name in TASK_FILES[tool].names)
-        if tool != task.tool and view.files.is_tracked(path) and task.name in targets(view, tool, path).names
+        if tool != task.tool and view.files.is_tracked(path)
+        for name in sorted(targets(view, tool, path).names)
+        if near_names.likeness(task.name, name) == 1
     ]
 
 

@@ -10,7 +10,7 @@ from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.view import RepositoryView
 
 EXACT_FORMS = ("link", "import")
-_AGENT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # in running text, a kind of file
+AGENT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # in running text, a kind of file
 _SEARCHABLE = re.compile(r"\w[\w.-]*\w", re.ASCII)
 _SCAFFOLD = re.compile(r"(?:^|/)(?:templates?|scaffolds?|skeleton|starters?|boilerplate)/")
 _CLAUSE_END = r"\s*(?:$|[,.;:(#]|\b(?:and|but|as|since|because|so|in|on)\b)"
@@ -37,7 +37,7 @@ def is_excused(view: RepositoryView, case: Case, outcome: PathOutcome, by_tail: 
     excuses = (
         names.is_local(outcome.path),
         reference.form == "code" and (by_tail or case.file.role == "procedure"),
-        reference.form == "prose" and name in _AGENT_FILES,
+        reference.form == "prose" and name in AGENT_FILES,
         reference.form not in EXACT_FORMS and re.fullmatch(r"/[\w-]+", reference.target),  # a route or a slash command
         is_loose(case) and (outcome.successor or "").endswith(f"/{name}"),
         _was_untracked(outcome),

@@ -9,6 +9,9 @@ from stilltrue.model import Commit, Edit
 from stilltrue.references import names
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.kinds.path import evidence, rewrite, successors
+from stilltrue.references.kinds.path.excuses import AGENT_FILES
+from stilltrue.references.kinds.path.successors import Successor
+from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.path_index import parents
 from stilltrue.references.repository.view import RepositoryView
@@ -31,11 +34,15 @@ def of_dead(view: RepositoryView, case: Case, outcome: PathOutcome, start: str |
     new = outcome.successor or (commit and successors.converted(view, path, commit))
     if not new:
         return offering(view, case, verdict, start, _by_names(view, case, successors.of(view, path, commit)))
+    split = verdict._replace(message=f"{path} was split")
     verdict = verdict._replace(status="moved", message=f"{path} is now {new}", moved_to=new)
     if _became_package(view, case, path, new):
         return verdict._replace(edits=_edits(view, case, start, path, posixpath.dirname(new)))
+    if heirs := _heirs_of_name(view, path, new, commit):
+        return offering(view, case, verdict, start, [*heirs, new])
     if parts := _parts(view, path, new, commit):
-        return offering(view, case, verdict, start, _by_names(view, case, parts))
+        likely = _by_names(view, case, [part.path for part in parts])
+        return offering(view, case, verdict if parts[0].share >= 0.5 else split, start, likely)
     verdict = verdict._replace(edits=_edits(view, case, start, path, new))
     is_run = case.reference.kind == "command" and names.extension(path) != names.extension(new)
     return verdict.in_doubt() if is_run or changes_meaning(view, case, path, new, commit) else verdict
@@ -56,7 +63,7 @@ def changes_meaning(view: RepositoryView, case: Case, old: str, new: str, commit
     if not _RETIRED.isdisjoint(differing.intersection(new.lower().split("/"))):
         return True
     if not view.files.is_folder(new):
-        return False
+        return case.reference.target in AGENT_FILES and posixpath.basename(new) != case.reference.target
     is_renamed = near_names.likeness(posixpath.basename(old), posixpath.basename(new)) < near_names.RELATED
     has_new_standing, is_rule = not _STANDING.isdisjoint(differing), case.reference.is_rule
     is_merged = view.past.had(f"{commit.id}^", new) if commit else view.files.is_tracked(new)
@@ -96,19 +103,38 @@ def _became_package(view: RepositoryView, case: Case, old: str, new: str) -> boo
     """Returns True if `a.py` is now `a/__init__.py` among other files, and the text can name a folder instead."""
     folder, reference = successors.stem(old), case.reference
     is_name = reference.kind == "path" and reference.form in ("span", "prose", "tree") and not reference.fragment
-    is_package = new.startswith(folder) and _PACKAGE_FILE.fullmatch(new, len(folder))
-    return bool(is_name and is_package and len(view.files.in_folder(folder)) > 1)
+    return is_name and _is_package_file(new, folder) and len(view.files.in_folder(folder)) > 1
 
 
-def _parts(view: RepositoryView, old: str, new: str, commit: Commit | None) -> list[str]:
-    """Returns the files that a file was split into, although git calls one of them its new name."""
-    if not commit or posixpath.basename(old) == posixpath.basename(new) or view.files.is_folder(new):
+def _heirs_of_name(view: RepositoryView, old: str, new: str, commit: Commit | None) -> list[str]:
+    """Returns the files that the commit added under the old one's name, while its content went to another name."""
+    name, folder = posixpath.basename(old), successors.stem(old)
+    if not commit or name == posixpath.basename(new) or names.is_generic(name) or view.files.is_folder(new):
         return []
-    found = successors.of_file(view, old, commit)
-    own = max((one.share for one in found if one.path == new), default=1)
-    others = [one for one in found if one.path != new and one.share]
-    is_split = min(1 - own, sum(one.share for one in others)) >= _SPLIT
-    return [new, *(one.path for one in others)] if is_split else []
+    added = (change.path for change in view.past.changes_in(commit) if change.status == "A" and change.path != new)
+    heirs = (path for path in added if posixpath.basename(path) == name or _is_package_file(path, folder))
+    # An empty `__init__.py` has only made the folder a package.
+    return [path for path in heirs if role_of(path) == role_of(old) and (view.files.read(path) or b"").strip()]
+
+
+def _is_package_file(path: str, folder: str) -> bool:
+    return path.startswith(folder) and _PACKAGE_FILE.fullmatch(path, len(folder)) is not None
+
+
+def _parts(view: RepositoryView, old: str, new: str, commit: Commit | None) -> list[Successor]:
+    """Returns the files that a file was split into, although git calls the first of them its new name."""
+    if not commit or view.files.is_folder(new):
+        return []
+    changes = (
+        view.past.changes_in(commit) if view.past.read(f"{commit.id}^", old) != view.past.read(commit.id, new) else []
+    )
+    own = successors.shares(view, old, [change for change in changes if change.path in (old, new)]).get(new, 1)
+    others = (
+        [one for one in successors.of_file(view, old, commit) if one.path != new and one.share]
+        if own <= 1 - _SPLIT
+        else []
+    )
+    return [Successor(new, own), *others] if sum(one.share for one in others) >= _SPLIT else []
 
 
 def _by_names(view: RepositoryView, case: Case, paths: Sequence[str]) -> list[str]:

@@ -79,8 +79,8 @@ def _slash(written: str) -> str:
 
 
 def _tail(old: str, tail: str, new: str) -> str:
-    if "/" not in tail and old.rpartition("/")[2] != new.rpartition("/")[2]:
-        return new.rpartition("/")[2]
+    if "/" not in tail and old.rpartition("/")[2] != (name := new.rpartition("/")[2]):
+        return "/".join(new.split("/")[-2:]) if names.is_generic(name) else name
     above = old[: len(old) - len(tail)]
     return new.removeprefix(above) if "/" in tail else new.rpartition("/")[2]
 

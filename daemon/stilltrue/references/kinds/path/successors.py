@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.git.log import Change
@@ -31,7 +31,7 @@ class Successor(NamedTuple):
 
 
 def stem(path: str) -> str:
-    return posixpath.splitext(path)[0]
+    return posixpath.splitext(path)[0] if names.extension(path) in names.EXTENSIONS else path
 
 
 def is_same_sort(one: str, other: str) -> bool:
@@ -48,7 +48,7 @@ def of(view: RepositoryView, path: str, commit: Commit | None) -> list[str]:
     is_split = stem(path) != path and view.files.is_folder(stem(path))
     if is_split and (not commit or any(one.startswith(f"{stem(path)}/") for one in found[:1]) or not found):
         found.insert(0, stem(path))
-    ordered = dict.fromkeys((*found, *namesakes(view, path)))
+    ordered = dict.fromkeys((*found, *_namesakes(view, path, bool(commit))))
     return [one for one in ordered if one != path and view.files.has(one)][:_MOST]
 
 
@@ -69,17 +69,20 @@ def converted(view: RepositoryView, path: str, commit: Commit) -> str | None:
     return _current(view, added[0]) if len(added) == 1 else None
 
 
-def namesakes(view: RepositoryView, path: str) -> Iterator[str]:
+def _namesakes(view: RepositoryView, path: str, is_dead: bool) -> Iterator[str]:
     """Yields the paths with nearly this name in the same folder, then those with this very name elsewhere."""
     folder, name = posixpath.split(path)
     beside = view.files.in_folder(folder)
     yield from (other for other in beside if stem(other) == stem(path))
     same_sort = {stem(posixpath.basename(other)): other for other in beside if is_same_sort(path, other)}
     yield from (same_sort[near] for near in near_names.closest(stem(name), same_sort)[:2])
-    tails = ["/".join(path.split("/")[-2:]), *([] if names.is_generic(name) else [name])]
+    tails = [
+        "/".join(path.split("/")[-2:]),
+        *([] if names.is_generic(name) or (is_dead and stem(name) == name) else [name]),
+    ]
     for tail in tails:
         if 0 < len(found := [one for one in view.files.ending_in(tail) if not names.is_foreign(one, tail)]) <= 3:
-            yield from found
+            yield from sorted(found, key=lambda one: -shared_depth(path, one))
 
 
 def _current(view: RepositoryView, path: str) -> str | None:
@@ -92,8 +95,9 @@ def _in_commit(view: RepositoryView, path: str, commit: Commit) -> list[tuple[st
     deleted = next((change for change in changes if change.path == path and change.status == "D"), None)
     if deleted is None:
         return []
-    shares, scores = _shares(view, deleted, commit), Counter[str]()
-    for other, share in shares.items():
+    others = view.lines.nearest(commit, path, lambda change: change.status != "D" and _may_succeed(path, change.path))
+    taken, scores = shares(view, path, [deleted, *others]), Counter[str]()
+    for other, share in taken.items():
         scores[other] += round(300 * share)
     for other in _imported_instead(view, path, commit):
         scores[other] += 100
@@ -108,7 +112,7 @@ def _in_commit(view: RepositoryView, path: str, commit: Commit) -> list[tuple[st
         is_exchange = len(lost) == 1 and (len(added) == 1 or (is_beside and len(added) <= 4))
         if other in scores or is_named or is_exchange or other.startswith((f"{stem(path)}/", f"{stem(path)}.")):
             scores[other] += round(10 + 80 * alike + 20 * is_beside)
-    return [(other, shares.get(other, 0)) for other, _ in scores.most_common(_MOST)]
+    return [(other, taken.get(other, 0)) for other, _ in scores.most_common(_MOST)]
 
 
 def _may_succeed(path: str, other: str) -> bool:
@@ -116,12 +120,13 @@ def _may_succeed(path: str, other: str) -> bool:
     return stem(path) == stem(other) or (is_same_role and is_same_sort(path, other))
 
 
-def _shares(view: RepositoryView, deleted: Change, commit: Commit) -> dict[str, float]:
-    """Returns, for each file that got a good part of the deleted one's lines, how large a part."""
-    old = {line for line in view.lines.of(deleted).removed if len(line) > 12 and not _is_import(line)}
-    others = view.lines.nearest(commit, deleted.path, lambda c: c.status != "D" and _may_succeed(deleted.path, c.path))
-    taken = {change.path: len(old.intersection(view.lines.of(change).added)) for change in others if old}
-    return {path: round(lines / len(old), 2) for path, lines in taken.items() if lines >= max(2, len(old) / 20)}
+def shares(view: RepositoryView, path: str, changes: Sequence[Change]) -> dict[str, float]:
+    """Returns, for each changed file that got a good part of the lines of one that was deleted, how large a part."""
+    removed = (line for change in changes if change.path == path for line in view.lines.of(change).removed)
+    old = {line for line in removed if len(line) > 12 and not _is_import(line)}
+    taken = {change.path: len(old.intersection(view.lines.of(change).added)) for change in changes if old}
+    least = max(1 if len(old) < 20 else 2, len(old) / 20)
+    return {other: round(lines / len(old), 2) for other, lines in taken.items() if lines >= least}
 
 
 def _is_import(line: str) -> bool:
