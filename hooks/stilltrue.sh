@@ -1,8 +1,15 @@
 #!/bin/sh
-# The part that stilltrue's git hooks share. $1 is the hook's name. It always ends with status 0.
+# The part that stilltrue's git hooks share. $1 is the hook's name, and $2 is set if git's settings name it. It
+# always ends with status 0.
 program=@PROGRAM@
 state=@STATE@
 [ -x "$program" ] || exit 0
+case $1 in
+post-commit | post-merge | post-checkout | post-rewrite) ;;
+*) exit 0 ;;
+esac
+# Git runs a hook from its settings even when it is told to run none.
+if [ -n "$2" ] && folder=$(git config core.hooksPath) && [ "${folder:-/dev/null}" = /dev/null ]; then exit 0; fi
 umask 077
 
 # Tell the daemon to look here. One file a repository, so the spool stays small with no daemon to empty it.
@@ -72,7 +79,7 @@ if (is_harmless); then exit 0; fi
 output=$state/hook-output.$$
 "$program" git-hook "$1" >"$output" &
 checker=$!
-(sleep "${STILLTRUE_HOOK_SECONDS:-2}" && kill -9 "$checker") >/dev/null 2>&1 &
+(sleep "${STILLTRUE_HOOK_SECONDS:-2}" && sleep 0.5 && kill -9 "$checker") >/dev/null 2>&1 &
 timer=$!
 if wait "$checker"; then cat "$output"; fi
 kill "$timer"

@@ -2,14 +2,16 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from stilltrue import causes, places
 from stilltrue.errors import GitFailure
-from stilltrue.git import layout
+from stilltrue.git import branches, layout
 from stilltrue.ledger import Ledger
+from stilltrue.ledger.notices import Told
 from stilltrue.model import USER_LEVEL, Commit, Finding, Workspace
 from stilltrue.terminal import count, gist, safe
+from stilltrue.workspaces import worktrees
 
 _LISTED = 3
 # Seconds without any activity before a notice is sent. Pulls and first scans come in runs, so they wait for the rest.
@@ -18,15 +20,17 @@ _QUIET_AFTER_COMMIT, _QUIET_IN_A_RUN = 0.15, 3.0
 
 def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
     """Raises a notice for the errors that the last check found and nobody was told of. Returns their texts."""
-    told = ledger.notices.told(workspace)
-    errors = _errors(ledger, workspace)
+    told, errors = ledger.notices.told(workspace), _errors(ledger, workspace)
     if not told and not errors:
         if not workspace.announced or workspace.announced_head != workspace.head:
             ledger.workspaces.announced(workspace)
         return []
-    gained = (
-        _gained(workspace) if any(f.id not in told or not told[f.id].present or f.obeyed_by for f in errors) else set()
-    )
+    news = [f for f in errors if f.id not in told or not told[f.id].present or f.obeyed_by or workspace.is_linked]
+    own = {finding.id for finding in worktrees.own_findings(workspace, news)}
+    others = {finding.id for finding in news} - own
+    if others and not own and not workspace.is_linked and not workspace.announced:
+        return []  # an old commit is checked out, so the first scan is still to come
+    gained, carried = (_gained(workspace), _carried_over(ledger, workspace, news)) if own else (set(), {})
     texts = []
     with ledger.transaction():
         current = ledger.workspaces.get(workspace.path)
@@ -34,17 +38,17 @@ def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
             return []  # whoever changed it announces it
         # A clone is first seen before it has any commit.
         is_first = not current.announced or (current.announced_head is None and current.head is not None)
+        if workspace.is_linked:  # earlier versions gave each worktree its own copy of the first scan
+            ledger.notices.untell(workspace, (id for id in others if id in told and told[id].kind == "scan"))
         groups: dict[tuple[str, Commit | None], list[Finding]] = {}
-        for finding in _untold(ledger, workspace):
+        for finding in _untold(ledger, workspace, own, carried):
             by_commit = finding.last_cause is not None and finding.last_cause.id in gained
-            kind = "scan" if is_first else "commit" if by_commit else "edit"
+            kind = "scan" if is_first and not workspace.is_linked else "commit" if by_commit else "edit"
             groups.setdefault((kind, finding.last_cause if kind == "commit" else None), []).append(finding)
         for (kind, commit), findings in groups.items():
             texts.append(_text(workspace, kind, commit, findings))
-            breakers = {finding.last_cause.id if finding.last_cause else None for finding in findings}
-            commit_id = breakers.pop() if len(breakers) == 1 and kind != "scan" else None
             notice = ledger.notices.add(
-                kind, workspace, now, texts[-1], commit=commit_id, quiet=_quiet(workspace, kind)
+                kind, workspace, now, texts[-1], commit=_commit_id(kind, findings), quiet=_quiet(workspace, kind)
             )
             ledger.notices.tell(workspace, notice, findings)
         ledger.workspaces.announced(workspace)
@@ -56,23 +60,86 @@ def _errors(ledger: Ledger, workspace: Workspace) -> list[Finding]:
     return [finding for finding in ledger.checks.findings(workspace) if finding.severity == "error"]
 
 
-def _untold(ledger: Ledger, workspace: Workspace) -> list[Finding]:
-    """Returns the errors that no notice has told of, and updates the record of those that one has."""
-    told, errors, new = ledger.notices.told(workspace), _errors(ledger, workspace), []
+def _breaker(finding: Finding) -> str | None:
+    return finding.last_cause.id if finding.last_cause else None
+
+
+def _commit_id(kind: str, findings: Sequence[Finding]) -> str | None:
+    breakers = set(map(_breaker, findings))
+    return breakers.pop() if len(breakers) == 1 and kind != "scan" else None
+
+
+def _carried_over(ledger: Ledger, workspace: Workspace, findings: Sequence[Finding]) -> dict[str, Told]:
+    """Returns what was told of each finding that has only come here from another branch or worktree.
+
+    A squash gives it another commit, while the one that was told never reaches this branch.
+    """
+    own, found = ledger.notices.told(workspace), {}
+    elsewhere = [ledger.notices.told(row) for row in ledger.workspaces.siblings(workspace)]
+    for finding in findings:
+        for was in (told[finding.id] for told in (own, *elsewhere) if finding.id in told):
+            is_elsewhere = was is not own.get(finding.id)
+            may_be_squashed = was.is_rejected or (is_elsewhere and was.present and not workspace.is_linked)
+            is_same = is_elsewhere and was.broken_by == _breaker(finding)
+            if is_same or (may_be_squashed and not _has(workspace, was.broken_by)):
+                found[finding.id] = was
+                break
+    return found
+
+
+def _has(workspace: Workspace, commit: str | None) -> bool:
+    from stilltrue.git import log
+
+    pair = (commit or "", workspace.head or "")
+    return not all(pair) or (
+        bool(log.resolve(workspace.path, pair[:1])) and log.ancestors(workspace.path, [pair])[pair]
+    )
+
+
+def _untold(ledger: Ledger, workspace: Workspace, own: Set[str], carried: Mapping[str, Told]) -> list[Finding]:
+    """Returns those of its `own` errors that no notice has told of, and keeps the other errors' notices true."""
+    told, errors, new, outdated = ledger.notices.told(workspace), _errors(ledger, workspace), [], set()
     for finding in errors:
-        was, breaker = told.pop(finding.id, None), finding.last_cause.id if finding.last_cause else None
+        was, breaker = told.pop(finding.id, None), _breaker(finding)
         is_obeyed = was is not None and finding.obeyed_by is not None and was.broken_by != breaker
         if was is None or is_obeyed or not (was.present or (breaker and was.broken_by == breaker)):
-            new.append(finding)
-        elif not was.present or was.broken_by != breaker:  # back with its branch, or its commit was amended
-            ledger.notices.tell(workspace, was.notice, [finding])
-            if was.broken_by and breaker:
-                ledger.notices.rewrite_commit(was.notice, was.broken_by, breaker)
+            if is_obeyed or (was := carried.get(finding.id)) is None:
+                new += [finding] if finding.id in own else []
+                continue
+            if workspace.is_linked and not was.is_rejected:
+                continue  # the notice stays with the checkout that had it first
+        elif was.present and was.broken_by == breaker:
+            continue
+        ledger.notices.tell(workspace, was.notice, [finding])  # back with its branch, amended, or merged from another
+        outdated.add(was.notice)
     ledger.notices.mark_absent(workspace, (id for id, was in told.items() if was.present))
+    _retell(ledger, workspace, errors, outdated)
     return new
 
 
+def _retell(ledger: Ledger, workspace: Workspace, errors: Sequence[Finding], outdated: Set[str]) -> None:
+    """Words these notices anew, and any that still names the place from which the workspace has moved."""
+    told, by_notice = ledger.notices.told(workspace), dict[str, list[Finding]]()
+    for finding in (finding for finding in errors if finding.id in told):
+        by_notice.setdefault(told[finding.id].notice, []).append(finding)
+    for notice_id, findings in by_notice.items():
+        notice = ledger.notices.get(notice_id)
+        if notice is None or (workspace.is_linked and notice.workspace != workspace.path):
+            continue
+        if notice_id in outdated or (workspace.path and not notice.text.endswith(safe(fix_command(findings[0])))):
+            commit_id = _commit_id(notice.kind, findings)
+            text = _text(
+                workspace,
+                notice.kind,
+                findings[0].last_cause if notice.kind == "commit" and commit_id else None,
+                findings,
+            )
+            ledger.notices.rewrite(notice._replace(text=text, commit=commit_id), workspace)
+
+
 def _gained(workspace: Workspace) -> set[str]:
+    if workspace.is_linked and not workspace.announced and (repository := layout.of(workspace.path)):
+        return branches.own_commits(repository, workspace.head or "") or set()
     if not workspace.announced or workspace.head in (None, workspace.announced_head):
         return set()
     from stilltrue.git import log
@@ -92,6 +159,7 @@ def _quiet(workspace: Workspace, kind: str) -> float:
 
 def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequence[Finding]) -> str:
     name = safe(os.path.basename(workspace.path)) or "Your user-level memory"
+    name = f"{safe(os.path.basename(workspace.repository))} ({name})" if workspace.is_linked else name
     memories = count(len({finding.memory for finding in findings}), "memory")
     if commit:
         lines = [f'{name}: {commit.id[:7]} "{gist(commit.subject, 60)}" made {memories} stale']

@@ -1,16 +1,19 @@
 """Looks over everything that stilltrue has set up on this machine, and names each problem with its remedy."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from stilltrue import clock, config, textfile
 from stilltrue.errors import Failure
+from stilltrue.git import layout
 from stilltrue.install import hooks, services
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem, Workspace
 from stilltrue.service import presence, registries
 from stilltrue.service.schedule import JobStatus, Schedule
+from stilltrue.workspaces import hook_list, worktrees
 
 _OVERDUE_SECONDS = 15 * 60
 
@@ -22,7 +25,8 @@ class Diagnosis(NamedTuple):
     watches: dict[str, Any]
     manager: services.ServiceManager
     workspaces: int
-    hooks: int  # workspaces that have them
+    worktrees: int  # those of them that stand under another checkout of their repository
+    hooks: int  # repositories that have them
     notices: int
     jobs: list[JobStatus]
     problems: list[Problem]
@@ -31,10 +35,13 @@ class Diagnosis(NamedTuple):
 def diagnose(ledger: Ledger, settings: config.Settings, now: float) -> Diagnosis:
     report, schedule, manager = presence.report(), Schedule(settings), services.manager()
     daemon, jobs = report or {}, list(schedule.statuses(ledger, now))
+    worktrees.forget_removed(ledger)
     rows = [row for row in ledger.workspaces.all() if not settings.excludes(row.path)]
+    repositories = worktrees.folded(rows)
     personal = ledger.workspaces.get(USER_LEVEL)
-    hooked = {root: failure for root, failure in hooks.recorded().items() if os.path.isdir(root)}
-    problems = [*settings.problems, *schedule.problems, *_of_workspaces([*rows, *filter(None, [personal])])]
+    hooked = _hooks(repositories)
+    problems = [*settings.problems, *schedule.problems, *_of_workspaces([*repositories, *filter(None, [personal])])]
+    problems += _of_workspaces(list(_with_own_problems(ledger, [row for row in rows if row not in repositories])))
     list(registries.folders(problems))
     problems += (*_of_service(report is not None, manager), *_of_hooks(hooked), *_of_jobs(jobs, now))
     told = {problem[:2] for problem in problems}
@@ -46,6 +53,7 @@ def diagnose(ledger: Ledger, settings: config.Settings, now: float) -> Diagnosis
         watches={"watched": 0, "swept": 0, **daemon.get("watches", {}), "limit": _watch_limit()},
         manager=manager,
         workspaces=len(rows),
+        worktrees=len(rows) - len(repositories),
         hooks=sum(not failure for failure in hooked.values()),
         notices=ledger.notices.count(),
         jobs=jobs,
@@ -55,6 +63,8 @@ def diagnose(ledger: Ledger, settings: config.Settings, now: float) -> Diagnosis
 
 def _of_workspaces(rows: Sequence[Workspace]) -> Iterator[Problem]:
     for row in rows:
+        if row.path and not worktrees.is_present(row) and (row.found_by == "submodule" or os.path.isdir(row.path)):
+            continue  # a submodule that is not checked out
         if row.path and not os.path.isdir(row.path):
             yield Problem(
                 row.path,
@@ -72,6 +82,28 @@ def _of_workspaces(rows: Sequence[Workspace]) -> Iterator[Problem]:
             )
 
 
+def _with_own_problems(ledger: Ledger, linked: Sequence[Workspace]) -> Iterator[Workspace]:
+    """Yields the worktrees that are there, without the problems that their repository has as well."""
+    for row in filter(worktrees.is_present, linked):
+        main = ledger.workspaces.siblings(row)[0]
+        own = tuple(problem for problem in row.problems if problem not in main.problems)
+        yield row._replace(problems=own, failure=None if main.failure else row.failure)
+
+
+def _hooks(rows: Sequence[Workspace]) -> dict[str, str]:
+    """Returns each repository that has the hooks or should have, with what is wrong with them."""
+    recorded, found = hooks.recorded(), {}
+    for root in dict.fromkeys((*recorded, *(row.path for row in rows))):
+        with contextlib.suppress(Failure):  # the workspace's own problem says so
+            if (repository := layout.of(root)) is None or repository.repository in found:
+                continue
+            if hooks.are_in(repository) and hook_list.is_wanted():
+                found[repository.repository] = ""
+            elif root in recorded:
+                found[repository.repository] = recorded[root] or "something removed or replaced them"
+    return found
+
+
 def _of_service(running: bool, manager: services.ServiceManager) -> Iterator[Problem]:
     if not running:
         remedy = (
@@ -83,11 +115,10 @@ def _of_service(running: bool, manager: services.ServiceManager) -> Iterator[Pro
 
 
 def _of_hooks(hooked: dict[str, str]) -> Iterator[Problem]:
+    if program := hooks.missing_program():
+        remedy = "run `stilltrue setup` or `stilltrue hooks install` with the program where it is now"
+        yield Problem("", f"the git hooks run {program}, which is gone, so they do nothing", remedy)
     for root, failure in hooked.items():
-        try:
-            failure = failure or ("" if hooks.is_intact(root) else "something removed or replaced them")
-        except Failure as error:
-            failure = str(error)
         if failure:
             yield Problem(
                 root,

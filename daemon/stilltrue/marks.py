@@ -57,7 +57,7 @@ def dismiss(ledger: Ledger, finding: Finding, now: float) -> None:
     with ledger.transaction():
         ledger.checks.dismiss(workspace, finding)
         ledger.memories.record(workspace, [MemoryEvent(finding.memory, now, "dismissed", finding.text)])
-        ledger.workspaces.invalidate(workspace.id)
+        _invalidate_checkouts(ledger, workspace)
 
 
 def disable(ledger: Ledger, memory: Memory, now: float, by: str = "user") -> None:
@@ -71,6 +71,7 @@ def enable(ledger: Ledger, memory: Memory, now: float) -> None:
     with ledger.transaction():
         ledger.usage.clear_strikes(workspace, memory)
         ledger.checks.undismiss(workspace, memory.id)
+        _invalidate_checkouts(ledger, workspace)
         _save(ledger, memory._replace(disabled_by=""), MemoryEvent(memory.id, now, "enabled"))
 
 
@@ -92,6 +93,11 @@ def feedback(ledger: Ledger, memory: Memory, helped: bool, now: float) -> bool:
             disable(ledger, memory, now, "feedback")
             return True
     return False
+
+
+def _invalidate_checkouts(ledger: Ledger, workspace: Workspace) -> None:
+    for checkout in (workspace, *ledger.workspaces.siblings(workspace)):
+        ledger.workspaces.invalidate(checkout.id)
 
 
 def _save(ledger: Ledger, memory: Memory, event: MemoryEvent) -> None:

@@ -145,6 +145,8 @@ class Finding(NamedTuple):
     obeyed_by: Commit | None = None  # a later commit that followed the stale memory
     choices: Sequence[tuple[Edit, ...]] = ()  # the edits for each of `suggestions`
     cause: str = ""  # what broke it together with others, if that is more than `message` says
+    held: str = ""  # why this checkout may not rewrite it
+    is_coming: bool = False  # a warning that will be an error once this branch is merged
     subject: Sequence[str] = ("", "")  # the file that it is about, and the word in that file if any
 
     @property
@@ -219,6 +221,12 @@ class Workspace(NamedTuple):
     problems: tuple[Problem, ...]
     memories: int
     references: int
+    repository: str = ""  # as `Layout.repository`; its own path without git, and empty until that is known
+
+    @property
+    def is_linked(self) -> bool:
+        """True for a linked worktree."""
+        return self.repository not in ("", self.path)
 
     def as_json(self) -> dict[str, object]:
         return {"path": self.path, "head": self.head, "memories": self.memories, "references": self.references}

@@ -9,7 +9,7 @@ from stilltrue.check.cache.invalidation import Invalidation
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.check.scan import Scan
 from stilltrue.formats import locations
-from stilltrue.git import layout
+from stilltrue.git import branches, layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, MemoryFile, Workspace
 
@@ -33,6 +33,10 @@ class CheckContext:
         # `check.staged` sets these two, and `head`, to have a commit judged in place of the work tree.
         self.staged: Mapping[str, TreeEntry] | None = None
         self.read: Callable[[MemoryFile], bytes] = lambda file: textfile.read_bytes(file.path)
+
+    @cached_property
+    def standing(self) -> branches.Standing:
+        return branches.standing(self.layout) if self.layout and self.head else branches.Standing(True)
 
     @cached_property
     def scan(self) -> Scan:

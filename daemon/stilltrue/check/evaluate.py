@@ -5,6 +5,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 
+from stilltrue.check import shared_memory
 from stilltrue.check.cache.invalidation import team_digest
 from stilltrue.check.cache.store import TOPICS
 from stilltrue.check.context import CheckContext
@@ -132,6 +133,9 @@ class Evaluation:
         ]
         with contextlib.closing(repository):
             judged = dispatch.judge_all(cases, repository, pool, load_history)
+        for case, verdict in zip(cases, judged.verdicts, strict=True):
+            if verdict.is_finding and shared_memory.is_shared(context.root, case.file):
+                judged.dependencies[case.memory].add(("checkout", ""))
         self._cache.set_dependencies(judged.dependencies)
         return sources, judged.verdicts
 

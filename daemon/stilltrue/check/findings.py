@@ -9,6 +9,7 @@ from stilltrue.check import offers
 from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Source, written_at
+from stilltrue.check.shared_memory import SharedMemory
 from stilltrue.language import words
 from stilltrue.ledger.memories import MemoryEvent
 from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
@@ -23,6 +24,7 @@ class Outcome:
     def __init__(self, context: CheckContext) -> None:
         self.workspace, self.head, self.now, self.team = context.workspace, context.head, context.now, context.team
         self._dismissed = context.ledger.checks.dismissed(context.workspace)
+        self._shared = SharedMemory(context)
         self._has_new_rules = not context.cache.is_usable
         self.changed: list[Memory] = []
         self.findings: list[Finding] = []
@@ -38,7 +40,8 @@ class Outcome:
         verified_at, verified_commit = (old.verified_at, old.verified_commit) if old else (None, None)
         if verified_at is None and claim.declared_verified:
             verified_at = clock.midnight(date.fromisoformat(claim.declared_verified))
-        findings = [] if disabled_by else list(self._findings(parsed, source, pairs, verified_at))
+        found = () if disabled_by else self._findings(parsed, source, pairs, verified_at)
+        findings = [self._shared.weigh(finding, parsed.file) for finding in found]
         anchors = tuple(
             dict.fromkeys(
                 Anchor(r.text, v.path, v.word, r.kind) for r, v in pairs if v.status == "holds" and r.tone != "quiet"
@@ -119,7 +122,7 @@ class Outcome:
                 verdict.obeyed_by,
                 list(choices.values()),
                 verdict.cause,
-                (verdict.path, verdict.word),
+                subject=(verdict.path, verdict.word),
             )
 
     def _is_ignored(self, reference: Reference, verdict: Verdict) -> bool:

@@ -5,12 +5,14 @@ import os
 from collections.abc import Sequence
 
 from stilltrue import clock, config
+from stilltrue.check.cache.store import CheckCache
 from stilltrue.check.context import CheckContext
 from stilltrue.errors import Failure, GitFailure, cause
+from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange, StoredFile
 from stilltrue.model import USER_LEVEL, Workspace
-from stilltrue.workspaces import hook_list, locate
+from stilltrue.workspaces import hook_list, locate, worktrees
 
 _ATTEMPTS = 64  # of several checks at once, one wins each round
 
@@ -32,6 +34,10 @@ def check(
         for _ in range(_ATTEMPTS):
             _require_present(root)
             workspace = locate.register(ledger, root, found_by)
+            if workspace.is_linked and not layout.is_root(root):
+                raise Failure(f"{root} is no longer a worktree of {workspace.repository}")
+            if workspace.checked_at is None and _seed(ledger, workspace):
+                workspace, after_commit = locate.register(ledger, root, found_by), False
             with contextlib.suppress(ConcurrentChange):
                 _attempt(CheckContext(ledger, workspace, settings, clock.now() if now is None else now), after_commit)
                 return locate.register(ledger, root, found_by)
@@ -43,7 +49,23 @@ def check(
 
 def present(ledger: Ledger, settings: config.Settings) -> list[str]:
     """Returns the known workspaces that are there now. One on an unmounted disk is skipped, not forgotten."""
-    return [row.path for row in ledger.workspaces.all() if os.path.isdir(row.path) and not settings.excludes(row.path)]
+    worktrees.forget_removed(ledger)
+    rows = sorted(ledger.workspaces.all(), key=lambda row: row.is_linked)  # a worktree starts from its main checkout
+    return [row.path for row in rows if worktrees.is_present(row) and not settings.excludes(row.path)]
+
+
+def _seed(ledger: Ledger, workspace: Workspace) -> bool:
+    """Starts a new checkout from what is known of another one of its repository. Returns False if none is known."""
+    siblings = ledger.workspaces.siblings(workspace)
+    if not siblings or (repository := layout.of(workspace.path)) is None:
+        return False
+    head, shallow = repository.head(), repository.shallow()
+    caches = [(row, cache) for row in siblings if row.head and (cache := CheckCache(ledger, row, shallow)).is_usable]
+    if not head or not caches:
+        return False
+    source, _ = min(caches, key=lambda pair: (not pair[1].is_valid, pair[0].is_linked, pair[0].head != head))
+    ledger.checks.seed(source, workspace)
+    return True
 
 
 def _require_present(root: str) -> None:
@@ -63,6 +85,7 @@ def _attempt(context: CheckContext, after_commit: bool) -> None:
 def _bring_up_to_date(context: CheckContext, after_commit: bool) -> None:
     ledger, workspace, invalidation = context.ledger, context.workspace, context.invalidation
     is_followed = context.head != workspace.head and _follow_head(context)
+    invalidation.of_checkout(context.standing)
     invalidation.of_memory_files(trust_times=after_commit)
     if not after_commit or invalidation.calls_for_a_walk():
         invalidation.of_disk(context.scan)
@@ -74,6 +97,8 @@ def _bring_up_to_date(context: CheckContext, after_commit: bool) -> None:
         evaluation.run()
         _require_same_head(context)
         _require_present(context.root)
+        if context.layout and not layout.is_root(context.root):
+            raise Failure(f"{context.root} was removed while it was being checked")
     elif is_followed:
         context.record_history()
     elif not invalidation.is_cache_changed and context.head == workspace.head:

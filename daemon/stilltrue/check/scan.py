@@ -28,6 +28,7 @@ class Scan:
         self.root, self._repository, self._settings = root, repository, settings
         self.team = team
         self.problems: list[Problem] = list(self.team.problems)
+        self._is_home = root == os.path.realpath(places.home())
         self.listing: list[str] = []
         self._links: list[str] = []
         if root != USER_LEVEL:
@@ -39,8 +40,9 @@ class Scan:
         return self._find(unlisted) if any(map(self.classify, unlisted)) else self._found
 
     def located(self) -> str:
-        """Returns a digest of which memory files there are."""
-        return textfile.digest(ascii([self._found, self.problems]).encode())
+        """Returns a digest of which memory files there are, which is the same in every worktree that has them."""
+        own = [file._replace(path=file.path.removeprefix(f"{self.root}/")) for file in self._found]
+        return textfile.digest(ascii([own, self.problems]).encode())
 
     def listed(self) -> str:
         """Returns a digest of which files there are."""
@@ -79,7 +81,8 @@ class Scan:
         named = filter(None, map(self.classify, {*self.listing, *unlisted, *self._behind_links()}))
         found = [file for file in sorted(named) if os.path.lexists(file.path)]
         found += (file for row in locations.outside(self.root, self._repository) for file in locations.files_in(*row))
-        if self.root == os.path.realpath(places.home()):
+        if self._is_home:
+            found = [file for file in found if not file.base]
             personal = {file.path for file in Scan(USER_LEVEL, None, self._settings).files()}
             found = [file for file in found if os.path.realpath(file.path) not in personal]
         return self._once(found)
@@ -102,8 +105,16 @@ class Scan:
     def _walk(self) -> None:
         # Breadth first, so that a huge tree loses only its deepest corners to the limit.
         queue, walked = deque([""]), 0
+        # A worktree that is being removed has lost its `.git` before its other files.
+        nested = {
+            f"{path}/".removeprefix(f"{self.root}/")
+            for path in (self._repository.worktrees() if self._repository else ())
+        }
+        nested.add(".claude/worktrees/")
         while queue and len(self.listing) + walked + len(queue) < MAX_ENTRIES:
             folder, walked = queue.popleft(), walked + 1
+            if folder in nested or (self._is_home and folder and folder.partition("/")[0] not in locations.FIRST_NAMES):
+                continue
             try:
                 with os.scandir(f"{self.root}/{folder}") as stream:
                     entries = {entry.name: entry for entry in stream}

@@ -1,9 +1,9 @@
 """The memories that a check judges: all of a workspace's, or only those that a change has put in doubt."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from stilltrue.check import reading
+from stilltrue.check import built_copies, reading
 from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance import identity
 from stilltrue.check.provenance.identity import ParsedMemory
@@ -25,7 +25,7 @@ class Selector:
         self._context, self._memories, self._workspace = context, context.ledger.memories, context.workspace
         self._tables, self._files = context.cache.tables, {file.name: file for file in context.files}
 
-    def everything(self, tracked: Iterable[str]) -> Selection:
+    def everything(self, tracked: Collection[str]) -> Selection:
         parsed: dict[str, list[Any]] = {}
         for name, *row in self._tables["claims"].whole().values():
             parsed.setdefault(name, []).append(row)
@@ -37,7 +37,10 @@ class Selector:
             pairs = sorted((_restored(*row) for row in parsed.get(file.name, ())), key=lambda pair: pair[0].line)
             return Document(old, [claim for claim, _ in pairs], [references for _, references in pairs])
 
-        documents = reading.load(self._context.scan, self._context.scan.files(tracked), self._context.read, cache)
+        context = self._context
+        files = context.scan.files(tracked)
+        files = built_copies.without(context.root, files, tracked) if context.layout else files
+        documents = reading.load(context.scan, files, self._context.read, cache)
         previous = self._memories.of(self._workspace, gone_too=True)
         self._tables.clear("claims")
         memories = self._without_skipped(self._identify(documents, previous))

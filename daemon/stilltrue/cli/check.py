@@ -17,6 +17,7 @@ from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Finding, Problem, Workspace
 from stilltrue.terminal import count
+from stilltrue.workspaces import worktrees
 
 
 @click.command(
@@ -58,12 +59,15 @@ def check_command(
         scopes += checking.everywhere(ledger, settings) if everywhere else []
         workspaces, failures = checking.check_each(ledger, scopes, settings)
         findings: list[Finding] = []
+        repositories = worktrees.folded(workspaces)
         for at, workspace in enumerate(workspaces):
             found = ledger.checks.findings(workspace)
             if staged and (next_commit := _next_commit(ledger, workspace, settings)):
                 found, workspaces[at] = next_commit[0], workspace._replace(problems=tuple(next_commit[1]))
             own = [scope for scope in scopes if scope.root == workspace.path]
             found = [finding for finding in found if any(scope.holds(finding.file) for scope in own)]
+            if everywhere and workspace not in repositories:
+                found = worktrees.own_findings(workspace, found)
             if since and workspace.path:
                 from stilltrue.check.since import broken_since
 
@@ -126,6 +130,7 @@ def _print(
         here = os.path.realpath(".") if os.path.exists(".") and findings else None
         for cause in causes.of(findings):
             click.echo(diagnostics.render(cause, here, colour="NO_COLOR" not in os.environ))
+        workspaces = worktrees.folded(workspaces)
         memories, references = sum(w.memories for w in workspaces), sum(w.references for w in workspaces)
         where = f" in {count(sum(bool(w.path) for w in workspaces), 'workspace')}" if len(workspaces) > 1 else ""
         if staged:

@@ -61,7 +61,7 @@ def _question(finding: Finding) -> str:
 
 
 def advice(findings: Sequence[Finding]) -> str:
-    errors = [finding for finding in findings if finding.severity == "error"]
+    errors = [finding for finding in findings if finding.severity == "error" and not finding.held]
     if fixable := sum(bool(finding.edits) for finding in errors):
         return (
             f"Run `stilltrue fix` to update {fixable} of them."

@@ -72,7 +72,9 @@ def _fix(mender: Mender, scope: checking.Scope, preview: bool, yes: bool, style:
     if style == "json":
         console.emit(applied=applied, fixed=[f.id for f in fixed], remaining=[f.id for f in left], diff=diff)
     elif findings:
-        console.warn(_by_hand(cause) for cause in causes.of(f for f in left if not f.edits and is_wanted(f)))
+        console.warn(
+            _by_hand(cause) for cause in causes.of(f for f in left if not (f.edits or f.held) and is_wanted(f))
+        )
     elif not conflicts and preview:
         console.warn(["nothing to fix"])  # standard output is for the diff alone
     elif not conflicts:

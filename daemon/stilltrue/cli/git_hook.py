@@ -5,16 +5,18 @@ import os
 import signal
 import sys
 
+from stilltrue import places
+
 _SINCE = {"post-commit": "HEAD^", "post-merge": "ORIG_HEAD"}
 _SHOWN = 10
+_START_UP = 0.15  # seconds
 
 
 def report(arguments: list[str]) -> None:
     """Prints what the new commits broke. It never fails, since the daemon will look again anyway."""
     signal.signal(signal.SIGALRM, _give_up)
     try:
-        # A little under the shell's timer, so that it can stop its own git processes.
-        signal.setitimer(signal.ITIMER_REAL, float(os.environ.get("STILLTRUE_HOOK_SECONDS") or 2) - 0.15)
+        signal.setitimer(signal.ITIMER_REAL, max(_seconds() - _START_UP, 0.001))
         text = _broken(arguments[0])
         signal.setitimer(signal.ITIMER_REAL, 0)
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
@@ -22,12 +24,24 @@ def report(arguments: list[str]) -> None:
         _skip_commit()
 
 
-def _give_up(*_: object) -> None:
-    from stilltrue.git import process
+def _seconds() -> float:
+    return float(os.environ.get("STILLTRUE_HOOK_SECONDS") or 2)
 
-    process.stop_all()
-    _skip_commit()
-    os._exit(0)
+
+def _give_up(*_: object) -> None:
+    """Ends the check. This runs in the middle of whatever it was doing, so its own modules may be half imported."""
+    try:
+        who = (
+            "the daemon will finish it"
+            if os.path.exists(places.state("daemon.json"))
+            else "no daemon is running, so run `stilltrue check`"
+        )
+        os.write(1, f"stilltrue: the check of this commit did not finish in {_seconds():g} s; {who}\n".encode())
+        if process := sys.modules.get("stilltrue.git.process"):
+            process.stop_all()
+        _skip_commit()
+    finally:
+        os._exit(0)
 
 
 def _skip_commit() -> None:
@@ -57,7 +71,9 @@ def _broken(hook: str) -> str:
     with ledgers.opened(optional=True) as ledger:
         row = run.check(ledger, root, settings, after_commit=True, found_by="hook")
         announce(ledger, row, clock.now())
-        errors = [finding for finding in ledger.checks.findings(row) if finding.severity == "error"]
+        errors = [
+            finding for finding in ledger.checks.findings(row) if finding.severity == "error" or finding.is_coming
+        ]
     new = {commit.id for commit in log.commits(root, f"{_SINCE[hook]}..HEAD")} if errors else set()
     findings = [finding for finding in errors if finding.last_cause and finding.last_cause.id in new]
     if not findings:
@@ -67,4 +83,4 @@ def _broken(hook: str) -> str:
     grouped = causes.of(findings)
     parts += (diagnostics.render(cause, root, most=_SHOWN) for cause in grouped[:_SHOWN])
     parts += [f"`stilltrue check` shows {len(grouped) - _SHOWN} more."] if len(grouped) > _SHOWN else []
-    return "\n".join([*parts, diagnostics.advice(findings)]) + "\n"
+    return "\n".join([*parts, diagnostics.advice(findings)]).rstrip("\n") + "\n"

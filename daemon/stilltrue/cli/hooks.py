@@ -13,7 +13,7 @@ from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.install import hooks
-from stilltrue.workspaces import locate
+from stilltrue.workspaces import locate, worktrees
 
 
 @click.group("hooks", epilog=options.example("stilltrue hooks install --all"))
@@ -51,11 +51,9 @@ def _define(name: str, act: Callable[[str], hooks.HookStatus], summary: str) -> 
     def command(path: str, everywhere: bool, style: str) -> None:
         with ledgers.opened() as ledger:
             if everywhere:
-                roots = [
-                    scope.root
-                    for scope in checking.everywhere(ledger, checking.settings())
-                    if scope.root and layout.is_root(scope.root)
-                ]
+                scopes = checking.everywhere(ledger, checking.settings())
+                rows = [row for scope in scopes if (row := ledger.workspaces.get(scope.root)) and row.path]
+                roots = [row.path for row in worktrees.folded(rows) if layout.is_root(row.path)]
             else:
                 roots = [locate.require(path)]
                 if name == "install":

@@ -13,6 +13,7 @@ from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.service import channels, presence
+from stilltrue.workspaces import stranded, worktrees
 
 
 @click.command("inbox", epilog=options.example("stilltrue inbox", "stilltrue inbox accept 5d01e2aa"))
@@ -49,6 +50,8 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
 def _refresh(ledger: Ledger) -> None:
     """Checks the workspaces that have open notices, since no daemon is there to see that they were mended."""
     settings = checking.settings()
+    worktrees.forget_removed(ledger)
+    stranded.announce(ledger, clock.now())
     for root in {
         notice.workspace or "" for notice in ledger.notices.open() if notice.kind in ("commit", "edit", "scan")
     }:

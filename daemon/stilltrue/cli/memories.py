@@ -11,7 +11,7 @@ from stilltrue.causes import Cause
 from stilltrue.check import drift, run
 from stilltrue.cli import checking, console, diagnostics, options
 from stilltrue.errors import Failure
-from stilltrue.model import STATES, Finding, Memory
+from stilltrue.model import STATES, Finding, Memory, Workspace
 from stilltrue.terminal import count, gist
 
 
@@ -32,6 +32,7 @@ def list_command(path: str, everywhere: bool, state: str | None, style: str) -> 
             for memory in ledger.memories.of(workspace, gone_too=state == "archived")
             if state in (None, memory.state) and (everywhere or scopes[0].holds(memory.file))
         ]
+    memories = _folded(memories, workspaces)
     console.warn([*failures, *(problem for workspace in workspaces for problem in workspace.problems)])
     if style == "json":
         console.emit(memories=list(map(as_json, memories)))
@@ -75,6 +76,15 @@ def show_command(name: str, style: str) -> None:
         click.echo("\n" + diagnostics.render(Cause(finding.message, [finding]), None), nl=False)
     console.say("\nHistory", bold=True)
     console.table([("", str(clock.iso(e.at)), e.what, (e.commit or "")[:7], e.detail) for e in events])
+
+
+def _folded(memories: list[Memory], workspaces: list[Workspace]) -> list[Memory]:
+    """Leaves out of a worktree what another checkout of its repository, the main one first, has just the same."""
+    repositories = {row.path: row.repository for row in workspaces}
+    first: dict[tuple[str, ...], Memory] = {}
+    for memory in memories:
+        first.setdefault((repositories[memory.workspace], memory.id, memory.words, memory.state), memory)
+    return list(first.values())
 
 
 def as_json(memory: Memory) -> dict[str, Any]:

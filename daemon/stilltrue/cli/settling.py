@@ -23,7 +23,9 @@ def settle(mender: Mender, is_wanted: Callable[[Finding], bool]) -> None:
     asked: set[str] = set()
     apart: set[str] = set()  # findings that are to be asked about one at a time
     # Each answer may move every line below it, so the workspace is checked again.
-    while waiting := [f for f in mender.open_findings() if is_wanted(f) and not f.edits and f.id not in asked]:
+    while waiting := [
+        f for f in mender.open_findings() if is_wanted(f) and not (f.edits or f.held) and f.id not in asked
+    ]:
         cause = causes.of(waiting)[0]
         if not cause.is_one_thing and cause.findings[0].id in apart:
             cause = causes.of(f for f in cause.findings if f.message == cause.findings[0].message)[0]

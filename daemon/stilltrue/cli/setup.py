@@ -1,5 +1,6 @@
 """`setup` and `uninstall`."""
 
+import contextlib
 import os
 import shutil
 import sys
@@ -17,8 +18,9 @@ from stilltrue.errors import Expected, Failure
 from stilltrue.git import layout
 from stilltrue.install import agents, hooks, services
 from stilltrue.ledger import Ledger
-from stilltrue.service import presence
+from stilltrue.service import discovery, presence
 from stilltrue.terminal import count
+from stilltrue.workspaces import stranded, worktrees
 
 
 @click.command("setup", epilog=options.example("stilltrue setup", "stilltrue setup --yes --no-hooks"))
@@ -78,18 +80,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
         console.say("Nothing was changed.")
         return
     services.manager().uninstall()
-    roots = set(hooks.recorded())
-    try:
-        with ledgers.opened() as ledger:
-            roots.update(row.path for row in ledger.workspaces.all())  # one that was moved has its hooks with it
-    except Expected as error:
-        console.warn([str(error)])
-    statuses = [hooks.uninstall(root) for root in sorted(roots) if layout.is_root(root)]
-    failures = [
-        f"{row.root}: {row.detail}"
-        for row in statuses
-        if row.state == "failed" and hooks.recorded().get(row.root) == ""
-    ]
+    failures = _remove_hooks()
     hooks.remove_shared()
     for name in agents.AGENTS:
         try:
@@ -110,6 +101,34 @@ def uninstall_command(purge: bool, yes: bool) -> None:
     sys.exit(2 if failures else 0)
 
 
+def _remove_hooks() -> list[str]:
+    """Takes the hooks out of every repository that can be reached. Returns why it could not, for each that has them."""
+    recorded, settings = hooks.recorded(), config.load()
+    roots, accounted = set(recorded), set[str]()
+    try:
+        with ledgers.opened() as ledger:
+            roots.update(discovery.scan(ledger, settings).found)  # one that was moved or copied has its hooks with it
+            roots.update(known := {row.path for row in ledger.workspaces.all()})
+            accounted = set(recorded) - known  # a worktree that was removed, or the old path of one that moved
+    except Expected as error:
+        console.warn([str(error)])
+        roots.update(discovery.search(settings).found)
+    remedy = "if it was moved, run `stilltrue hooks uninstall` where it is now; its hooks do nothing meanwhile"
+    gone = (root for root in recorded if not os.path.isdir(root) and root not in accounted)
+    console.warn(f"the hooks of {places.short(root)} were not removed, because it is gone; {remedy}" for root in gone)
+    statuses = (hooks.uninstall(root) for root in sorted(roots) if layout.is_root(root))
+    failed = (
+        row for row in statuses if row.state == "failed" and (recorded.get(row.root) == "" or _has_hooks(row.root))
+    )
+    return [f"{row.root}: {row.detail}" for row in failed]
+
+
+def _has_hooks(root: str) -> bool:
+    with contextlib.suppress(Failure):
+        return bool((repository := layout.of(root)) and hooks.are_in(repository, ["post-commit"]))
+    return False
+
+
 def _survey(ledger: Ledger, settings: config.Settings) -> list[str]:
     roots = [scope.root for scope in checking.everywhere(ledger, settings)]
     for root in _progress(roots, "Checking"):
@@ -117,6 +136,9 @@ def _survey(ledger: Ledger, settings: config.Settings) -> list[str]:
             announce(ledger, run.check(ledger, root, settings), clock.now())
         except Failure as error:
             console.warn([f"{root}: {error}"])
+    stranded.announce(ledger, clock.now())
+    rows = worktrees.folded([row for root in roots if (row := ledger.workspaces.get(root))])
+    roots = [row.path for row in rows]
     counts = {root: states for root, states in ledger.memories.counts().items() if root in roots}
     stale = sorted(((states["stale"], root) for root, states in counts.items() if "stale" in states), reverse=True)
     memories = sum(number for states in counts.values() for state, number in states.items() if state != "archived")

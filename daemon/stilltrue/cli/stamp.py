@@ -6,10 +6,13 @@ from itertools import groupby
 import click
 
 from stilltrue import ledger as ledgers
+from stilltrue import places
+from stilltrue.check import shared_memory
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import checked, stamps, writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
+from stilltrue.git import branches, layout
 from stilltrue.terminal import count
 
 
@@ -26,8 +29,13 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
         if workspace.head is None:
             raise Failure(f"a stamp names a commit, and {workspace.path or path} has none")
         changes, failures = [], []
+        files, repository = {file.name: file.file for file in ledger.checks.files(workspace)}, layout.of(workspace.path)
+        objection = shared_memory.objection(branches.standing(repository)) if repository else ""
         for name, memories in groupby(ledger.memories.of(workspace), key=lambda memory: memory.file):
             if not scope.holds(name):
+                continue
+            if objection and shared_memory.is_shared(workspace.path, files[name]):
+                console.warn([f"{places.short(name)} was left alone: {objection}"])
                 continue
             try:
                 draft = checked.open_file(ledger, workspace, name)

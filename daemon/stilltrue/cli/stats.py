@@ -11,6 +11,7 @@ from stilltrue.formats.locations import LOG_NAMES
 from stilltrue.model import STATES
 from stilltrue.review import jobs, lessons, upkeep
 from stilltrue.terminal import gist
+from stilltrue.workspaces import worktrees
 
 _FROM_THE_USER = ("correction", "knowledge_gap", "best_practice")
 _LOG_KEYS = dict(zip(LOG_NAMES, ("learnings", "errors", "feature_requests"), strict=True))
@@ -33,6 +34,7 @@ def stats_command(style: str) -> None:
         checking.everywhere(ledger, settings)
         workspaces, problems = jobs.verify_all(ledger, settings, now)
         logged = list(lessons.logged(ledger, workspaces))
+        workspaces = worktrees.folded(workspaces)
         states, counters = ledger.memories.counts(), ledger.usage.counters()
         notes = {row.path: len(list(upkeep.recent_notes(ledger, row, now))) for row in workspaces}
     console.warn([*problems, *(problem for row in workspaces for problem in row.problems)])

@@ -23,6 +23,7 @@ def status_command(style: str) -> None:
         daemon={"running": found.is_running, "pid": found.pid},
         service={"manager": found.manager.name, "installed": found.manager.is_installed()},
         workspaces=found.workspaces,
+        worktrees=found.worktrees,
         hooks=found.hooks,
         watches=found.watches,
         pending=found.pending,
@@ -38,11 +39,12 @@ def _rows(found: Diagnosis) -> list[tuple[str, str]]:
     manager, watches = found.manager, found.watches
     limit = f" (the system allows {watches['limit']:,} watches)" if watches["limit"] else ""
     watched = f": {watches['watched']} watched, {watches['swept']} swept{limit}" if found.is_running else ""
+    linked = f", with {count(found.worktrees, 'worktree')}" if found.worktrees else ""
     return [
         ("daemon", f"running (pid {found.pid}), {found.pending} pending" if found.is_running else "not running"),
         ("service", f"{manager.name}, {places.short(manager.path)}" if manager.is_installed() else "not installed"),
-        ("workspaces", f"{found.workspaces}{watched}"),
-        ("hooks", f"in {count(found.hooks, 'workspace')}"),
+        ("workspaces", f"{found.workspaces - found.worktrees}{linked}{watched}"),
+        ("hooks", f"in {count(found.hooks, 'repository')}"),
         ("inbox", count(found.notices, "open notice")),
         *(
             (j.name, f"last {clock.iso(j.last_run) or 'never'}, next {clock.iso(j.next_run) or 'never'}")

@@ -4,15 +4,17 @@ import os
 
 import click
 
+from stilltrue import clock, places
 from stilltrue import ledger as ledgers
-from stilltrue import places
 from stilltrue.cli import checking, console, options
+from stilltrue.cli.adopt import adopt
 from stilltrue.edits import settings as settings_file
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
+from stilltrue.model import Workspace
 from stilltrue.service import discovery
 from stilltrue.terminal import count
-from stilltrue.workspaces import hook_list, locate, spool
+from stilltrue.workspaces import locate, spool, stranded, worktrees
 
 
 @click.group("workspaces", epilog=options.example("stilltrue workspaces list"))
@@ -37,6 +39,7 @@ def scan(style: str) -> None:
         console.warn(result.problems)
         for root in result.new:
             spool.leave(root)
+        stranded.announce(ledger, clock.now())
         _list(ledger, style)
     if style == "text":
         console.say(f"Found {count(len(result.new), 'new workspace')}.")
@@ -67,32 +70,36 @@ def remove(path: str, style: str) -> None:
             root = (os.path.isdir(root) and locate.around(root)) or root
         if not ledger.workspaces.get(root) and not os.path.isdir(root):
             raise Failure(f"{path} is not a known workspace; `stilltrue workspaces list` shows them")
-        settings_file.list_workspace(root, wanted=False)
-        ledger.workspaces.remove(root)
-        hook_list.remove(root)
+        if root not in worktrees.forget_removed(ledger):  # the next worktree at its path is wanted
+            settings_file.list_workspace(root, wanted=False)
+            for row in ledger.workspaces.all():
+                if row.path == root or (row.repository == root and not os.path.isdir(row.path)):
+                    worktrees.forget(ledger, row)
+            ledger.give_back()
         ledger.notices.publish_count()
     console.report(style, f"Removed {places.short(root)}. Its files were not touched.", removed=root)
 
 
+workspaces_command.add_command(adopt)
+
+
 def _list(ledger: Ledger, style: str) -> None:
     settings = checking.settings()
+    worktrees.forget_removed(ledger)
     rows = [row for row in ledger.workspaces.all() if not settings.excludes(row.path)]
+    rows.sort(key=lambda row: (row.repository, row.is_linked, row.path))
     if style == "json":
+        keys = ("path", "found_by", "repository")
         console.emit(
-            workspaces=[
-                {"path": row.path, "found_by": row.found_by, "present": os.path.isdir(row.path)} for row in rows
-            ]
+            workspaces=[{key: getattr(row, key) for key in keys} | {"present": os.path.isdir(row.path)} for row in rows]
         )
     elif rows:
-        console.table(
-            [
-                (
-                    places.short(row.path),
-                    row.found_by,
-                    count(row.memories, "memory") if os.path.isdir(row.path) else "not there now",
-                )
-                for row in rows
-            ]
-        )
+        console.table(list(map(_row, rows)))
     else:
         console.say("No workspace is known yet. Run `stilltrue workspaces scan`, or `stilltrue workspaces add PATH`.")
+
+
+def _row(row: Workspace) -> tuple[str, str, str]:
+    state = "worktree" if row.is_linked else count(row.memories, "memory")
+    name = ("  " if row.is_linked else "") + places.short(row.path)
+    return name, row.found_by, state if os.path.isdir(row.path) else "not there now"

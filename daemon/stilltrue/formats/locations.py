@@ -104,7 +104,9 @@ def has_memory(folder: str) -> bool:
 def outside(root: str, layout: Layout | None) -> list[tuple[str, Location]]:
     """Returns the folders outside a workspace that hold memory about it, each with its files' pattern."""
     main = layout.main_root if layout else root
-    rows = [(folder, Location("*.md", "claude", "notes")) for folder in _claude_folders(main)]
+    # Some versions keep a worktree's auto-memory under the worktree's own path.
+    folders = (folder for path in dict.fromkeys((main, root)) for folder in claude_folders(path))
+    rows = [(folder, Location("*.md", "claude", "notes")) for folder in folders]
     if project := gemini_projects().get(root):
         rows.append((places.home(".gemini", "tmp", project, "memory"), Location("**/*.md", "gemini", "notes")))
     if layout and os.path.isdir(places.home(".codewhale")) and (origin := layout.origin()):
@@ -166,10 +168,15 @@ def _gemini_projects(path: str, _version: int) -> dict[str, str]:
     return {os.path.realpath(root): key for root, key in rows if isinstance(key, str) and "\0" not in root + key}
 
 
-def _claude_folders(root: str) -> list[str]:
+def claude_key(path: str) -> str:
+    """Returns the name under which Claude Code keeps what it knows of a folder, before it cuts a long one."""
     # The key is made by JavaScript, in which a character outside the basic plane counts as two.
-    key = re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", root)
-    projects = places.claude("projects")
+    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", path)
+
+
+def claude_folders(root: str) -> list[str]:
+    """Returns where Claude Code keeps the auto-memory that belongs to this very path."""
+    key, projects = claude_key(root), places.claude("projects")
     if len(key) > 200 and os.path.isdir(projects):
         # The hash after the cut differs between its runtimes, so it is matched, not computed.
         return [f"{projects}/{name}/memory" for name in os.listdir(projects) if name.startswith(key[:200] + "-")]

@@ -20,6 +20,20 @@ class Layout(NamedTuple):
     def main_root(self) -> str:
         return os.path.dirname(self.common_dir) if os.path.basename(self.common_dir) == ".git" else self.root
 
+    @property
+    def is_linked(self) -> bool:
+        return self.git_dir != self.common_dir
+
+    @property
+    def repository(self) -> str:
+        """The path that all worktrees of a repository share: that of its main checkout, or of a bare repository."""
+        if not self.is_linked:
+            return self.root
+        if os.path.basename(self.common_dir) == ".git":
+            return self.main_root
+        named = re.search(r"(?m)^\s*worktree = (.+)", _line(self.common_dir, "config"))  # as a submodule has it
+        return os.path.realpath(os.path.join(self.common_dir, named[1] if named else ""))
+
     def branch_file(self) -> str | None:
         head = _line(self.git_dir, "HEAD")
         return os.path.join(self.common_dir, head[5:]) if head.startswith("ref: refs/") else None
@@ -27,14 +41,18 @@ class Layout(NamedTuple):
     def head(self) -> str | None:
         """Returns HEAD's commit, or None before the first one."""
         head = _line(self.git_dir, "HEAD")
-        if branch := self.branch_file():
-            packed = os.path.join(self.common_dir, "packed-refs")
-            head = _line(branch) or _packed(packed, head[5:])
+        if head.startswith("ref: refs/"):
+            head = self.stored(head[5:])
         if _OBJECT_ID.fullmatch(head):
             return head
         from stilltrue.git import process  # reftable, a symbolic branch, an unborn one, or damage
 
         return process.run(self.root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1)).decode().strip() or None
+
+    def stored(self, ref: str) -> str:
+        """Returns what the files hold for a ref: a commit, `ref: ` and another ref, or nothing. Reftable has none."""
+        folder = self.git_dir if ref == "HEAD" else self.common_dir
+        return _line(folder, ref) or _packed(os.path.join(self.common_dir, "packed-refs"), ref)
 
     def shallow(self) -> str:
         """Returns the commits at which history is cut, or nothing."""
@@ -61,10 +79,14 @@ class Layout(NamedTuple):
             return os.path.realpath(local)
         return re.sub(r"^\w+://|^[^/]*@|(?:\.git)?/*$", "", re.sub(r"//[^/]*@", "//", origin)).replace(":", "/").lower()
 
-    def worktrees(self) -> list[str]:
+    def worktrees(self, only_locked: bool = False) -> list[str]:
+        """Returns the linked worktrees that git has on record, whether or not they are still there."""
         folder = os.path.join(self.common_dir, "worktrees")
         try:
-            links = [(name, _line(folder, name, "gitdir")) for name in os.listdir(folder)]
+            names = [
+                name for name in os.listdir(folder) if not only_locked or os.path.exists(f"{folder}/{name}/locked")
+            ]
+            links = [(name, _line(folder, name, "gitdir")) for name in names]
         except OSError:
             return []
         return [os.path.realpath(os.path.join(folder, name, os.path.dirname(link))) for name, link in links if link]

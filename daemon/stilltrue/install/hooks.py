@@ -1,24 +1,22 @@
 """Git hooks, installed as a guest: what was there keeps running, and comes back on uninstall."""
 
-import contextlib
 import json
 import os
+import re
 import shlex
 import shutil
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from stilltrue import places, templates, textfile
 from stilltrue.errors import Failure, cause
-from stilltrue.git import layout
-from stilltrue.install import hook_managers
+from stilltrue.git import content, layout
+from stilltrue.git.layout import Layout
+from stilltrue.install import configured_hooks, hook_files, hook_managers
 from stilltrue.workspaces.hook_list import shared_script
 
 NAMES = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
-_MARK = "# Installed by stilltrue."
-# An existing hook moves to this sibling of `hooks`, beside links to its old neighbours. So it keeps its name and its
-# depth, and whatever it finds by `basename $0` or `dirname $0` is still there.
-_KEPT = "hooks.stilltrue"
-_MADE_FOLDER = ".made-hooks-folder"
+_LFS = "it uses Git LFS, which needs these hooks for itself before git 2.54; the daemon covers it"
 
 
 class HookStatus(NamedTuple):
@@ -35,54 +33,63 @@ def write_shared_script() -> None:
         places.save(shared_script(), text)
 
 
+def missing_program() -> str | None:
+    """Returns the program that the hooks run, if it is no longer there."""
+    found = re.search(r"(?ms)^program=(.*?)\nstate=", textfile.read_or_empty(shared_script()))
+    program = shlex.split(found[1])[0] if found else None
+    return program if program and not os.access(program, os.X_OK) else None
+
+
 def status(root: str) -> HookStatus:
     try:
-        folder = _folder(root)
-        manager = hook_managers.find(root, folder)
+        repository = _repository(root)
+        if configured_hooks.present(repository, NAMES) == list(NAMES) and configured_hooks.is_supported():
+            return _installed(root)
+        manager = hook_managers.find(root, _folder(repository))
+        if manager and manager.runs_us():
+            return _installed(root, f"through the line that you added for {manager.name}")
+        if not manager and hook_files.present(_folder(repository), NAMES) == list(NAMES):
+            return _installed(root)
+        if configured_hooks.is_supported():
+            return HookStatus(root, "missing")
+        if manager:
+            return HookStatus(root, "manual", manager.advice)
+        return HookStatus(root, "missing", _LFS if _uses_lfs(repository) else "")
     except Failure as error:
         return HookStatus(root, "failed", str(error))
-    if manager and not manager.runs_us():
-        return HookStatus(root, "manual", manager.advice)
-    if not os.path.exists(shared_script()) or not (manager or all(_ours(folder, name) for name in NAMES)):
-        return HookStatus(root, "missing")
-    return HookStatus(root, "installed", f"through the line that you added for {manager.name}" if manager else "")
 
 
 def install(root: str) -> HookStatus:
+    """Installs the hooks in the best way that this git has, and takes out those of any other way."""
     write_shared_script()
-    found = status(root)
-    if found.detail:  # the hooks' folder is not ours to write in
-        return found
-    folder = _folder(root)
     try:
-        if not os.stat(folder if os.path.isdir(folder) else os.path.dirname(folder)).st_mode & 0o222:
-            raise Failure(f"{folder} is read-only")
-        if not os.path.isdir(folder):
-            os.makedirs(_kept(folder, _MADE_FOLDER), exist_ok=True)
-            os.mkdir(folder)
-        for name in NAMES:
-            _install_one(folder, name)
-        _link_neighbours(folder)
+        repository = _repository(root)
+        folder = _folder(repository)
+        manager = hook_managers.find(root, folder)
+    except Failure as error:
+        return HookStatus(root, "failed", str(error))
+    try:
+        if configured_hooks.is_supported() and not (manager and manager.runs_us()):
+            configured_hooks.install(repository, NAMES)
+            hook_files.uninstall(folder, NAMES)
+        elif manager or _uses_lfs(repository):
+            _take_out(repository)
+        else:
+            hook_files.install(folder, NAMES)
+            configured_hooks.uninstall(repository, NAMES)
     except (Failure, OSError) as error:
-        _remember(root, cause(error))
+        _remember(repository, cause(error))
         return HookStatus(root, "failed", cause(error))
-    _remember(root, "")
-    return HookStatus(root, "installed")
+    _remember(repository, "" if are_in(repository) else None)
+    return status(root)
 
 
 def uninstall(root: str) -> HookStatus:
     try:
-        folder = _folder(root)
-        for name in NAMES:
-            path = _ours(folder, name)
-            if path and os.path.lexists(_kept(folder, name)):
-                os.replace(_kept(folder, name), path)
-            elif path:
-                os.unlink(path)
-        _clear_kept(folder)
+        _take_out(repository := _repository(root))
     except (Failure, OSError) as error:
         return HookStatus(root, "failed", cause(error))
-    _remember(root, None)
+    _remember(repository, None)
     return HookStatus(root, "missing")
 
 
@@ -94,9 +101,9 @@ def recorded() -> dict[str, str]:
         return {}
 
 
-def is_intact(root: str) -> bool:
+def are_in(repository: Layout, names: Sequence[str] = NAMES) -> bool:
     """Returns True if the hooks are in place. Unlike `status`, it does not ask git whether they are bypassed."""
-    return all(_ours(_folder(root), name) for name in NAMES) and os.path.exists(shared_script())
+    return list(names) in (configured_hooks.present(repository, names), hook_files.present(_folder(repository), names))
 
 
 def set_automatic() -> None:
@@ -113,69 +120,42 @@ def remove_shared() -> None:
     shutil.rmtree(places.state("watched"), ignore_errors=True)
 
 
-def _remember(root: str, failure: str | None) -> None:
-    known = recorded()
-    if known.get(root) != failure:
-        known = {path: why for path, why in {**known, root: failure}.items() if why is not None}
+def _installed(root: str, detail: str = "") -> HookStatus:
+    if program := missing_program():
+        return HookStatus(root, "missing", f"the hooks run {program}, which is gone")
+    return HookStatus(root, "installed", detail) if os.path.exists(shared_script()) else HookStatus(root, "missing")
+
+
+def _take_out(repository: Layout) -> None:
+    configured_hooks.uninstall(repository, NAMES)
+    hook_files.uninstall(_folder(repository), NAMES)
+
+
+def _uses_lfs(repository: Layout) -> bool:
+    root = repository.root
+    attributes = (f"{root}/{name}" for name in content.index(root) if name.endswith("/.gitattributes"))
+    files = (f"{root}/.gitattributes", f"{repository.common_dir}/info/attributes", *attributes)
+    is_tracking = any(re.search(r"(?m)^[^#\n]*\sfilter=lfs\b", textfile.read_or_empty(path)) for path in files)
+    return is_tracking or bool(re.search(r"git[ -]lfs", textfile.read_or_empty(f"{_folder(repository)}/pre-push")))
+
+
+def _remember(repository: Layout, failure: str | None) -> None:
+    """Worktrees share their hooks, so a repository is on record once, by its main checkout if it has one."""
+    old = recorded()
+    root = repository.repository if layout.is_root(repository.repository) else repository.root
+    known = {path: why for path, why in old.items() if path not in (root, *repository.worktrees())}
+    known |= {} if failure is None else {root: failure}
+    if known != old:
         places.save(places.data("hooks", "installed.json"), json.dumps({"format": 1, "workspaces": known}))
 
 
-def _folder(root: str) -> str:
+def _repository(root: str) -> Layout:
     if (repository := layout.of(root)) is None:
         raise Failure(f"{root} is not a git repository")
     if os.stat(repository.common_dir).st_uid != os.getuid():
         raise Failure(f"{root} belongs to another user")
+    return repository
+
+
+def _folder(repository: Layout) -> str:
     return os.path.join(repository.common_dir, "hooks")
-
-
-def _kept(folder: str, *parts: str) -> str:
-    return os.path.join(os.path.dirname(folder), _KEPT, *parts)
-
-
-def _ours(folder: str, name: str) -> str | None:
-    """Returns the path of our hook, which pre-commit may have renamed to NAME.legacy."""
-    paths = (f"{folder}/{name}", f"{folder}/{name}.legacy")
-    return next((path for path in paths if _MARK in textfile.read_or_empty(path)[:200]), None)
-
-
-def _install_one(folder: str, name: str) -> None:
-    path = _ours(folder, name)
-    if path is None:
-        path = f"{folder}/{name}"
-        if "File generated by pre-commit" in textfile.read_or_empty(path):
-            path += ".legacy"
-        if os.path.lexists(path):
-            os.makedirs(_kept(folder), exist_ok=True)
-            if os.path.lexists(_kept(folder, name)):  # another installer replaced ours, and so that older hook too
-                os.replace(_kept(folder, name), _kept(folder, f"{name}.replaced-{os.urandom(3).hex()}"))
-            os.replace(path, _kept(folder, name))
-    draft = f"{path}.stilltrue-tmp"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o755), "wb") as stream:
-        stream.write(os.fsencode(templates.render(f"hooks/{name}", shared=shlex.quote(shared_script()))))
-    os.replace(draft, path)
-
-
-def _link_neighbours(folder: str) -> None:
-    if os.path.isdir(_kept(folder)):
-        for name in os.listdir(folder):
-            if (
-                name.removesuffix(".legacy") not in NAMES
-                and not name.endswith(".sample")
-                and not os.path.lexists(_kept(folder, name))
-            ):
-                os.symlink(f"../hooks/{name}", _kept(folder, name))
-
-
-def _clear_kept(folder: str) -> None:
-    for name in os.listdir(_kept(folder)) if os.path.isdir(_kept(folder)) else ():
-        path = _kept(folder, name)
-        if name == _MADE_FOLDER:
-            os.rmdir(path)
-            with contextlib.suppress(OSError):
-                os.rmdir(folder)
-        elif os.path.islink(path) and os.readlink(path) == f"../hooks/{name}":
-            os.unlink(path)
-        elif not os.path.lexists(f"{folder}/{name}"):  # such as a file that a kept hook wrote beside itself
-            os.replace(path, f"{folder}/{name}")
-    with contextlib.suppress(OSError):
-        os.rmdir(_kept(folder))

@@ -19,6 +19,7 @@ __all__ = ["Ledger", "TooNew", "connect", "opened"]
 class Ledger:
     def __init__(self, db: Database) -> None:
         self.transaction, self.close = db.transaction, db.close
+        self.give_back = db.give_back
         self.is_current, self.persistent = db.is_current, db.persistent
         self.workspaces = Workspaces(db)
         self.memories = Memories(db)

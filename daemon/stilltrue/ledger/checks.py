@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from stilltrue.ledger import seeding
 from stilltrue.ledger.database import Database, pack
 from stilltrue.model import Commit, Edit, Finding, MemoryFile, Problem, Role, Workspace
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from stilltrue.paged_map import Pages
 
 _STORED = [name for name in Finding._fields if name != "workspace"]
+_CHECKOUTS = "SELECT id FROM workspaces WHERE id = ? OR repository = nullif(?, '')"
 _FINDINGS = "SELECT w.path, f.data FROM findings f JOIN workspaces w ON w.id = f.workspace"
 
 
@@ -64,6 +66,20 @@ class Checks:
         rows = ((workspace.id, name, number, pack(text)) for number, text in pages.changed.items())
         self._db.many("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?)", rows)
 
+    def seed(self, source: Workspace, target: Workspace) -> None:
+        """Gives a checkout that has never been checked the stored check of another."""
+        with self._db.transaction():
+            known = "SELECT count(*) FROM workspaces WHERE id = ? AND revision = ?"
+            if self._db.value(known, target.id, target.revision) and self.cache_summary(source)[0]:
+                seeding.copy(self._db, source, target)
+                files = (
+                    file._replace(path=f"{target.path}/{file.name}")
+                    if file.path == f"{source.path}/{file.name}"
+                    else file
+                    for file in self.files(source)
+                )
+                self.change_files(target, (), files)
+
     def seen(self, workspace: Workspace) -> set[str]:
         """Returns the paths that a folder without git had at earlier checks.
 
@@ -109,13 +125,18 @@ class Checks:
         self._db.many("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?)", rows)
 
     def dismissed(self, workspace: Workspace) -> set[str]:
-        return {row[0] for row in self._db.rows("SELECT finding FROM dismissals WHERE workspace = ?", workspace.id)}
+        """Returns the findings that were dismissed in any checkout of the repository."""
+        sql = f"SELECT finding FROM dismissals WHERE workspace IN ({_CHECKOUTS})"
+        return {row[0] for row in self._db.rows(sql, workspace.id, workspace.repository)}
 
     def dismiss(self, workspace: Workspace, finding: Finding) -> None:
         self._db.rows("INSERT OR IGNORE INTO dismissals VALUES (?, ?, ?)", finding.id, workspace.id, finding.memory)
+        sql = f"DELETE FROM findings WHERE workspace IN ({_CHECKOUTS}) AND id = ?"
+        self._db.rows(sql, workspace.id, workspace.repository, finding.id)
 
     def undismiss(self, workspace: Workspace, memory_id: str) -> None:
-        self._db.rows("DELETE FROM dismissals WHERE workspace = ? AND memory = ?", workspace.id, memory_id)
+        sql = f"DELETE FROM dismissals WHERE workspace IN ({_CHECKOUTS}) AND memory = ?"
+        self._db.rows(sql, workspace.id, workspace.repository, memory_id)
 
 
 def _finding(workspace: str, data: str) -> Finding:

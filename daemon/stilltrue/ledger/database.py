@@ -17,6 +17,7 @@ LOST = (
     "Memories, provenance and findings are rebuilt from your files. Dismissals, confirmations, disabled memories, "
     "refused promotions, entries waiting in the inbox, memory history and statistics could not be rebuilt."
 )
+_KEPT_FREE_PAGES = 8
 
 
 class TooNew(Failure):
@@ -80,6 +81,15 @@ class Database:
                 "it was left untouched, so upgrade stilltrue"
             )
         return found
+
+    def give_back(self) -> None:
+        """Returns the space of deleted rows to the file system, if it is a good part of the file."""
+        free, total = self.value("PRAGMA freelist_count"), self.value("PRAGMA page_count")
+        if self.persistent and free > max(_KEPT_FREE_PAGES, total / 20):
+            with contextlib.suppress(Failure):  # a full disk or a busy ledger: the next removal tries again
+                self.rows("INSERT INTO search (search) VALUES ('optimize')")
+                self.rows("VACUUM")
+                self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def is_current(self) -> bool:
         """Returns False once the file has been deleted or set aside."""
@@ -184,6 +194,7 @@ def _connect(path: str, timeout: float) -> Database:
 def _ready(db: Database) -> Database:
     db.rows("PRAGMA foreign_keys = ON")
     db.rows("PRAGMA synchronous = NORMAL")
+    db.rows("PRAGMA journal_size_limit = 1000000")
     return db
 
 

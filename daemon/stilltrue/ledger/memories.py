@@ -16,14 +16,14 @@ _SELECT = """SELECT m.id, w.path, file, line, end_line, kind, role, agent, key, 
     FROM memories m JOIN workspaces w ON w.id = m.workspace"""
 # Without the plus, SQLite would read a whole workspace by the index on `file`, to spare itself a sort of a few rows.
 _IN_ORDER = "ORDER BY +file, line"
-_COLUMNS = (
+COLUMNS = (
     "id workspace file line end_line kind role agent key text words state source_commit source_time "
     "source_subject source_kind paths anchors conditions verified_at verified_commit confirmed_at "
     "confirmed_commit edited_at stale_since disabled_by gone_at refs"
 ).split()
 _UPSERT = (
-    f"INSERT INTO memories ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))}) "
-    f"ON CONFLICT (id, workspace) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS[2:])}"
+    f"INSERT INTO memories ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))}) "
+    f"ON CONFLICT (id, workspace) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in COLUMNS[2:])}"
 )
 
 

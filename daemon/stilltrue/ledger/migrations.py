@@ -302,4 +302,16 @@ CREATE INDEX findings_by_workspace ON findings (workspace, memory);
 CREATE INDEX told_by_notice ON told (notice);
 """
 
-STEPS = (_1, _2, _3)
+# Worktrees belong to a repository, which each row learns when it is next looked at. `former_paths` says whose the
+# auto-memory is that an agent left under a path that is gone.
+_4 = """
+ALTER TABLE workspaces ADD COLUMN repository TEXT NOT NULL DEFAULT '';
+CREATE INDEX workspaces_by_repository ON workspaces (repository);
+CREATE INDEX notices_by_workspace ON notices (workspace);
+CREATE TABLE former_paths (
+    path TEXT PRIMARY KEY,
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE
+);
+"""
+
+STEPS = (_1, _2, _3, _4)

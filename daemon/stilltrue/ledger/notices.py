@@ -22,6 +22,8 @@ class Told(NamedTuple):
     broken_by: str | None
     notice: str
     present: bool
+    is_rejected: bool
+    kind: str  # of the notice
 
 
 class Notices:
@@ -67,13 +69,30 @@ class Notices:
     def close(self, notice_id: str) -> None:
         self._db.rows("UPDATE notices SET closed = 1 WHERE id = ?", notice_id)
 
-    def rewrite_commit(self, notice_id: str, old: str, new: str) -> None:
-        sql = "UPDATE notices SET commit_id = ?, text = replace(text, ?, ?) WHERE id = ? AND commit_id = ?"
-        self._db.rows(sql, new, old[:7], new[:7], notice_id, old)
+    def get(self, notice_id: str) -> Notice | None:
+        return next(
+            (Notice(*row) for row in self._db.rows(f"SELECT {_COLUMNS} FROM {_TABLES} WHERE n.id = ?", notice_id)), None
+        )
+
+    def of_kind(self, kind: str) -> list[tuple[Notice, bool]]:
+        """Returns the notices, each with whether a person has closed it."""
+        rows = self._db.rows(f"SELECT {_COLUMNS}, closed FROM {_TABLES} WHERE kind = ? ORDER BY n.rowid", kind)
+        return [(Notice(*row[:-1]), bool(row[-1])) for row in rows]
+
+    def rewrite(self, notice: Notice, workspace: Workspace) -> None:
+        """Stores a notice's new words, commit and workspace. It is not sent again."""
+        sql = "UPDATE notices SET workspace = ?, text = ?, commit_id = ?, payload = ? WHERE id = ?"
+        self._db.rows(sql, workspace.id, notice.text, notice.commit, notice.payload, notice.id)
+
+    def delete(self, notice_id: str) -> None:
+        self._db.rows("DELETE FROM notices WHERE id = ?", notice_id)
 
     def told(self, workspace: Workspace) -> dict[str, Told]:
-        rows = self._db.rows("SELECT finding, broken_by, notice, present FROM told WHERE workspace = ?", workspace.id)
-        return {row[0]: Told(row[1], row[2], bool(row[3])) for row in rows}
+        sql = """SELECT finding, broken_by, notice, present, closed, kind FROM told t JOIN notices n ON n.id = notice
+            WHERE t.workspace = ?"""
+        return {
+            row[0]: Told(row[1], row[2], bool(row[3]), bool(row[4]), row[5]) for row in self._db.rows(sql, workspace.id)
+        }
 
     def tell(self, workspace: Workspace, notice_id: str, findings: Iterable[Finding]) -> None:
         rows = ((f.id, workspace.id, f.last_cause and f.last_cause.id, notice_id) for f in findings)
@@ -83,6 +102,11 @@ class Notices:
         self._db.many(
             "UPDATE told SET present = 0 WHERE workspace = ? AND finding = ?",
             ([workspace.id, id] for id in finding_ids),
+        )
+
+    def untell(self, workspace: Workspace, finding_ids: Iterable[str]) -> None:
+        self._db.many(
+            "DELETE FROM told WHERE workspace = ? AND finding = ?", ([workspace.id, id] for id in finding_ids)
         )
 
     def unsent(self, channel: str) -> list[tuple[Notice, float]]:
@@ -104,4 +128,8 @@ class Notices:
 
     def prune(self, before: float) -> None:
         still_told = "EXISTS (SELECT 1 FROM told WHERE notice = n.id AND present)"
-        self._db.rows(f"DELETE FROM notices AS n WHERE created_at < ? AND NOT ({_OPEN}) AND NOT {still_told}", before)
+        self._db.rows(
+            f"DELETE FROM notices AS n WHERE created_at < ? AND NOT ({_OPEN}) AND NOT {still_told} AND kind != "
+            "'stranded'",
+            before,
+        )

@@ -1,6 +1,7 @@
 """The workspaces that are known, and how each one's last check ended."""
 
 import json
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from stilltrue.ledger.database import Database
 from stilltrue.model import USER_LEVEL, Problem, Workspace
 
 _SELECT = """SELECT id, path, found_by, identity, revision, head, checked_at, active_at, announced, announced_head,
-    failure, problems, memories, refs FROM workspaces"""
+    failure, problems, memories, refs, repository FROM workspaces"""
 
 
 class Workspaces:
@@ -27,26 +28,64 @@ class Workspaces:
         sql = f"{_SELECT} WHERE path != ? ORDER BY active_at DESC LIMIT ?"
         return list(map(_workspace, self._db.rows(sql, USER_LEVEL, limit)))
 
+    def siblings(self, workspace: Workspace) -> list[Workspace]:
+        """Returns the other checkouts of its repository, the main one first."""
+        sql = f"{_SELECT} WHERE repository = nullif(?, '') AND id != ? ORDER BY path != repository, active_at DESC"
+        return list(map(_workspace, self._db.rows(sql, workspace.repository, workspace.id)))
+
+    def with_same_notes(self, workspace: Workspace) -> list[Workspace]:
+        """Returns the other workspaces that have one of its memories."""
+        sql = f"""{_SELECT} WHERE id != ?1 AND id IN
+            (SELECT workspace FROM memories WHERE words IN (SELECT words FROM memories WHERE workspace = ?1))"""
+        return list(map(_workspace, self._db.rows(sql, workspace.id)))
+
+    def former_paths(self) -> dict[str, str]:
+        """Returns the workspace that each former path belongs to now."""
+        return dict(self._db.rows("SELECT f.path, w.path FROM former_paths f JOIN workspaces w ON w.id = workspace"))
+
+    def add_former_path(self, path: str, workspace: Workspace) -> None:
+        self._db.rows("INSERT OR REPLACE INTO former_paths VALUES (?, ?)", path, workspace.id)
+
+    def set_repository(self, workspace: Workspace, repository: str) -> Workspace:
+        self._db.rows("UPDATE workspaces SET repository = ? WHERE id = ?", repository, workspace.id)
+        return workspace._replace(repository=repository)
+
     def like(self, identity: str, head: str | None) -> list[Workspace]:
         return list(map(_workspace, self._db.rows(f"{_SELECT} WHERE identity = ? OR head = ?", identity, head)))
 
-    def add(self, path: str, found_by: str, identity: str, active_at: float) -> Workspace:
+    def add(self, path: str, found_by: str, identity: str, active_at: float, repository: str = "") -> Workspace:
         with self._db.transaction():
-            sql = "INSERT OR IGNORE INTO workspaces (path, found_by, identity, active_at) VALUES (?, ?, ?, ?)"
-            self._db.rows(sql, path, found_by, identity, active_at)
+            # SQLite gives a removed row's id out again, so a check that is still running must not meet its revision.
+            sql = """INSERT OR IGNORE INTO workspaces (path, found_by, identity, active_at, repository, revision)
+                VALUES (?, ?, ?, ?, ?, ?)"""
+            self._db.rows(sql, path, found_by, identity, active_at, repository, time.time_ns() // 1000)
             return _workspace(self._db.rows(f"{_SELECT} WHERE path = ?", path)[0])
 
     def move(self, workspace: Workspace, path: str, identity: str) -> None:
-        self._db.rows(
-            "UPDATE OR IGNORE workspaces SET path = ?, identity = ? WHERE id = ?", path, identity, workspace.id
-        )
-        self.invalidate(workspace.id)
+        with self._db.transaction():
+            sql = "UPDATE OR IGNORE workspaces SET path = ?, identity = ? WHERE id = ?"
+            self._db.rows(sql, path, identity, workspace.id)
+            self._db.rows("UPDATE workspaces SET repository = ? WHERE repository = ?", path, workspace.path)
+            self._db.rows("DELETE FROM former_paths WHERE path = ?", path)
+            self.add_former_path(workspace.path, workspace)
+            self.invalidate(workspace.id)
 
     def set_found_by(self, workspace: Workspace, found_by: str) -> None:
         self._db.rows("UPDATE workspaces SET found_by = ? WHERE id = ?", found_by, workspace.id)
 
     def remove(self, path: str) -> None:
         self._db.rows("DELETE FROM workspaces WHERE path = ?", path)
+
+    def bequeath(self, workspace: Workspace, heir: Workspace) -> None:
+        """Hands on what a person decided in a worktree, its dismissals and rejected notices, before its row goes."""
+        rejected = "SELECT id FROM notices WHERE workspace = ?1 AND closed AND kind IN ('commit', 'edit', 'scan')"
+        for sql in (
+            "UPDATE OR IGNORE dismissals SET workspace = ?2 WHERE workspace = ?1",
+            f"UPDATE OR IGNORE told SET workspace = ?2, present = 0 WHERE workspace = ?1 AND notice IN ({rejected})",
+            f"UPDATE notices SET workspace = ?2, text = '' WHERE id IN ({rejected})",
+            "UPDATE notices SET workspace = ?2 WHERE workspace = ?1 AND kind = 'capture' AND NOT closed",
+        ):
+            self._db.rows(sql, workspace.id, heir.id)
 
     def invalidate(self, workspace_id: int) -> None:
         """Has the next check start over, because something that the last one relied on has changed."""

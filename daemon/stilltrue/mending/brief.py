@@ -53,7 +53,7 @@ class Brief(NamedTuple):
 
 def write(mender: Mender, is_wanted: Callable[[str], bool], budget: int = BUDGET) -> Brief:
     """Returns the brief for the memory files whose names `is_wanted` accepts."""
-    findings = [finding for finding in mender.open_findings() if is_wanted(finding.file)]
+    findings = [finding for finding in mender.open_findings() if is_wanted(finding.file) and not finding.held]
     workspace, sure = mender.workspace, sum(bool(finding.edits) for finding in findings)
     memories = (memory for memory in mender.ledger.memories.of(workspace) if is_wanted(memory.file))
     doubted = doubts.ranked(workspace, memories)[:_DOUBTS]

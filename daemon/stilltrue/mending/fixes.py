@@ -41,7 +41,11 @@ class Mender:
         findings = {finding.id: finding for finding in self.ledger.checks.findings(self.workspace)}
         findings |= {finding.id: finding for finding in _staged(self.ledger, self.workspace, self._settings)}
         ordered = sorted(findings.values(), key=lambda finding: (finding.file, finding.line, finding.column))
-        return [f for f in ordered if f.severity == "error" or (f.severity == "warning" and (f.edits or f.choices))]
+        return [
+            f
+            for f in ordered
+            if f.severity == "error" or (f.severity == "warning" and (f.edits or f.choices or f.is_coming))
+        ]
 
     def conflicts(self) -> dict[str, Problem]:
         """Returns the memory files that hold conflict markers, by name."""
@@ -49,7 +53,9 @@ class Mender:
         return {file.name: problem for file in files for problem in file.problems if is_conflict(problem)}
 
     def plan(self, findings: Sequence[Finding]) -> Plan:
-        objections = {finding.id: self.sharing.objection(finding) for finding in findings if finding.edits}
+        objections = {
+            finding.id: self.sharing.objection(finding) for finding in findings if finding.edits or finding.held
+        }
         result = Plan([], [], [], list(filter(None, objections.values())))
         wanted = (finding for finding in findings if finding.edits and not objections[finding.id])
         for name, group in groupby(wanted, key=lambda finding: finding.file):

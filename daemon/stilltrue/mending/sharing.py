@@ -26,6 +26,8 @@ class Sharing:
 
     def objection(self, finding: Finding) -> str | None:
         """Returns why the finding's words must stay as they are, if they must."""
+        if finding.held:
+            return f"{places.short(finding.file)}:{finding.line} was left alone: {finding.message}, but {finding.held}"
         own = (finding.line, finding.column, finding.replacement)
         for root, findings in self._others(finding.file).items():
             if all((other.line, other.column, other.replacement) != own for other in findings):

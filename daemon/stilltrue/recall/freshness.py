@@ -61,7 +61,7 @@ def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | 
         for finding in findings
         if finding.memory == memory.id
         and finding.status != "unknown"
-        and (finding.severity != "warning" or not finding.broken_by)
+        and (finding.severity != "warning" or not finding.broken_by or finding.is_coming)
         and finding.kind != "count"
     )
     return "; ".join(reasons) or None

@@ -16,6 +16,7 @@ from stilltrue.review import expiry, promotion, report, upkeep
 from stilltrue.review.report import Report, Section
 from stilltrue.review.upkeep import Item
 from stilltrue.terminal import gist, safe
+from stilltrue.workspaces import worktrees
 
 
 def review(
@@ -27,18 +28,19 @@ def review(
     """
     result = Report(name, now)
     last_run = job.last_run if (job := ledger.reviews.jobs().get(name)) else None
-    workspaces, problems = verify_all(ledger, settings, now)
+    checkouts, problems = verify_all(ledger, settings, now)
+    workspaces = worktrees.folded(checkouts)
     if name == "monthly":
         _monthly(ledger, workspaces, settings, result, problems, apply)
     else:
-        _promotions(ledger, workspaces, settings, result, problems, apply)
+        _promotions(ledger, checkouts, settings, result, problems, apply)
         result.sections += (
             _daily(ledger, workspaces, now, last_run) if name == "daily" else _weekly(ledger, workspaces, now, problems)
         )
     problems += (p._replace(where=os.path.join(row.path, p.where)) for row in workspaces for p in row.problems)
     items = [Item(places.short(problem.where), problem.message) for problem in problems]
     result.sections.insert(0, Section("Could not be read", items, "Mend what could not be read: stilltrue status"))
-    _take_stock(ledger, workspaces, result)
+    _take_stock(ledger, checkouts, result)
     report.write(result)
     _notify(ledger, result, notify)
     return result
@@ -91,6 +93,7 @@ def _promotions(
 
 def _daily(ledger: Ledger, workspaces: Sequence[Workspace], now: float, last_run: float | None) -> list[Section]:
     since = min(last_run or now, now - clock.DAY)
+    roots = {row.path for row in workspaces}
     projects = [row for row in workspaces if row.path != USER_LEVEL]
     without = (row for row in projects if not any(file.role == "log" for file in ledger.checks.files(row)))
     return [
@@ -99,11 +102,16 @@ def _daily(ledger: Ledger, workspaces: Sequence[Workspace], now: float, last_run
             [
                 upkeep.about(m)
                 for m in ledger.memories.changed_since(since, "stale")
-                if m.state == "stale" and not m.gone_at
+                if m.state == "stale" and not m.gone_at and m.workspace in roots
             ],
         ),
         Section(
-            "Healed", [upkeep.about(m) for m in ledger.memories.changed_since(since, "healed") if m.state != "stale"]
+            "Healed",
+            [
+                upkeep.about(m)
+                for m in ledger.memories.changed_since(since, "healed")
+                if m.state != "stale" and m.workspace in roots
+            ],
         ),
         Section(
             "Notes of the last 7 days", [item for row in projects for item in upkeep.recent_notes(ledger, row, now)]
@@ -155,13 +163,15 @@ def _monthly(
         Section("Archived", archived),
     ]
     expiry.prune(ledger, result.at)
+    ledger.give_back()
 
 
-def _take_stock(ledger: Ledger, workspaces: Sequence[Workspace], result: Report) -> None:
-    counts = ledger.memories.counts()
-    result.stale = [
-        finding for row in workspaces for finding in ledger.checks.findings(row) if finding.severity == "error"
-    ]
+def _take_stock(ledger: Ledger, checkouts: Sequence[Workspace], result: Report) -> None:
+    """Counts each repository once. Its worktrees add only what their own branches broke."""
+    counts, workspaces = ledger.memories.counts(), worktrees.folded(checkouts)
+    for row in sorted(checkouts, key=lambda row: (row.repository, row.is_linked)):
+        errors = [finding for finding in ledger.checks.findings(row) if finding.severity == "error"]
+        result.stale += errors if row in workspaces else worktrees.own_findings(row, errors)
     result.states = {row.path: counts.get(row.path, {}) for row in workspaces if row.path or row.memories}
     for root, states in result.states.items():  # another process may have checked between the two reads
         if "stale" in states and not any(finding.workspace == root for finding in result.stale):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -53,6 +54,10 @@ class Report:
 
     def todos(self) -> list[Todo]:
         stale = {root: states["stale"] for root, states in self.states.items() if states.get("stale")}
+        in_worktrees = {
+            (finding.workspace, finding.memory) for finding in self.stale if finding.workspace not in self.states
+        }
+        stale |= Counter(root for root, _ in sorted(in_worktrees))
         worst, found = sorted(stale, key=lambda root: -stale[root]), []
         for root in worst[:_NAMED_WORKSPACES]:
             command = fix_command(next(finding for finding in self.stale if finding.workspace == root))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import structlog
 
-from stilltrue import config, places
+from stilltrue import config, places, textfile
 from stilltrue.announce import announce
 from stilltrue.check import run
 from stilltrue.git import layout
@@ -17,9 +17,11 @@ from stilltrue.service import interests
 from stilltrue.service.queue import Queue, Task
 from stilltrue.service.watcher import Watcher
 from stilltrue.terminal import count
+from stilltrue.workspaces import worktrees
 
 _INTRODUCED = 11  # so many workspaces get a line of their own at the start
 _LOCK_WAITS = 40  # of 50 ms each; after that an index.lock is taken to be left over
+_WORKTREE_WAITS = 400  # of 250 ms each
 _IN_USE_SECONDS = 3600
 
 log = structlog.get_logger("stilltrue.daemon")
@@ -31,6 +33,7 @@ class Checker:
     ) -> None:
         self._queue, self._watcher, self._say, self._on_new = queue, watcher, say, on_new
         self._checked: set[str] = set()
+        self._linked: set[str] = set()
         self._moved_at: dict[str, float] = {}
         self._installing = threading.Lock()
 
@@ -39,10 +42,23 @@ class Checker:
         latest = sorted(self._moved_at.copy().items(), key=lambda row: -row[1])[:10]
         return [root for root, at in latest if at > time.time() - _IN_USE_SECONDS]
 
+    def is_linked(self, root: str) -> bool:
+        return root in self._linked
+
+    def is_there(self, ledger: Ledger, root: str) -> bool:
+        if row := ledger.workspaces.get(root):
+            return root == USER_LEVEL or worktrees.is_present(row)
+        return root == USER_LEVEL or layout.is_root(root) or (os.path.isdir(root) and root not in self._linked)
+
+    def forget(self, root: str) -> None:
+        self._checked.discard(root)
+        self._linked.discard(root)
+        self._moved_at.pop(root, None)
+
     def lose(self, root: str) -> bool:
         """Waits for a workspace that is not there. Returns whether it was there until now."""
         self._watcher.follow(root, interests.Interests((), [root]))
-        was_there = root in self._checked
+        was_there = root in self._checked or root in self._linked
         self._checked.discard(root)
         return was_there
 
@@ -51,6 +67,11 @@ class Checker:
         root, started = task.root, time.time()
         repository = layout.of(root) if root != USER_LEVEL else None
         before = ledger.workspaces.get(root)
+        if repository and repository.is_linked:
+            self._linked.add(root)
+            if self._is_early(task, repository):
+                self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.25, postponed=task.postponed + 1)
+                return True
         if root not in self._checked or (repository and repository.operation()):
             self._follow(ledger, root, before, settings)
         if repository and repository.operation():
@@ -69,6 +90,12 @@ class Checker:
             self._queue.put(root, urgent=True)  # it changed before the watches were in place
         return True
 
+    def _is_early(self, task: Task, repository: layout.Layout) -> bool:
+        """Returns True while git fills a new worktree, or the main checkout that it will start from is checked."""
+        is_filling = textfile.read_or_empty(f"{repository.git_dir}/locked").strip() == "initializing"
+        is_awaited = repository.repository not in self._checked and self._queue.has(repository.repository)
+        return (is_filling or is_awaited) and task.postponed < _WORKTREE_WAITS
+
     def _follow(self, ledger: Ledger, root: str, workspace: Workspace | None, settings: config.Settings) -> list[str]:
         files = [file.path for file in ledger.checks.files(workspace)] if workspace else []
         self._watcher.follow(root, interests.of_workspace(root, files, settings))
@@ -78,17 +105,17 @@ class Checker:
         name = places.short(workspace.path) or "User level"
         if workspace.path not in self._checked:
             self._checked.add(workspace.path)
-            if workspace.memories and len(self._checked) <= _INTRODUCED:
+            if workspace.memories and not workspace.is_linked and len(self._checked) <= _INTRODUCED:
                 self._say(
                     f"{name}: {count(workspace.memories, 'memory')}, {len(ledger.memories.stale(workspace))} stale"
                 )
-            for problem in workspace.problems:
+            for problem in () if workspace.is_linked else workspace.problems:
                 self._say(f"{name}: {problem}")
         for text in announce(ledger, workspace, now):
             log.info("notice", workspace=workspace.path, text=text)
             self._say(text)
         log.info("checked", workspace=workspace.path, head=workspace.head, memories=workspace.memories)
-        if workspace.path and not workspace.announced:
+        if workspace.path and not workspace.announced and not workspace.is_linked:
             with self._installing:
                 self._on_new(workspace.path)
 

@@ -130,7 +130,9 @@ class Daemon:
                     self._review_retries.succeeded("review")
 
     def _hint(self, key: str, thorough: bool) -> None:
-        self._queue.put(key, thorough=thorough, urgent=True, delay=0.3 if key == DISCOVER else _SETTLE)
+        # A worktree's files change in a rush when it is made and when it is removed.
+        is_slow = key == DISCOVER or (thorough and self._checker.is_linked(key))
+        self._queue.put(key, thorough=thorough, urgent=True, delay=0.3 if is_slow else _SETTLE)
 
     def _ledger(self) -> Ledger:
         """This thread's connection. When the file turns out to be a new one, every workspace is checked again."""
@@ -193,6 +195,7 @@ class Daemon:
         survey = self._discoverer.discover(self._ledger(), self._settings)
         self._problems["registries"] = survey.problems
         for root in survey.dropped:
+            self._checker.forget(root)
             self._problems.pop(root, None)
             self._retries.succeeded(root)
         if not self._introduced:
@@ -220,9 +223,9 @@ class Daemon:
             self._discoverer.drain_spool(self._ledger(), self._settings)
         elif root != USER_LEVEL and self._settings.excludes(root):
             pass
-        elif root == USER_LEVEL or os.path.isdir(root):
+        elif self._checker.is_there(self._ledger(), root):
             return self._checker.check(task, self._ledger(), self._settings, self._now())
-        elif self._checker.lose(root):  # it may have been moved
+        elif self._checker.lose(root):  # it may have been moved, or be a worktree that was removed
             self._queue.put(DISCOVER, delay=0.3)
         return True
 

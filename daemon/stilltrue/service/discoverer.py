@@ -3,14 +3,15 @@
 import os
 from typing import NamedTuple
 
-from stilltrue import config, places
+from stilltrue import clock, config, places
+from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem
 from stilltrue.service import discovery, interests
 from stilltrue.service.interests import Interests
 from stilltrue.service.queue import Queue
 from stilltrue.service.watcher import Watcher
-from stilltrue.workspaces import locate, spool
+from stilltrue.workspaces import locate, spool, stranded
 
 # Chores share the queue with workspaces. No root can have these names.
 DISCOVER, SPOOL = "discover", "spool"
@@ -31,9 +32,10 @@ class Discoverer:
     def discover(self, ledger: Ledger, settings: config.Settings) -> Survey:
         self._follow_spool()
         result = discovery.scan(ledger, settings)
+        stranded.announce(ledger, clock.now())
         self._follow_containers(result.containers, settings)
         # Where watches are scarce, those that were used lately get them.
-        known = (row.path for row in ledger.workspaces.recently_active(-1))
+        known = (row.path for row in sorted(ledger.workspaces.recently_active(-1), key=lambda row: row.is_linked))
         roots = [USER_LEVEL, *(root for root in known if not settings.excludes(root))]
         followed, new = set(self._watcher.followed()) - {DISCOVER, SPOOL}, set(result.new)
         dropped = followed.difference(roots)
@@ -47,7 +49,7 @@ class Discoverer:
     def drain_spool(self, ledger: Ledger, settings: config.Settings) -> None:
         self._follow_spool()
         for root in spool.drain():
-            if not settings.excludes(root):
+            if not settings.excludes(root) and (layout.is_root(root) or ledger.workspaces.get(root)):
                 locate.register(ledger, root, "hook")
                 self._queue.put(root, thorough=False, urgent=True)
 

@@ -14,7 +14,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.model import Problem
 from stilltrue.references.repository.disk import read_within
 from stilltrue.service import registries
-from stilltrue.workspaces import locate
+from stilltrue.workspaces import locate, worktrees
 
 MAX_FOLDERS = 50_000
 _SKIPPED = PRUNED | {"vendor", "third_party", "Library"}
@@ -24,6 +24,7 @@ _SKIPPED = PRUNED | {"vendor", "third_party", "Library"}
 class Discovery:
     found: dict[str, str] = field(default_factory=dict)  # each root, and what found it
     new: list[str] = field(default_factory=list)
+    leaving: set[str] = field(default_factory=set)  # worktrees that git is removing, and that look like plain folders
     containers: list[str] = field(default_factory=list)  # the folders in which a new clone may appear
     problems: list[Problem] = field(default_factory=list)
 
@@ -35,11 +36,14 @@ def scan(ledger: Ledger, settings: config.Settings) -> Discovery:
         _add_relatives(result, root)
     for root, found_by in result.found.items():
         try:
+            if root in result.leaving:
+                continue
             if root not in known and not settings.excludes(root):
                 locate.register(ledger, root, found_by)
                 result.new.append(root)
         except (Failure, OSError) as error:
             result.problems.append(Problem(root, cause(error)))
+    worktrees.forget_removed(ledger)
     return result
 
 
@@ -97,6 +101,8 @@ def _add_relatives(result: Discovery, root: str) -> None:
     for path in repository.worktrees() if repository else ():
         if layout.is_root(path):
             result.found.setdefault(path, "worktree")
+        else:
+            result.leaving.add(path)
     modules = os.fsdecode(read_within(root, ".gitmodules") or b"")
     for name in re.findall(r"(?m)^[ \t]*path[ \t]*=[ \t]*([^\0\n]+)", modules):
         path = os.path.realpath(os.path.join(root, name.strip()))

@@ -27,6 +27,9 @@ class Queue:
     def __len__(self) -> int:
         return len(self._urgent) + len(self._background) + len(self._running)
 
+    def has(self, root: str) -> bool:
+        return root in self._urgent or root in self._background or root in self._running
+
     def put(
         self, root: str, *, thorough: bool = True, urgent: bool = False, delay: float = 0, postponed: int = 0
     ) -> None:

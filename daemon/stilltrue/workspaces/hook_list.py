@@ -46,6 +46,10 @@ def advance(root: str, head: str) -> None:
 def remove(root: str) -> None:
     with contextlib.suppress(OSError):
         os.unlink(_path(root))
+        folder = os.path.dirname(_path(root))
+        while folder != places.state("watched"):
+            os.rmdir(folder)  # until one is not empty
+            folder = os.path.dirname(folder)
 
 
 def _path(root: str) -> str:

@@ -9,16 +9,21 @@ from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Workspace
-from stilltrue.workspaces import spool
+from stilltrue.workspaces import hook_list, spool
 
 
 def around(path: str) -> str | None:
-    """Returns the nearest git work tree, or else the nearest folder that holds memory files."""
+    """Returns the nearest git work tree, or else the nearest folder that holds memory files.
+
+    A home folder that is a repository, as for dotfiles, does not make one workspace of all that lies in it.
+    """
     real = os.path.realpath(path)
     folder = real if os.path.isdir(real) else os.path.realpath(os.path.dirname(os.path.abspath(path)))
-    if root := layout.find_root(folder):
-        return root
     home = os.path.realpath(places.home())
+    if (root := layout.find_root(folder)) and (
+        root == folder or not places.inside(home, root) or not places.inside(folder, home)
+    ):
+        return root
     while not places.inside(home, folder):
         if locations.has_memory(folder):
             return folder
@@ -40,26 +45,40 @@ def require(path: str) -> str:
 
 def register(ledger: Ledger, root: str, found_by: str) -> Workspace:
     """Returns a workspace's row, new if need be. One that was moved here keeps its row, and so its history."""
-    if known := ledger.workspaces.get(root):
-        return known
     if root == USER_LEVEL:
-        return ledger.workspaces.add(root, "user", "", 0)
-    about = os.stat(root)
-    identity, repository, head = f"{about.st_dev}:{about.st_ino}", None, None
+        return ledger.workspaces.get(root) or ledger.workspaces.add(root, "user", "", 0)
+    repository = head = None
     with contextlib.suppress(Failure):  # it is a workspace all the same, and its check will name the cause
         repository = layout.of(root)
+    shared = repository.repository if repository else root
+    if known := ledger.workspaces.get(root):
+        is_current = known.repository == shared or (known.is_linked and repository is None)
+        return known if is_current else ledger.workspaces.set_repository(known, shared)
+    if shared != root and layout.is_root(shared) and ledger.persistent:
+        register(ledger, shared, found_by)
+    about = os.stat(root)
+    identity = f"{about.st_dev}:{about.st_ino}"
+    with contextlib.suppress(Failure):
         head = repository.head() if repository else None
-    for other in ledger.workspaces.like(identity, head):
-        if not os.path.lexists(other.path) and _is_same(other, root, identity, head):
-            ledger.workspaces.move(other, root, identity)
+    # A new worktree often gets the inode of one that was just removed, and nothing else of it.
+    for other in ledger.workspaces.like(identity, head) if shared == root else ():
+        if not other.is_linked and not os.path.lexists(other.path) and _is_same(other, root, identity, head):
+            _move(ledger, other, root, identity)
             break
     if ledger.persistent and found_by in ("command", "agent"):
         with contextlib.suppress(OSError):
             spool.leave(root)
     reflog = f"{repository.git_dir}/logs/HEAD" if repository else root
     return ledger.workspaces.add(
-        root, found_by, identity, os.stat(reflog).st_mtime if os.path.exists(reflog) else about.st_mtime
+        root, found_by, identity, os.stat(reflog).st_mtime if os.path.exists(reflog) else about.st_mtime, shared
     )
+
+
+def _move(ledger: Ledger, workspace: Workspace, root: str, identity: str) -> None:
+    ledger.workspaces.move(workspace, root, identity)
+    hook_list.remove(workspace.path)
+    with contextlib.suppress(OSError):  # there were no captures, or the new place has some already
+        os.rename(places.project_logs_outside(workspace.path), places.project_logs_outside(root))
 
 
 def _is_same(other: Workspace, root: str, identity: str, head: str | None) -> bool:

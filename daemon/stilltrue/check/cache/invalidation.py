@@ -8,6 +8,7 @@ from stilltrue import config, globs, textfile
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.check.scan import Scan
 from stilltrue.formats import locations
+from stilltrue.git.branches import Standing
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.references.repository import disk, path_index
 from stilltrue.references.repository.dependencies import Topic
@@ -28,6 +29,13 @@ class Invalidation:
         self.files: set[str] = set()  # the names of memory files to read again
         self.is_cache_changed = False
         self.are_answers_current = True  # what was learnt from git has been brought up to the new head
+
+    def of_checkout(self, standing: Standing) -> None:
+        checkout = textfile.digest_of(self._root, standing)
+        if checkout != self._cache.summary.checkout:
+            self._hit("checkout", [""])
+            self._cache.note(checkout=checkout)
+            self.is_cache_changed = True
 
     def of_memory_files(self, trust_times: bool) -> None:
         """Finds the memory files that have changed.

@@ -29,6 +29,7 @@ class Summary(NamedTuple):
     listing: str = ""  # of the files on disk, while the index of paths is known to agree with them
     files: int = 0  # how many there were
     problems: Iterable[Any] = ()  # those that the scan met
+    checkout: str = ""  # a digest of the workspace's path, and of where it stands among the branches
     walked: bool = False  # the removed paths are on record up to the workspace's head
     retired: Iterable[str] = ()  # the memory files among the removed paths
     pages: Mapping[str, int] = {}  # how many each table has

@@ -18,10 +18,9 @@ class Search(NamedTuple):
 
 def search_for(view: RepositoryView, case: Case) -> Search | None:
     """Returns None for a path that is outside the workspace."""
-    reference, root = case.reference, view.root
-    target = reference.target
+    reference, target = case.reference, case.reference.target
     if target.startswith(("/", "~/")):
-        full = places.expand(target)
+        full, root = places.expand(target), view.root
         if places.inside(full, root):
             return Search(full[len(root) + 1 :], ("",), None)
         if target[0] == "~" or places.inside(full, places.home()):

@@ -10,6 +10,7 @@ Topic = Literal[
     "word",  # every line of the code that has this word
     "lines",  # the lines of one file that have one word, as `lines_subject` names them
     "disk",  # a `disk.fact`
+    "checkout",  # the workspace's own path, and whether it is on the default branch
     "always",  # something that cannot be watched, such as git's index
 ]
 Dependency = tuple[Topic, str]

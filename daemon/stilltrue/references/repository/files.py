@@ -35,6 +35,12 @@ class Files:
         self._recorder.note("always")
         return path in self._repository.outside_sparse_checkout
 
+    def has_outside(self, path: str) -> bool:
+        """Returns True if an absolute path is on disk, whichever tree the view stands on."""
+        answer = disk.is_present("/", path)
+        self._recorder.note("disk", disk.fact("present", path, answer))
+        return answer
+
     def is_known(self, path: str) -> bool:
         """Returns True if HEAD or the tree has the path."""
         return bool(self._bits(path))

@@ -21,7 +21,7 @@ __all__ = ["RepositoryView", "shared"]
 class RepositoryView:
     def __init__(self, repository: Repository, may_search: bool = True) -> None:
         self._recorder = DependencyRecorder(repository, may_search)
-        self.root, self.head = repository.root, repository.head
+        self.head = repository.head
         self.files = Files(self._recorder)  # the tree that the view stands on
         self.words = Words(self._recorder, self.files)  # the words in that tree's code
         self.history = History(self._recorder, self.files)  # what became of paths
@@ -29,9 +29,15 @@ class RepositoryView:
         self.lines = CommitLines(self._recorder, self.past)  # what a commit took out and put in
 
     @property
+    def root(self) -> str:
+        """The workspace's path. Another worktree cannot take over a verdict that asked for it."""
+        self._recorder.note("checkout")
+        return self._recorder.repository.root
+
+    @property
     def is_user_level(self) -> bool:
         """True for the user's own memory files, which belong to no workspace. Paths are then absolute."""
-        return self.root == USER_LEVEL
+        return self._recorder.repository.root == USER_LEVEL
 
     @property
     def dependencies(self) -> set[Dependency]:

@@ -7,7 +7,7 @@ from stilltrue import globs
 from stilltrue.model import Edit, Form, Reference
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
-from stilltrue.references.kinds.path import excuses, outside, within
+from stilltrue.references.kinds.path import beside, excuses, outside, within
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 
@@ -28,7 +28,9 @@ def extract(mention: Mention) -> Iterator[Reference]:
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
-    return outside.judge(case, view) if view.is_user_level else within.judge(case, view)
+    if view.is_user_level:
+        return outside.judge(case, view)
+    return beside.find(case, view) or beside.reworded(case, within.judge(case, view))
 
 
 def _review(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequence[Verdict]:

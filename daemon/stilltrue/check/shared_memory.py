@@ -1,0 +1,43 @@
+"""Memory outside the work tree serves every branch, so only the default one can make it stale or have it rewritten."""
+
+from functools import cached_property
+
+from stilltrue import places
+from stilltrue.check.context import CheckContext
+from stilltrue.git import branches
+from stilltrue.model import Finding, MemoryFile
+
+
+def is_shared(root: str, file: MemoryFile) -> bool:
+    return bool(root) and not places.inside(file.path, root)
+
+
+def objection(standing: branches.Standing) -> str:
+    """Returns why shared memory may not be written from a checkout that stands so, or nothing if it may."""
+    return (
+        ""
+        if standing.is_trunk
+        else f"every branch shares this note, so only the main checkout on {standing.default} may change it"
+    )
+
+
+class SharedMemory:
+    def __init__(self, context: CheckContext) -> None:
+        self._context = context
+
+    def weigh(self, finding: Finding, file: MemoryFile) -> Finding:
+        """Returns the finding as this checkout may tell it: with no fix, and as coming if its own branch caused it."""
+        standing = self._context.standing
+        if standing.is_trunk or not is_shared(self._context.root, file):
+            return finding
+        held = finding._replace(held=objection(standing), edits=(), replacement=None, suggestions=(), choices=())
+        if finding.severity != "error" or not finding.last_cause or finding.last_cause.id not in self._unmerged:
+            return held
+        return held._replace(
+            severity="warning", is_coming=True, message=f"{finding.message} (coming: not on {standing.default} yet)"
+        )
+
+    @cached_property
+    def _unmerged(self) -> set[str]:
+        context = self._context
+        return branches.beyond(context.root, context.head or "", *context.standing.tips)
