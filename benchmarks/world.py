@@ -151,6 +151,10 @@ class Daemon:
             sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
         )
 
+    def cpu_seconds_with_children(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2].split()
+        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
     def children(self) -> Sequence[str]:
         return [pid for path in Path(f"/proc/{self.pid}/task").glob("*/children") for pid in path.read_text().split()]
 

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from stilltrue import places, textfile
-from stilltrue.check.scan import Scan
+from stilltrue.check.scan import MAX_MEMORY_FILES, Scan
 from stilltrue.errors import Unreadable
 from stilltrue.git import links
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.model import USER_LEVEL, Claim, MemoryFile, Problem, Reference
 
 MAX_IMPORT_DEPTH = 5
-MAX_FILES = 5000
 _IMPORTED_TEXT = (".md", ".mdc", ".markdown", ".txt")
 
 
@@ -28,17 +27,16 @@ Cache = Callable[[MemoryFile, str], Document | None]  # by the digest of the fil
 
 def load(scan: Scan, files: Iterable[MemoryFile], source: Source, cache: Cache) -> list[Document]:
     queue = [(file, 0) for file in files]
-    if len(queue) > MAX_FILES:
-        scan.problems.append(
-            Problem(queue[MAX_FILES][0].name, f"it and later files are past the limit of {MAX_FILES:,} memory files")
-        )
-        del queue[MAX_FILES:]
+    if len(queue) > MAX_MEMORY_FILES:
+        reason = f"it and later files are past the limit of {MAX_MEMORY_FILES:,} memory files"
+        scan.problems.append(Problem(queue[MAX_MEMORY_FILES][0].name, reason))
+        del queue[MAX_MEMORY_FILES:]
     known = {file.path for file, _ in queue}
     documents: list[Document] = []
     for file, depth in queue:
         documents.append(document := read(file, source, cache))
         for imported in _imports(scan, document) if depth < MAX_IMPORT_DEPTH else ():
-            if imported.path not in known and len(queue) < MAX_FILES:
+            if imported.path not in known and len(queue) < MAX_MEMORY_FILES:
                 known.add(imported.path)
                 queue.append((imported, depth + 1))
     return documents

@@ -90,7 +90,13 @@ def _bring_up_to_date(context: CheckContext, after_commit: bool) -> None:
     if not after_commit or invalidation.calls_for_a_walk():
         invalidation.of_disk(context.scan)
     evaluation = None
-    if invalidation.everything or invalidation.files or invalidation.memories:
+    if (
+        invalidation.everything
+        or invalidation.files
+        or invalidation.memories
+        or invalidation.added
+        or invalidation.gone
+    ):
         from stilltrue.check.evaluate import Evaluation
 
         evaluation = Evaluation(context)

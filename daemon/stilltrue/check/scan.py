@@ -11,6 +11,7 @@ from stilltrue.git import layout, links
 from stilltrue.model import USER_LEVEL, MemoryFile, Problem
 
 MAX_ENTRIES = 500_000
+MAX_MEMORY_FILES = 5000
 PRUNED = frozenset(
     (
         ".git .hg .svn node_modules bower_components __pycache__ .venv venv .tox .nox .cache .next .nuxt "
@@ -39,9 +40,10 @@ class Scan:
         unlisted = set(tracked).difference(self.listing if tracked else ())
         return self._find(unlisted) if any(map(self.classify, unlisted)) else self._found
 
-    def located(self) -> str:
+    def located(self, files: Iterable[MemoryFile] | None = None) -> str:
         """Returns a digest of which memory files there are, which is the same in every worktree that has them."""
-        own = [file._replace(path=file.path.removeprefix(f"{self.root}/")) for file in self._found]
+        found = self._found if files is None else files
+        own = sorted(file._replace(path=file.path.removeprefix(f"{self.root}/")) for file in found)
         return textfile.digest(ascii([own, self.problems]).encode())
 
     def listed(self) -> str:
@@ -106,11 +108,8 @@ class Scan:
         # Breadth first, so that a huge tree loses only its deepest corners to the limit.
         queue, walked = deque([""]), 0
         # A worktree that is being removed has lost its `.git` before its other files.
-        nested = {
-            f"{path}/".removeprefix(f"{self.root}/")
-            for path in (self._repository.worktrees() if self._repository else ())
-        }
-        nested.add(".claude/worktrees/")
+        linked = self._repository.worktrees() if self._repository else ()
+        nested = {".claude/worktrees/", *(f"{path.removeprefix(f'{self.root}/')}/" for path in linked)}
         while queue and len(self.listing) + walked + len(queue) < MAX_ENTRIES:
             folder, walked = queue.popleft(), walked + 1
             if folder in nested or (self._is_home and folder and folder.partition("/")[0] not in locations.FIRST_NAMES):

@@ -56,20 +56,23 @@ class Selector:
         ]
         if _imports(parsed.references for parsed in hit):
             return None
-        documents = [reading.read(self._files[name].file, self._context.read) for name in sorted(invalidation.files)]
+        changed = [*(self._files[name].file for name in sorted(invalidation.files)), *invalidation.added]
+        documents = [reading.read(file, self._context.read) for file in changed]
+        now = {document.stored.name: _imports(document.references) for document in documents}
         previous: list[Memory] = []
-        for document in documents:
-            own = self._memories.in_file(self._workspace, document.stored.name)
-            rows = (claims.get(memory.id) for memory in own if document.stored.imports)
-            if _imports(_restored(*row[1:])[1] for row in rows if row) != _imports(document.references):
+        for name in (*now, *sorted(invalidation.gone)):
+            own = self._memories.in_file(self._workspace, name)
+            rows = (claims.get(memory.id) for memory in own if name in self._files and self._files[name].imports)
+            if _imports(_restored(*row[1:])[1] for row in rows if row) != now.get(name, set()):
                 return None
             previous += own
         for memory in previous:
             claims.pop(memory.id)
         previous += self._memories.gone(self._workspace) if documents else ()
-        others = [parsed for parsed in hit if parsed.file.name not in invalidation.files]
+        others = [parsed for parsed in hit if parsed.file.name not in {*now, *invalidation.gone}]
+        files = self._files | {document.stored.name: document.stored for document in documents}
         return Selection(
-            list((self._files | {document.stored.name: document.stored for document in documents}).values()),
+            [file for name, file in files.items() if name not in invalidation.gone],
             self._without_skipped([*self._identify(documents, previous), *others]),
             [*previous, *(parsed.previous for parsed in others if parsed.previous)],
         )

@@ -28,8 +28,8 @@ class ObjectReader:
 
     def __init__(self, root: str) -> None:
         self._git = _CatFile(root)
-        self.blob = lru_cache(maxsize=512)(self._blob)
-        self._tree = lru_cache(maxsize=4096)(self._items)
+        self.blob = lru_cache(maxsize=128)(self._blob)
+        self._tree = lru_cache(maxsize=2048)(self._items)
 
     def find(self, revision: str, path: str) -> TreeItem | None:
         """Returns what a commit has at a path. The empty path is its root, which is missing if the commit is."""

@@ -18,7 +18,7 @@ from stilltrue.ledger.notices import CHANNELS
 from stilltrue.model import USER_LEVEL, Problem
 from stilltrue.service import channels, heap, presence, timers
 from stilltrue.service.checker import Checker
-from stilltrue.service.discoverer import DISCOVER, SPOOL, Discoverer
+from stilltrue.service.discoverer import DISCOVER, SHRINK, SPOOL, Discoverer
 from stilltrue.service.notifier import Notifier
 from stilltrue.service.queue import Queue, Task
 from stilltrue.service.retries import Retries
@@ -170,13 +170,14 @@ class Daemon:
 
     def _work(self) -> None:
         while task := self._queue.take():
+            started = time.monotonic()
             with self._guarded(task.root, self._retries):
                 if self._do(task):
                     self._retries.succeeded(task.root)
                 else:
                     self._retries.postponed(task.root)
             self._queue.done(task)
-            heap.after_task()
+            heap.after_task(time.monotonic() - started)
             self._wake_notifiers()
 
     def _reload(self) -> None:
@@ -219,6 +220,8 @@ class Daemon:
         root = task.root
         if root == DISCOVER:
             self._discover()
+        elif root == SHRINK:
+            self._discoverer.shrink(self._ledger())
         elif root == SPOOL:
             self._discoverer.drain_spool(self._ledger(), self._settings)
         elif root != USER_LEVEL and self._settings.excludes(root):

@@ -1,6 +1,7 @@
 """Keeps the daemon's set of workspaces current: discovery, the folders in which a clone may appear, and the spool."""
 
 import os
+import time
 from typing import NamedTuple
 
 from stilltrue import clock, config, places
@@ -14,9 +15,10 @@ from stilltrue.service.watcher import Watcher
 from stilltrue.workspaces import locate, spool, stranded
 
 # Chores share the queue with workspaces. No root can have these names.
-DISCOVER, SPOOL = "discover", "spool"
+DISCOVER, SPOOL, SHRINK = "discover", "spool", "shrink"
 
 _WATCHED_CONTAINERS = 500
+_SHRINK_AFTER = 1.5  # seconds
 
 
 class Survey(NamedTuple):
@@ -28,6 +30,7 @@ class Survey(NamedTuple):
 class Discoverer:
     def __init__(self, queue: Queue, watcher: Watcher) -> None:
         self._queue, self._watcher = queue, watcher
+        self._dropped_at = 0.0
 
     def discover(self, ledger: Ledger, settings: config.Settings) -> Survey:
         self._follow_spool()
@@ -41,10 +44,19 @@ class Discoverer:
         dropped = followed.difference(roots)
         for root in dropped:
             self._watcher.forget(root)
+            self._dropped_at = time.monotonic()
+            self._queue.put(SHRINK, delay=_SHRINK_AFTER)
         for root in roots:
             if root in new or root not in followed:
                 self._queue.put(root)
         return Survey(set(roots), dropped, result.problems)
+
+    def shrink(self, ledger: Ledger) -> None:
+        """Has the ledger give space back, once no more workspaces are going."""
+        if time.monotonic() < self._dropped_at + _SHRINK_AFTER:
+            self._queue.put(SHRINK, delay=_SHRINK_AFTER)
+        else:
+            ledger.give_back()
 
     def drain_spool(self, ledger: Ledger, settings: config.Settings) -> None:
         self._follow_spool()

@@ -25,6 +25,7 @@ class Discovery:
     found: dict[str, str] = field(default_factory=dict)  # each root, and what found it
     new: list[str] = field(default_factory=list)
     leaving: set[str] = field(default_factory=set)  # worktrees that git is removing, and that look like plain folders
+    listed: set[str] = field(default_factory=set)  # the repositories whose worktrees were looked up
     containers: list[str] = field(default_factory=list)  # the folders in which a new clone may appear
     problems: list[Problem] = field(default_factory=list)
 
@@ -43,7 +44,7 @@ def scan(ledger: Ledger, settings: config.Settings) -> Discovery:
                 result.new.append(root)
         except (Failure, OSError) as error:
             result.problems.append(Problem(root, cause(error)))
-    worktrees.forget_removed(ledger)
+    worktrees.forget_removed(ledger, is_last=False)
     return result
 
 
@@ -98,7 +99,10 @@ def _add_relatives(result: Discovery, root: str) -> None:
         repository = layout.of(root)
     except Failure:
         return  # its check says why
-    for path in repository.worktrees() if repository else ():
+    is_listed = repository is None or (repository.is_linked and repository.repository in result.listed)
+    if repository:
+        result.listed.add(repository.repository)
+    for path in repository.worktrees() if repository and not is_listed else ():
         if layout.is_root(path):
             result.found.setdefault(path, "worktree")
         else:

@@ -5,6 +5,7 @@ import ctypes
 import gc
 
 _M_ARENA_MAX = -8
+_LONG_TASK = 0.8  # seconds, in which its objects have grown old
 
 
 def prepare() -> None:
@@ -13,12 +14,12 @@ def prepare() -> None:
     _glibc("mallopt", _M_ARENA_MAX, 1)  # otherwise each short-lived thread leaves a heap of its own behind
 
 
-def after_task() -> None:
+def after_task(seconds: float) -> None:
     """Collects garbage.
 
     A check's caches refer to themselves. Left to pile up, they would hold many checks' pages at once.
     """
-    gc.collect(1)
+    give_back() if seconds > _LONG_TASK else gc.collect(1)
 
 
 def give_back() -> None:

@@ -47,14 +47,18 @@ def own_findings(workspace: Workspace, findings: Iterable[Finding]) -> list[Find
     return list(filter(is_own, findings))
 
 
-def forget_removed(ledger: Ledger) -> list[str]:
-    """Takes the worktrees that were removed out of the ledger, and returns their paths."""
+def forget_removed(ledger: Ledger, is_last: bool = True) -> list[str]:
+    """Takes the worktrees that were removed out of the ledger, and returns their paths.
+
+    Without `is_last` the file keeps its size, since more may be about to go.
+    """
     rows = [_placed(ledger, row) for row in ledger.workspaces.all()]
     removed = [row for row in rows if is_removed(row)]
     for row in removed:
         forget(ledger, row)
-    if removed:
+    if is_last:
         ledger.give_back()
+    if removed:
         ledger.notices.publish_count()
     return [row.path for row in removed]
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from stilltrue import config, globs, textfile
 from stilltrue.check.cache.store import CheckCache
-from stilltrue.check.scan import Scan
+from stilltrue.check.scan import MAX_MEMORY_FILES, Scan
 from stilltrue.formats import locations
 from stilltrue.git.branches import Standing
 from stilltrue.ledger.checks import StoredFile
+from stilltrue.model import MemoryFile
 from stilltrue.references.repository import disk, path_index
 from stilltrue.references.repository.dependencies import Topic
 
@@ -27,6 +28,8 @@ class Invalidation:
         self.everything = not cache.is_valid or cache.summary.team != team_digest(team)
         self.memories: set[str] = set()
         self.files: set[str] = set()  # the names of memory files to read again
+        self.added: list[MemoryFile] = []  # memory files that no commit brought
+        self.gone: set[str] = set()  # and the names of those that no commit took
         self.is_cache_changed = False
         self.are_answers_current = True  # what was learnt from git has been brought up to the new head
 
@@ -47,7 +50,9 @@ class Invalidation:
             stat = textfile.settled_stat(file.path) if trust_times else ""
             if stat and stats.get(file.name) == stat + file.digest:
                 continue
-            if textfile.file_digest(file.path) != file.digest:
+            if not os.path.lexists(file.path):
+                self.gone.add(file.name)
+            elif textfile.file_digest(file.path) != file.digest:
                 self.files.add(file.name)
                 self.everything |= not os.path.isfile(file.path) or os.path.realpath(file.path) != file.path
             elif stat:
@@ -56,10 +61,11 @@ class Invalidation:
 
     def calls_for_a_walk(self) -> bool:
         """Returns True if the tree is small enough to look for an untracked file in the place of one that went."""
-        return bool(self.memories) and self._cache.summary.files <= SMALL_TREE
+        return bool(self.gone) or (bool(self.memories) and self._cache.summary.files <= SMALL_TREE)
 
     def of_disk(self, scan: Scan) -> None:
-        self.everything |= scan.located() != self._cache.summary.located
+        if not self.everything and (self.gone or scan.located() != self._cache.summary.located):
+            self.everything = not self._follow_files(scan)
         if self.everything or not self._files:
             return
         if (listing := scan.listed()) != self._cache.summary.listing:
@@ -69,6 +75,17 @@ class Invalidation:
         facts = self._cache.disk_facts.whole()
         broken = {fact for fact in set().union(*facts.values()) if not disk.still_holds(self._root, fact)}
         self.memories.update(memory for memory, own in facts.items() if broken and not broken.isdisjoint(own))
+
+    def _follow_files(self, scan: Scan) -> bool:
+        """Notes the memory files that came or went. Returns False if that is not all that differs."""
+        kept = [file for file in scan.files() if file.name in self._files]
+        self.added = [file for file in scan.files() if file.name not in self._files]
+        before = scan.located([*kept, *(self._files[name].file for name in self.gone)])
+        is_nested = any(file.base for file in self.added)  # it may be a build's copy
+        if before != self._cache.summary.located or not kept or is_nested or len(scan.files()) > MAX_MEMORY_FILES:
+            return False
+        self._cache.note(located=scan.located())
+        return True
 
     def of_commits(self, delta: "CommitDelta") -> None:
         """Follows the commits that HEAD gained or lost, at a cost in proportion to them."""

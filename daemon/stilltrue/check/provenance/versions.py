@@ -7,7 +7,7 @@ reflowing, renumbering, stamps and moves between files.
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 
 from stilltrue.formats.comments import squash
@@ -27,8 +27,8 @@ class Versions:
         self._born = {c.path: c.commit for c in changes if times[c.path] == 1 and c.commit not in reworking}
         needed = (blob for c in changes if c.path not in self._born for blob in (c.old_blob, c.new_blob))
         self._blobs = content.blobs(root, needed)
-        self._squash, self._lines, self._words = cache(squash), cache(self._lines_of), cache(self._words_of)
-        self._text, self._difference = cache(self._text_of), cache(self._lines_only_in)
+        self._squash, self._lines, self._difference = cache(squash), cache(self._lines_of), cache(self._lines_only_in)
+        self._text, self._words = lru_cache(16)(self._text_of), cache(self._words_of)
         self._additions = cache(self._index_additions)
 
     def origins(self, wanted: Sequence[tuple[str, str]]) -> list[Commit | None]:

@@ -20,9 +20,8 @@ def search_for(view: RepositoryView, case: Case) -> Search | None:
     """Returns None for a path that is outside the workspace."""
     reference, target = case.reference, case.reference.target
     if target.startswith(("/", "~/")):
-        full, root = places.expand(target), view.root
-        if places.inside(full, root):
-            return Search(full[len(root) + 1 :], ("",), None)
+        if (inner := view.within(full := places.expand(target))) is not None:
+            return Search(inner, ("",), None)
         if target[0] == "~" or places.inside(full, places.home()):
             return None
         target = target.strip("/")
@@ -45,7 +44,7 @@ def folders(view: RepositoryView, case: Case) -> tuple[str, ...]:
     if not reference.pinned:
         own = [case.folder] if case.file.role == "procedure" else []
         starts += [*own, base, "", case.folder]
-    elif not starts and reference.bases[0].rpartition("/")[2] == posixpath.basename(view.root):
+    elif not starts and reference.bases[0].rpartition("/")[2] == view.name:
         starts = [""]  # `git clone …` and `cd project`
     return tuple(dict.fromkeys(starts))
 
@@ -67,9 +66,8 @@ def _in_drawing(view: RepositoryView, case: Case, target: str) -> Search:
 @shared
 def _find_folders(view: RepositoryView, base: str, named: str) -> list[str]:
     """Returns the folders, present or past, that a heading or a `cd` may mean."""
-    full = places.expand(named) if named.startswith(("/", "~")) else ""
-    inside = bool(full) and places.inside(full, view.root)
-    exact = [full[len(view.root) + 1 :]] if inside else [join(base, named), join("", named)]
+    inner = view.within(places.expand(named)) if named.startswith(("/", "~")) else None
+    exact = [join(base, named), join("", named)] if inner is None else [inner]
     found = [path for path in exact if path is not None and (not path or _was_ever(view, path))]
     if found or not (tail := join("", named)):
         return found

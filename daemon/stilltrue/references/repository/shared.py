@@ -39,7 +39,7 @@ class Repository:
         self.tree: Tree = WorkTree(root)
         self.delta: CommitDelta | None = None  # set once history has been walked
         self.results: dict[Hashable, Any] = {}  # of functions that are `view.shared`
-        self.read = lru_cache(maxsize=1024)(lambda path: self.tree.read(path))
+        self.read = lru_cache(maxsize=384)(lambda path: self.tree.read(path))
         self._others: dict[str, Repository | None] = {}
         at = head or ""
         self.ignored = Batch(partial(_ignored, root), False)

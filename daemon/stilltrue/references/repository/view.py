@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from stilltrue import places
 from stilltrue.model import USER_LEVEL
 from stilltrue.references.case import Verdict
 from stilltrue.references.repository import disk
@@ -33,6 +34,17 @@ class RepositoryView:
         """The workspace's path. Another worktree cannot take over a verdict that asked for it."""
         self._recorder.note("checkout")
         return self._recorder.repository.root
+
+    @property
+    def name(self) -> str:
+        """The name of the main checkout's folder, which a worktree's need not have."""
+        repository = self._recorder.repository
+        return os.path.basename(repository.layout.repository if repository.layout else repository.root)
+
+    def within(self, path: str) -> str | None:
+        """Returns an absolute path as the workspace names it, or None if it lies outside."""
+        is_inside = places.inside(path, self._recorder.repository.root)
+        return path[len(self.root) + 1 :] if is_inside else None
 
     @property
     def is_user_level(self) -> bool:

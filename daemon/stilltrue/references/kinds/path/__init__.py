@@ -30,6 +30,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
 def judge(case: Case, view: RepositoryView) -> Verdict:
     if view.is_user_level:
         return outside.judge(case, view)
+    if case.reference.target.removeprefix("./").startswith(".git/"):  # a worktree has no such folder
+        return SILENT
     return beside.find(case, view) or beside.reworded(case, within.judge(case, view))
 
 

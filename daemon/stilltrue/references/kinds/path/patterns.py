@@ -35,7 +35,7 @@ def _broken(
         return SILENT
     uncommitted = evidence.is_uncommitted(view, last)
     if start is not None and (new := _moved(pattern, last, view.history)):
-        edits = rewrite.edits(case.reference, view.root, start, pattern, new, case.file.base)
+        edits = rewrite.edits(case.reference, view, start, pattern, new, case.file.base)
         verdict = Verdict("moved", last.path, f"{pattern} is now {new}", last.commit, new, edits, uncommitted)
         folders = (globs.fixed_folder(pattern), globs.fixed_folder(new))
         return verdict.in_doubt() if replacing.changes_meaning(view, case, *folders, last.commit) else verdict

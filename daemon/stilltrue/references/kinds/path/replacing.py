@@ -79,7 +79,7 @@ def _edits(view: RepositoryView, case: Case, start: str | None, old: str, new: s
         name = posixpath.basename(new)
         is_findable = name == posixpath.basename(old) or (is_beside and view.files.ending_in(name) == [new])
         start = None if is_findable else case.file.base
-    return rewrite.edits(reference, view.root, start, old, new, case.file.base, is_folder)
+    return rewrite.edits(reference, view, start, old, new, case.file.base, is_folder)
 
 
 def _start_now(view: RepositoryView, case: Case, start: str | None) -> str | None:

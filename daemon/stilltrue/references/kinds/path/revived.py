@@ -27,7 +27,7 @@ def judge(view: RepositoryView, case: Case, folder: str) -> Verdict | None:
     start = next(
         (s for s in (search.starts if search else ()) if search and posixpath.join(s, search.target) == folder), None
     )
-    edits = rewrite.edits(reference, view.root, start, folder, moved.moved_to or "", case.file.base)
+    edits = rewrite.edits(reference, view, start, folder, moved.moved_to or "", case.file.base)
     if start is None:
         return None
     is_sure = not replacing.changes_meaning(view, case, folder, moved.moved_to or "", moved.broken_by)

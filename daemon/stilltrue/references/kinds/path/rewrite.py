@@ -6,11 +6,12 @@ from urllib.parse import quote
 from stilltrue import globs, places
 from stilltrue.model import Edit, Reference
 from stilltrue.references import names
+from stilltrue.references.repository.view import RepositoryView
 
 
 def edits(
     reference: Reference,
-    root: str,
+    view: RepositoryView,
     start: str | None,
     old: str,
     new: str,
@@ -26,7 +27,7 @@ def edits(
     if reference.form == "module":
         text = _module(written, old, new)
     else:
-        text = _path(reference, written, root, start, old, new, base)
+        text = _path(reference, written, view, start, old, new, base)
         if text and is_folder is not None and is_folder == (names.extension(written) in names.EXTENSIONS):
             text = text if written.endswith("/...") else text.rstrip("/") + "/" * is_folder
     if text is None or text == written:
@@ -42,12 +43,12 @@ def edits(
 
 
 def _path(
-    reference: Reference, written: str, root: str, start: str | None, old: str, new: str, base: str
+    reference: Reference, written: str, view: RepositoryView, start: str | None, old: str, new: str, base: str
 ) -> str | None:
     plain = written.replace("\\", "/")
     if plain.startswith(("/", "~/", "$")):
-        absolute = places.inside(places.expand(reference.target), root)
-        text = posixpath.join(root if absolute else "/", new)
+        absolute = view.within(places.expand(reference.target)) is not None
+        text = posixpath.join(view.root if absolute else "/", new)
         text = text if plain[0] == "/" else places.short(text)
     elif start is None:
         text = _tail(old, reference.target.strip("/"), new)

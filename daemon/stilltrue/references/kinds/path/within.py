@@ -167,7 +167,7 @@ def _respelled(view: RepositoryView, case: Case, search: Search, exact: dict[str
         meant = next((path for path in exact if path.lower() == found.lower()), None)
         if meant is None or not excuses.is_claim(case, search) or ("/" not in tail and case.reference.form != "link"):
             return Verdict("holds", found)
-        edits = rewrite.edits(case.reference, view.root, exact[meant], meant, found, case.file.base)
+        edits = rewrite.edits(case.reference, view, exact[meant], meant, found, case.file.base)
         return Verdict("unknown", meant, f"{meant} is spelled {found} in this repository", None, found, edits)
     outcome = _latest_of_tail(view, case, search, view.history.ending_in(tail, any_case=True), tail)
     if (
