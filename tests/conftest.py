@@ -4,7 +4,9 @@ import time
 
 import pytest
 
-from tests.support import AUTH, Daemon, Repo, configure, put
+from stilltrue import templates
+from stilltrue.git import settings
+from tests.support import AUTH, PROGRAM, Daemon, Repo, configure, executable, put, tool
 
 _FOREIGN = (
     "XDG_",
@@ -62,3 +64,21 @@ def notified(home):
     configure(f"[notify]\ndesktop = false\ncommand = {json.dumps(['sh', '-c', script])}\n")
     path = home / "notified"
     return lambda: [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
+
+
+@pytest.fixture
+def program(home, monkeypatch):
+    """The real command behind a wrapper that counts its starts, at an awkward path."""
+    path = executable(home / "it's 100%/stilltrue", f'#!/bin/sh\necho >> "$HOME/starts"\nexec "{PROGRAM}" "$@"\n')
+    monkeypatch.setattr(templates, "program", lambda: str(path))
+    monkeypatch.setenv("STILLTRUE_HOOK_SECONDS", "60")
+    return path
+
+
+@pytest.fixture
+def new_git(monkeypatch):
+    """Puts git 2.54 or later, and Git LFS, first on PATH."""
+    monkeypatch.setenv("PATH", os.path.dirname(tool("git-lfs")), prepend=os.pathsep)
+    if settings.version() < (2, 54):
+        assert not os.environ.get("STILLTRUE_REQUIRE_TOOLS")
+        pytest.skip("git is older than 2.54; .ci/tools installs a newer one")

@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -19,6 +20,7 @@ import pytest
 from stilltrue.cli import main
 
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "stilltrue")
+TOOLS = Path(__file__).parents[1] / ".tools"
 SOAK = bool(os.environ.get("STILLTRUE_SOAK"))
 AUTH = "- Tokens are refreshed in `src/auth.py`.\n"
 # Each commit is a second later than the one before, however fast a test makes them.
@@ -95,7 +97,8 @@ def wait_for(condition, seconds=40):
 
 
 def tool(name):
-    if found := shutil.which(name):
+    """Returns a program's path: the copy that `.ci/tools` installs, or else the system's."""
+    if found := shutil.which(name, path=os.pathsep.join([*map(str, TOOLS.glob("*/bin")), os.environ["PATH"]])):
         return found
     assert not os.environ.get("STILLTRUE_REQUIRE_TOOLS"), f"{name} is not installed"
     pytest.skip(f"{name} is not installed")
@@ -158,6 +161,25 @@ class Repo:
         self.git("clone", "-q", *options, f"file://{self.path}", Path.home() / path)
         return Repo(path, init=False)
 
+    def worktree(self, path, *options):
+        """Adds a linked worktree, on a new branch of its own name unless the options say otherwise."""
+        self.git("worktree", "add", "-q", Path.home() / path, *options)
+        return Repo(path, init=False)
+
+    def remove(self, worktree):
+        self.git("worktree", "remove", "--force", worktree.path)
+
+    def remember(self, files):
+        """Writes Claude Code's auto-memory for this very path, and returns its folder."""
+        folder = Path.home() / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(self.path)) / "memory"
+        for name, content in files.items():
+            put(folder / name, content)
+        return folder
+
+    def relocate(self, path):
+        (Path.home() / path).parent.mkdir(parents=True, exist_ok=True)
+        self.path = self.path.rename(Path.home() / path)
+
     @property
     def head(self):
         return self.git("rev-parse", "HEAD")
@@ -202,6 +224,21 @@ class Daemon:
         status = self.process.wait(30)
         assert "Traceback" not in self.output.read_text()
         return status
+
+
+def executable(path, text):
+    put(path, text).chmod(0o755)
+    return path
+
+
+def listing(folder):
+    return {
+        str(path): (
+            path.lstat().st_mode,
+            os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes(),
+        )
+        for path in folder.rglob("*")
+    }
 
 
 def inbox():

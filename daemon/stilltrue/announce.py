@@ -108,7 +108,7 @@ def _untold(ledger: Ledger, workspace: Workspace, own: Set[str], carried: Mappin
                 continue
             if workspace.is_linked and not was.is_rejected:
                 continue  # the notice stays with the checkout that had it first
-        elif was.present and was.broken_by == breaker:
+        elif (was.present and was.broken_by == breaker) or (not was.present and finding.id not in own):
             continue
         ledger.notices.tell(workspace, was.notice, [finding])  # back with its branch, amended, or merged from another
         outdated.add(was.notice)

@@ -119,17 +119,21 @@ class World:
             self.repo.git("reset", "-q", "--hard")
             self.repo.git("clean", "-fdq")
 
-    def from_nothing(self):
+    def from_nothing(self, only_committed=False):
         with ledger.opened(persistent=False) as empty:
             run.check(empty, str(self.repo.path), config.Settings())
-            return self.state(empty)
+            return self.state(empty, only_committed)
 
-    def state(self, opened):
+    def state(self, opened, only_committed=False):
+        """The source of words that git does not have depends on when they were first seen."""
         row = opened.workspaces.get(str(self.repo.path))
         findings = [
             (f.file, f.line, f.text, f.status, f.severity, f.moved_to, f.broken_by) for f in opened.checks.findings(row)
         ]
-        memories = [(m.file, m.line, m.state, m.source) for m in opened.memories.of(row)]
+        memories = [
+            (m.file, m.line, m.state, m.source if m.source_kind == "history" or not only_committed else None)
+            for m in opened.memories.of(row)
+        ]
         return row.head, row.memories, row.references, findings, memories
 
 
@@ -157,6 +161,39 @@ def test_the_incremental_check(kind, seed, monkeypatch):
             after_commit = kind != "work tree" and world.chance.random() < 0.8
             run.check(kept, str(world.repo.path), config.Settings(), after_commit=after_commit)
             assert world.state(kept) == world.from_nothing(), moves
+
+
+@pytest.mark.parametrize("seed", range(60 if SOAK else 4))
+def test_worktrees_that_come_and_go_and_a_repository_that_moves(seed):
+    world, moves = World(f"worktrees {seed}", [move for move in PLAYS["work tree"] if move != "switch"]), []
+    main, linked, chance = world.repo, [], random.Random(seed)
+    with ledger.opened() as kept:
+        for number in range(20):
+            moves.append(move := chance.choice(["add", "add", "remove", "move", "private", "work", "work", "work"]))
+            world.repo = chance.choice([main, *linked])
+            if move == "add":
+                start = chance.choice(["HEAD", "side"])
+                linked.append(main.worktree(f"trees/w{number}", "-b", f"w{number}", start))
+                world.repo = linked[-1]
+            elif move == "remove" and linked:
+                main.remove(linked.pop(chance.randrange(len(linked))))
+                world.repo = main
+            elif move == "move":
+                run.check(kept, str(main.path), config.Settings())
+                main.relocate(f"code/app{number}")
+                main.git("worktree", "repair")
+            elif move == "private":
+                is_there = (world.repo.path / "CLAUDE.local.md").exists()
+                world.repo.write(
+                    {"CLAUDE.local.md": None if is_there else world.notes().replace("Look", f"Peek {number}")}
+                )
+            else:
+                moves.append([world.step() for _ in range(2)])
+            run.check(kept, str(world.repo.path), config.Settings())
+            assert world.state(kept, only_committed=True) == world.from_nothing(only_committed=True), moves
+            run.check(kept, str(main.path), config.Settings())
+            assert set(run.present(kept, config.Settings())) == {row.path for row in kept.workspaces.all()}
+            assert {row.path for row in kept.workspaces.all()} == {str(one.path) for one in (main, *linked)}
 
 
 @pytest.mark.parametrize("name", KINDS)

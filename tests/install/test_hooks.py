@@ -1,35 +1,18 @@
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from stilltrue import templates
-from tests.support import AUTH, PROGRAM, Repo, ask, cli, configure, inbox, put, wait_for
+from stilltrue.install import configured_hooks
+from tests.support import AUTH, Repo, ask, cli, configure, executable, inbox, listing, put, tool, wait_for
 
 
-def executable(path, text):
-    put(path, text).chmod(0o755)
-    return path
-
-
-def listing(folder):
-    return {
-        str(path): (
-            path.lstat().st_mode,
-            os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes(),
-        )
-        for path in folder.rglob("*")
-    }
-
-
-@pytest.fixture
-def program(home, monkeypatch):
-    """The real command behind a wrapper that counts its starts, at an awkward path."""
-    path = executable(home / "it's 100%/stilltrue", f'#!/bin/sh\necho >> "$HOME/starts"\nexec "{PROGRAM}" "$@"\n')
-    monkeypatch.setattr(templates, "program", lambda: str(path))
-    monkeypatch.setenv("STILLTRUE_HOOK_SECONDS", "60")
-    return path
+@pytest.fixture(autouse=True)
+def hooks_are_files(monkeypatch):
+    """As with git before 2.54, whichever one is installed."""
+    monkeypatch.setattr(configured_hooks, "is_supported", lambda: False)
 
 
 def test_a_commit_prints_what_it_broke_and_an_ordinary_one_starts_no_python(app, program, home):
@@ -175,3 +158,89 @@ def test_setup_asks_can_be_repeated_and_uninstall_puts_everything_back(app, prog
     assert (home / ".local/share/stilltrue/ledger.db").exists()
     cli("uninstall", "--purge", "--yes")
     assert not (home / ".local/share/stilltrue").exists()
+
+
+@pytest.mark.parametrize("has_older_hook", [False, True])
+def test_a_line_that_the_user_adds_to_our_hook_keeps_running(app, program, has_older_hook):
+    hook, older = app.path / ".git/hooks/post-commit", "older\n" * has_older_hook
+    if has_older_hook:
+        executable(hook, "#!/bin/sh\necho older\n")
+    app.cli("hooks", "install")
+    hook.write_text(hook.read_text() + "echo mine\n")
+    for command in ("install", "uninstall", "install", "uninstall"):
+        assert app.cli("hooks", command).status == 0
+        app.commit()
+        assert app.said == older + "mine"
+    assert "stilltrue.sh" not in hook.read_text()
+
+
+def test_a_hook_that_others_link_to_is_called_by_each_name(app, program):
+    hooks = app.path / ".git/hooks"
+    executable(hooks / "post-commit", '#!/bin/sh\necho "as ${0##*/}"\n')
+    for name in ("pre-commit", "post-checkout"):
+        (hooks / name).symlink_to("post-commit")
+    before = listing(hooks)
+    app.cli("hooks", "install")
+    assert app.git("switch", "-qc", "topic") == "as post-checkout"
+    app.commit({"src/auth.py": None})
+    lines = app.said.split("\n")
+    assert (lines[0], app.said.count("made 1 memory stale"), lines[-1]) == ("as pre-commit", 1, "as post-commit")
+    app.cli("hooks", "uninstall")
+    assert listing(hooks) == before
+
+
+def test_a_repository_that_uses_lfs_is_left_to_the_daemon(app, program):
+    app.commit({".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"})
+    assert "the daemon covers it" in app.cli("hooks", "install").out
+    subprocess.run([tool("git-lfs"), "install", "--local"], cwd=app.path, check=True, capture_output=True)
+    assert not [problem for problem in ask("status")["problems"] if "hook" in problem]
+
+
+def test_a_deleting_commit_in_a_new_worktree_is_reported(app, program):
+    app.cli("hooks", "install")
+    app.findings()
+    linked = app.worktree("linked")
+    linked.commit({"src/auth.py": None})
+    assert "this commit made 1 memory stale" in linked.said
+
+
+def test_a_check_that_gives_up_says_so_and_the_daemon_finishes_it(app, program, start, monkeypatch):
+    app.cli("hooks", "install")
+    start().settle()
+    monkeypatch.setenv("STILLTRUE_HOOK_SECONDS", "0.151")
+    slow_timer = executable(app.path.parent / "bin/sleep", f"#!/bin/sh\nexec {shutil.which('sleep')} 20\n")
+    monkeypatch.setenv("PATH", str(slow_timer.parent), prepend=os.pathsep)
+    commit = app.commit({"src/auth.py": None})
+    assert app.said == "stilltrue: the check of this commit did not finish in 0.151 s; the daemon will finish it"
+    assert [notice["commit"] for notice in wait_for(inbox)] == [commit]
+
+
+def test_status_names_hooks_whose_program_has_moved(app, program):
+    app.cli("hooks", "install")
+    program.unlink()
+    assert any(f"run {program}, which is gone" in problem for problem in ask("status")["problems"])
+    assert app.ask("hooks", "status")["hooks"][0]["state"] == "missing"
+
+
+def test_uninstall_reaches_renamed_and_copied_repositories_and_names_the_rest(app, program, home):
+    lost = app.clone("code/lost")
+    cli("hooks", "install", "--all")
+    shutil.copytree(app.path, home / "code/copy")
+    app.relocate("code/renamed")
+    lost.relocate("out/of/reach")
+    done = cli("uninstall")
+    assert [path.parts[-4] for path in home.glob("**/.git/hooks/post-commit")] == ["reach"]
+    assert "~/code/lost were not removed" in done.err
+    assert "code/app" not in done.err
+
+
+def test_a_removed_submodule_needs_no_remedy(app, program):
+    library = Repo("library", {"AGENTS.md": "- Be brief.\n"})
+    app.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib")
+    app.commit()
+    cli("hooks", "install", "--all")
+    assert ask("status")["hooks"] == 2
+    app.git("submodule", "deinit", "-q", "lib")
+    assert not [problem for problem in ask("status")["problems"] if "lib" in problem]
+    app.git("rm", "-q", "lib")
+    assert not [problem for problem in ask("status")["problems"] if "lib" in problem]

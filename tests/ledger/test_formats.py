@@ -8,7 +8,7 @@ from stilltrue import clock, textfile
 from stilltrue.ledger import migrations
 from tests.support import Repo, ask, cli, inbox, put
 
-RELEASED = ["7975813ed2e4f43fc6ceba5cafba89ae", "062d34f93fd0c83bd0b862503f989972"]
+RELEASED = ["7975813ed2e4f43fc6ceba5cafba89ae", "062d34f93fd0c83bd0b862503f989972", "b90cc98ca75b6e5cc818c75d5d024b09"]
 
 FORMAT_1 = """
 INSERT INTO workspaces VALUES (1, '{root}', 'settings', '1:1', 4, '{head}', 2000, 2000, 1, '{head}', NULL, '[]', 2, 1);
@@ -47,6 +47,17 @@ def test_a_ledger_of_format_1():
     assert ask("stats")["recall"]["useful_recalls"] == 7
     cli("enable", "aaaa")
     assert repo.verdicts() == [("src/auth.py", "removed", None)]
+
+
+def test_a_ledger_of_format_3():
+    repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., "CLAUDE.md": "- See `src/auth.py`.\n- Be brief.\n"})
+    head = repo.commit({"src/auth.py": None})
+    with contextlib.closing(sqlite3.connect(put(".local/share/stilltrue/ledger.db", b""))) as connection:
+        connection.executescript(migrations.STEPS[0] + FORMAT_1.format(root=repo.path, head=head))
+        connection.executescript("".join(migrations.STEPS[1:3]) + "PRAGMA user_version = 3;")
+    assert repo.worktree("task").findings() == repo.findings() == []
+    assert [memory["state"] for memory in repo.memories()] == ["unanchored", "disabled"]
+    assert [row["repository"] for row in ask("workspaces", "list")["workspaces"]] == [str(repo.path)] * 2
 
 
 def test_a_backup_of_format_1():

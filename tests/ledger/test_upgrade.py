@@ -124,3 +124,21 @@ def test_new_kinds_come_as_one_summary_and_the_old_hooks_take_them_up(installed)
     assert "load_key is now read_key" in repo.said
     old, new = inbox()
     assert ("2 memories out of date" in old["text"], new["commit"]) == (True, commit)
+
+
+def test_worktrees_fold_and_those_that_are_gone_take_their_notices_with_them(installed):
+    repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., "lib/old.py": ..., "CLAUDE.md": NOTES})
+    repo.commit({"lib/old.py": None})
+    installed(repo, "hooks", "install")
+    kept, removed = repo.worktree("code/kept"), repo.worktree("code/removed")
+    for checkout in (repo, kept, removed):
+        checkout.commit({"src/auth.py" if checkout is removed else "src/main.py": None})
+        checkout.commit({"src/main.py": ...})
+    assert len(installed(repo, "inbox")["notices"]) == 3
+    repo.remove(removed)
+    installed.use(PROJECT)
+    assert [notice["workspace"] for notice in inbox()] == [str(repo.path)]
+    rows = ask("workspaces", "list")["workspaces"]
+    assert [(row["path"], row["repository"]) for row in rows] == [
+        (str(one.path), str(repo.path)) for one in (repo, kept)
+    ]

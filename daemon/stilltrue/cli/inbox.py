@@ -52,9 +52,7 @@ def _refresh(ledger: Ledger) -> None:
     settings = checking.settings()
     worktrees.forget_removed(ledger)
     stranded.announce(ledger, clock.now())
-    for root in {
-        notice.workspace or "" for notice in ledger.notices.open() if notice.kind in ("commit", "edit", "scan")
-    }:
+    for root in ledger.notices.with_errors():
         with contextlib.suppress(Failure):  # `status` names it
             if not (root and (repository := layout.of(root)) and repository.operation()):
                 announce(ledger, run.check(ledger, root, settings), clock.now())

@@ -31,7 +31,7 @@ class StoredFile(NamedTuple):
 
     @property
     def file(self) -> MemoryFile:
-        return MemoryFile(self.name, self.path, self.agent, self.role, self.base, self.sections, self.imports)
+        return MemoryFile(*self[:5], bool(self.sections), bool(self.imports))
 
 
 class ConcurrentChange(Exception):

@@ -15,7 +15,7 @@ _TABLES = "notices n LEFT JOIN workspaces w ON w.id = n.workspace"
 # A notice about findings is open for just as long as one of them is still an error.
 _OPEN = """NOT closed AND (kind NOT IN ('commit', 'edit', 'scan') OR EXISTS (
     SELECT 1 FROM told t JOIN findings f ON f.id = t.finding AND f.workspace = t.workspace
-    WHERE t.notice = n.id AND f.severity = 'error'))"""
+    WHERE t.notice = n.id AND t.present AND f.severity = 'error'))"""
 
 
 class Told(NamedTuple):
@@ -56,6 +56,13 @@ class Notices:
     def open(self) -> list[Notice]:
         sql = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE {_OPEN} ORDER BY created_at, n.rowid"
         return [Notice(*row) for row in self._db.rows(sql)]
+
+    def with_errors(self) -> list[str]:
+        """Returns the workspaces that have an error which a notice has told of."""
+        sql = """SELECT DISTINCT w.path FROM told t JOIN findings f ON f.id = t.finding AND f.workspace = t.workspace
+            JOIN notices n ON n.id = t.notice JOIN workspaces w ON w.id = t.workspace
+            WHERE NOT closed AND f.severity = 'error' ORDER BY w.path"""
+        return [row[0] for row in self._db.rows(sql)]
 
     def count(self) -> int:
         return int(self._db.value(f"SELECT count(*) FROM notices n WHERE {_OPEN}"))
