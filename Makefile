@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help run demo test lint wheel-check soak bench
+.PHONY: help run demo test test-agents lint wheel-check soak bench
 
 help: ## List what can be done
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/  make \1|\2/p' Makefile | awk -F'|' '{ printf "%-20s %s\n", $$1, $$2 }'
@@ -24,6 +24,10 @@ demo: .venv/runtime ## Take a short tour in a scratch home folder
 
 test: .venv/tools ## Run the tests
 	$(BIN)/pytest --numprocesses 3 --quiet -rs
+
+test-agents: .venv/tools ## Install Claude Code, Gemini CLI and Codex in .tools/, and run every test that uses them
+	.ci/tools
+	STILLTRUE_ALL_AGENT_TESTS=1 $(BIN)/pytest --numprocesses 2 --quiet -rs tests/real_agents
 
 lint: .venv/tools ## Run ruff, mypy, the import layers, and stilltrue on its own notes
 	$(BIN)/ruff check .

@@ -11,10 +11,12 @@ esac
 # Git runs a hook from its settings even when it is told to run none.
 if [ -n "$2" ] && folder=$(git config core.hooksPath) && [ "${folder:-/dev/null}" = /dev/null ]; then exit 0; fi
 umask 077
+is_confined=
 
 # Tell the daemon to look here. One file a repository, so the spool stays small with no daemon to empty it.
-[ -d "$state/spool" ] || mkdir -p "$state/spool" || exit 0
-printf '%s\n' "$PWD" >"$state/spool/${#PWD}-${PWD##*/}"
+# An agent's sandbox lets nothing be written there.
+[ -d "$state/spool" ] || mkdir -p "$state/spool"
+printf '%s\n' "$PWD" >"$state/spool/${#PWD}-${PWD##*/}" || is_confined=1
 
 case $1 in
 post-commit | post-merge) ;;
@@ -35,7 +37,7 @@ choose_files='
 NR == FNR { if (FNR > 1) { if ($2 == "+") folder[$1 "/"]; else if ($2 == "") whole[$1]; else worded[$1] } next }
 { changed = 1 }
 $1 == "D" || $1 == "T" || $2 ~ /^"/ || $2 in whole { exit 1 }
-$1 == "A" && $2 ~ /(^|\/)((CLAUDE|AGENTS|GEMINI)[.a-z]*\.md|\.[a-z]*rules|(\.[a-z]*|memory-bank)\/.*\.mdc?)$/ { exit 1 }
+$1 == "A" && $2 ~ /(^|\/)((CLAUDE|AGENTS|GEMINI|QWEN|CODEBUDDY)[.a-z]*\.md|\.[a-z]*rules|(\.[a-z]*|memory-bank)\/.*\.mdc?)$/ { exit 1 }
 $1 == "A" { for (name in folder) if (index($2, name) == 1) exit 1 }
 $2 in worded { print $2 }
 END { if (!changed) exit 1 }'
@@ -77,6 +79,7 @@ if (is_harmless); then exit 0; fi
 
 # The check stops itself in time. The timer is for a program too broken to do that.
 output=$state/hook-output.$$
+if [ -n "$is_confined" ]; then output=$git_dir/stilltrue-output.$$; fi
 "$program" git-hook "$1" >"$output" &
 checker=$!
 (sleep "${STILLTRUE_HOOK_SECONDS:-2}" && sleep 0.5 && kill -9 "$checker") >/dev/null 2>&1 &

@@ -13,6 +13,8 @@ _FOREIGN = (
     "GIT_",
     "CLAUDE",
     "CODEX",
+    "GEMINI_",
+    "COPILOT_",
     "DEEPSEEK_",
     "DBUS_",
     "SOUL_FILE",

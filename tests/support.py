@@ -18,6 +18,7 @@ from typing import NamedTuple
 import pytest
 
 from stilltrue.cli import main
+from stilltrue.formats import logs
 
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "stilltrue")
 TOOLS = Path(__file__).parents[1] / ".tools"
@@ -239,6 +240,12 @@ def listing(folder):
         )
         for path in folder.rglob("*")
     }
+
+
+def captured(name="LEARNINGS.md"):
+    """Returns the entries of every log of that name."""
+    paths = (path for path in Path.home().rglob(name) if "backups" not in path.parts)
+    return [found for path in paths for found in logs.entries(path.read_text())]
 
 
 def inbox():

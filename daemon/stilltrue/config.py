@@ -1,7 +1,7 @@
 """The user's settings and a team's `.stilltrue.toml`. A bad value is reported and its default is used."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from stilltrue import globs, places, textfile
@@ -67,6 +67,7 @@ class Team(NamedTuple):
     ignore: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()  # kinds of reference
     problems: tuple[Problem, ...] = ()
+    named: Mapping[str, str] = {}  # the file names that agents' own settings add, each with its agent
 
 
 NO_TEAM = Team()
@@ -132,7 +133,7 @@ _CHECKS: dict[type, tuple[Callable[[Any], bool], str]] = {
 
 
 def _complaint(name: str, value: Any, defaults: dict[str, Any]) -> str:
-    if name not in defaults or name == "problems":
+    if name not in defaults or name in ("problems", "named"):
         return "is not a setting"
     valid, expected = _CHECKS.get(type(defaults[name]), _CHECKS[tuple])
     if not valid(value):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from stilltrue import clock, config, textfile
 from stilltrue.errors import Failure
 from stilltrue.git import layout
-from stilltrue.install import hooks, services
+from stilltrue.install import hooks, registrations, services
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem, Workspace
 from stilltrue.service import presence, registries
@@ -44,6 +44,7 @@ def diagnose(ledger: Ledger, settings: config.Settings, now: float) -> Diagnosis
     problems += _of_workspaces(list(_with_own_problems(ledger, [row for row in rows if row not in repositories])))
     list(registries.folders(problems))
     problems += (*_of_service(report is not None, manager), *_of_hooks(hooked), *_of_jobs(jobs, now))
+    problems += registrations.problems()
     told = {problem[:2] for problem in problems}
     problems += (Problem(*row) for row in daemon.get("problems", ()) if tuple(row[:2]) not in told)
     return Diagnosis(

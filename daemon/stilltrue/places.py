@@ -10,6 +10,8 @@ VARIABLES = (
     "XDG_STATE_HOME",
     "CLAUDE_CONFIG_DIR",
     "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "COPILOT_HOME",
     "SOUL_FILE",
     "AGENTS_FILE",
     "SELF_IMPROVE_BACKUP_DIR",
@@ -59,6 +61,19 @@ def log_file() -> str:
 
 def claude(*parts: str) -> str:
     return os.path.join(overridden("CLAUDE_CONFIG_DIR", ".claude"), *parts)
+
+
+def claude_registry() -> str:
+    """Returns the file in which Claude Code keeps its projects and the user's MCP servers."""
+    return claude(".claude.json") if os.environ.get("CLAUDE_CONFIG_DIR") else home(".claude.json")
+
+
+def gemini(*parts: str) -> str:
+    return os.path.join(overridden("GEMINI_CLI_HOME"), ".gemini", *parts)
+
+
+def copilot(*parts: str) -> str:
+    return os.path.join(overridden("COPILOT_HOME", ".copilot"), *parts)
 
 
 def codex(*parts: str) -> str:

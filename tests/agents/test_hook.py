@@ -4,9 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from stilltrue.formats import logs
 from stilltrue.language import secrets
-from tests.support import AUTH, ask, cli, configure, entry, inbox, log_text, put, spawn
+from tests.support import AUTH, ask, captured, cli, configure, entry, inbox, log_text, put, spawn
 
 CORRECTION = "No, that's wrong. Use pnpm here, not npm."
 
@@ -37,12 +36,6 @@ def typed(text, **flags):
     return {"type": "user", "message": {"role": "user", "content": text}, **flags}
 
 
-def captured(home, name="LEARNINGS.md"):
-    return [
-        found for path in home.rglob(name) if "backups" not in path.parts for found in logs.entries(path.read_text())
-    ]
-
-
 def test_the_start_says_nothing_until_a_line_is_stale(app):
     assert send(app, "SessionStart") is None
     app.move("src/auth.py", "src/tokens.py")
@@ -60,9 +53,11 @@ def test_the_hash_prompt_and_the_block_wait_for_the_switch(app, home):
     assert block.startswith(f'<user_memory source="{home}/me.md">\n- (')
     assert block.count("</user_memory>") == 1
     assert block == context(send(app, "SessionStart", session="s2"), "SessionStart")
-    assert [send(app, "UserPromptSubmit", prompt=text) for text in ("## heading", "#!/bin/sh", "# two\nlines")] == [
-        None
-    ] * 3
+    assert [
+        send(app, "UserPromptSubmit", prompt=text)
+        for text in ("## heading", "#!/bin/sh", "# two\nlines", "#123 is failing")
+    ] == [None] * 4
+    assert send(app, "UserPromptSubmit", prompt="# Nightly report", source="schedule_wakeup") is None
     put("me.md", ("- " + "记住这件事" * 100 + "\n") * 100)
     block = context(send(app, "UserPromptSubmit", prompt="hello"), "UserPromptSubmit")
     assert block.endswith("100 KiB]\n</user_memory>")
@@ -91,35 +86,45 @@ def test_the_prompt_hook_imports_nothing_heavy(app):
     )
 
 
-@pytest.mark.parametrize(
-    ("failure", "success"),
-    [
-        (
-            ("PostToolUseFailure", {"error": "Exit code 1\nnpm ERR! ERESOLVE"}),
-            ("PostToolUse", {"stdout": "", "stderr": ""}),
-        ),
-        (
-            ("PostToolUse", {"tool_response": "Exit code: 1\nOutput:\nnpm ERR! ERESOLVE"}),
-            ("PostToolUse", "Exit code: 0"),
-        ),
-        (
-            ("AfterTool", {"tool_response": {"llmContent": "Output: npm ERR! ERESOLVE\nExit Code: 1"}}),
-            ("AfterTool", {"llmContent": "Output: ok"}),
-        ),
-    ],
-    ids=["claude", "codex", "gemini"],
-)
-def test_a_failure_gets_its_fix_and_is_shown_before_the_next_try(app, home, failure, success):
-    send(app, failure[0], tool_input={"command": "grep -r nothing ."}, **failure[1])
-    send(app, failure[0], tool_input={"command": "NPM_TOKEN=abc123xyz npm install"}, **failure[1])
-    send(app, success[0], tool_input={"command": "npm install --legacy-peer-deps"}, tool_response=success[1])
-    [error] = captured(home, "ERRORS.md")
+def ran(repo, agent, command, status, output="", **more):
+    """Sends what the agent sends after a command, in the shapes that tests/real_agents sees."""
+    fields = {"tool_input": {"command": command}, "tool_use_id": "call_1"}
+    if agent == "claude" and status:
+        return send(repo, "PostToolUseFailure", error=f"Exit code {status}\n{output}", is_interrupt=False, **fields)
+    if agent == "claude":
+        return send(repo, "PostToolUse", tool_response={"stdout": output, "stderr": "", **more}, **fields)
+    if agent == "gemini":
+        code = f"\nExit Code: {status}" * bool(status)
+        content = f"<untrusted_context>\nOutput: {output}{code}\nProcess Group PGID: 42\n</untrusted_context>"
+        return send(repo, "AfterTool", tool_response={"llmContent": content, "returnDisplay": output} | more, **fields)
+    item = {"type": "CommandExecution", "id": "call_1", "exit_code": status} | more
+    path = transcript({"type": "event_msg", "payload": {"type": "item_completed", "item": item}})
+    return send(repo, "PostToolUse", tool_response=output, transcript_path=path, **fields)
+
+
+UNFINISHED = {
+    "claude": {"backgroundTaskId": "b1", "timedOutAfterMs": 1000},
+    "codex": {"exit_code": None},
+    "gemini": {"llmContent": "<untrusted_context>\nCommand was automatically cancelled\n</untrusted_context>"},
+}
+
+
+@pytest.mark.parametrize("agent", UNFINISHED)
+def test_a_failure_gets_its_fix_and_is_shown_before_the_next_try(app, home, agent):
+    ran(app, agent, "grep -r nothing .", 1)
+    ran(app, agent, "cd src && uv run stilltrue check", 1, "error[moved]")
+    ran(app, agent, "./report", 0, "Last run\nExit Code: 1")
+    ran(app, agent, "NPM_TOKEN=abc123xyz npm install", 1, "npm ERR! ERESOLVE")
+    ran(app, agent, "npm install --force", 0, **UNFINISHED[agent])
+    ran(app, agent, "npm install --legacy-peer-deps", 0)
+    [error] = captured("ERRORS.md")
     assert (error.status, error.occurrences, error.get("fix"), error.get("source_commit")) == (
         "resolved",
         1,
         "run `npm install --legacy-peer-deps`",
         app.head,
     )
+    assert error.get("content").endswith("npm install` failed: npm ERR! ERESOLVE")
     assert not any(b"abc123xyz" in path.read_bytes() for path in (home / ".local").rglob("*") if path.is_file())
     assert app.git("status", "--porcelain") == ""
     assert "--legacy-peer-deps" in context(
@@ -152,7 +157,7 @@ def test_the_end_captures_only_what_the_person_typed_once_and_counts_repeats(app
     )
     send(app, "Stop", "s2", transcript_path=codex)
     send(app, "SessionEnd", "s3", transcript_path=str(gemini))
-    [lesson] = captured(home)
+    [lesson] = captured()
     assert (lesson.get("type"), lesson.get("content"), lesson.occurrences) == ("correction", CORRECTION, 3)
     assert sorted(os.listdir(app.path / ".workbuddy/self-improve")) == [
         "ERRORS.md",
@@ -162,17 +167,49 @@ def test_the_end_captures_only_what_the_person_typed_once_and_counts_repeats(app
     assert [candidate["occurrences"] for candidate in ask("review", "daily")["candidates"]] == [3]
 
 
+def test_a_row_of_unknown_origin_waits_in_the_inbox_and_a_programs_is_dropped(app):
+    queued = {"type": "queued_command", "prompt": CORRECTION, "commandMode": "prompt"}
+    path = transcript(
+        {"type": "attachment", "attachment": queued},
+        typed("Never push to main.", origin={"kind": "task-notification"}),
+        typed("<novel_context>\nNever skip the linter.\n</novel_context>"),
+        typed("Never indent with tabs.", promptSource="novel"),
+    )
+    send(app, "SessionEnd", transcript_path=path)
+    assert [entry.get("content") for entry in captured()] == [CORRECTION]
+    assert ["Never indent with tabs." in notice["text"] for notice in inbox()] == [True]
+
+
+def test_nothing_is_recalled_for_text_that_a_hook_or_the_agent_added(app):
+    app.write({".serena/memories/auth.md": AUTH})
+    added = (
+        "<hook_context>tokens refreshed</hook_context>\n\nHi\n--- Content from referenced files ---\ntokens refreshed"
+    )
+    assert send(app, "BeforeAgent", prompt=added) is None
+
+
+def test_a_commit_is_told_once_wherever_it_was_made_and_a_switch_is_not(app):
+    other = app.clone("code/other")
+    send(app, "PreToolUse", tool_input={"command": (command := "cd ../other && ./release.sh")})
+    other.commit({"src/auth.py": None})
+    assert "src/auth.py was removed" in context(ran(app, "claude", command, 0), "PostToolUse")
+    assert ran(app, "claude", command, 0) is None
+    app.git("fetch", "-q", other.path, "main:theirs")
+    app.git("switch", "-q", "theirs")
+    assert ran(app, "claude", "git switch theirs", 0) is None
+
+
 def test_strict_waits_in_the_inbox_and_passive_keeps_only_the_users_own_words(app, home):
     configure('[promotion]\nmode = "Strict"\n')
     send(app, "SessionEnd", transcript_path=transcript(typed(CORRECTION), typed("以后提交前都要先运行测试")))
     first, second = inbox()
-    assert captured(home) == []
+    assert captured() == []
     cli("inbox", "reject", first["id"])
     cli("inbox", "accept", second["id"])
-    assert (inbox(), [lesson.get("content") for lesson in captured(home)]) == ([], ["以后提交前都要先运行测试"])
+    assert (inbox(), [lesson.get("content") for lesson in captured()]) == ([], ["以后提交前都要先运行测试"])
     configure('[promotion]\nmode = "passive"\n')
     send(app, "SessionEnd", "s2", transcript_path=transcript(typed(CORRECTION), typed("部署失败了，提示磁盘空间不足")))
-    assert (len(captured(home)), captured(home, "ERRORS.md")) == (2, [])
+    assert (len(captured()), captured("ERRORS.md")) == (2, [])
 
 
 def test_agents_that_write_at_once_lose_nothing(app, home):
@@ -183,7 +220,7 @@ def test_agents_that_write_at_once_lose_nothing(app, home):
     ]
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda path: send(app, "SessionEnd", path, transcript_path=path), paths))
-    assert len({lesson.id for lesson in captured(home)}) == 7
+    assert len({lesson.id for lesson in captured()}) == 7
 
 
 @pytest.mark.parametrize(
@@ -207,7 +244,7 @@ def test_of_a_200_mb_transcript_the_end_is_read(app, home):
         stream.seek(200 * 1024 * 1024)
         stream.write(b"\n" + json.dumps(typed(CORRECTION)).encode())
     send(app, "SessionEnd", transcript_path=str(home / "huge.jsonl"))
-    assert len(captured(home)) == 1
+    assert len(captured()) == 1
     assert "only the end" in log_text()
 
 

@@ -2,6 +2,8 @@ import hashlib
 import json
 import re
 
+import pytest
+
 from tests.support import AUTH, Repo, ask, cli, entry, put
 
 IN_WORKSPACE = (
@@ -89,3 +91,33 @@ def test_user_level_files_judge_only_absolute_paths(app, home, monkeypatch):
     assert (finding["text"], finding["broken_by"]) == ("~/code/app/src/auth.py", commit)
     assert cli("fix", "--yes", home / names[0]).status == 0
     assert "`~/code/app/src/tokens.py`" in (home / names[0]).read_text()
+
+
+@pytest.mark.parametrize(
+    "name",
+    """.claude/agents/tester.md .claude/skills/ship/references/steps.md .gemini/skills/ship/SKILL.md
+    QWEN.md CODEBUDDY.md
+    .codex/skills/ship/SKILL.md .github/agents/a.agent.md .github/prompts/a.prompt.md .github/skills/ship/SKILL.md
+    .cursor/skills/ship/SKILL.md .cursor/commands/ship.md .roo/rules-code/a.md .opencode/command/ship.md""".split(),
+)
+def test_further_locations(name):
+    repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., name: AUTH, ".claude/skills/ship/templates/a.md": AUTH})
+    repo.commit({"src/auth.py": None})
+    assert [finding["file"] for finding in repo.findings()] == [name]
+
+
+def test_locations_that_agents_settings_name(home):
+    names = ("CONTEXT.md", "web/TEAM.md", "TEAM.md")
+    repo = Repo(files=dict.fromkeys((*names, "AGENTS.md"), "- Be brief.\n"))
+    assert len(repo.memories()) == 1
+    put(".codex/config.toml", 'project_doc_fallback_filenames = ["TEAM.md"]\n')
+    repo.write({".gemini/settings.json": '// Ours\n{"context": {"fileName": ["CONTEXT.md", "../secret.md"]}}'})
+    repo.write({".claude/settings.local.json": '{"autoMemoryDirectory": "~/notes"}'})
+    mine = str(put("notes/MEMORY.md", "- Mine.\n"))
+    assert {memory["file"] for memory in repo.memories()} == {"AGENTS.md", *names[:2], mine}
+    repo.commit()
+    assert mine not in {memory["file"] for memory in repo.memories()}
+    personal = {
+        str(put(name, "- Mine.\n")) for name in (".codex/memories/MEMORY.md", ".copilot/copilot-instructions.md")
+    }
+    assert personal <= {memory["file"] for memory in repo.memories("--all")}

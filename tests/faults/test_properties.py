@@ -1,6 +1,7 @@
 """Seeded fuzzing of the parsers that we wrote."""
 
 import contextlib
+import json
 import re
 
 from hypothesis import HealthCheck, example, given, settings
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from stilltrue import textfile
 from stilltrue.errors import Unreadable
-from stilltrue.formats import claims
+from stilltrue.formats import claims, jsonc
 from stilltrue.language import likeness, secrets, tasks
 from stilltrue.model import MemoryFile
 from stilltrue.recall import capture, commands
@@ -160,3 +161,17 @@ def test_a_fix_changes_only_references_and_padding_and_undo_restores_the_bytes()
         assert (repo.path / "AGENTS.md").read_bytes() == text.encode(encoding)
 
     check()
+
+
+VALUES = st.recursive(
+    st.integers(0, 3) | st.sampled_from(["a//b", "/*", "é"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner, max_size=3),
+    max_leaves=8,
+)
+OBJECTS = st.dictionaries(st.sampled_from("abc"), VALUES, max_size=3)
+
+
+@given(OBJECTS, OBJECTS, st.sampled_from([None, 2]), st.sampled_from(["\n", " // note\n", " /* note */\n"]))
+def test_an_edit_of_settings_gives_the_value_that_was_asked_for(old, new, indent, line_end):
+    text = jsonc.updated("// Mine\n" + json.dumps(old, indent=indent).replace("\n", line_end), new)
+    assert (jsonc.loads(text), text[:8]) == (new, "// Mine\n")

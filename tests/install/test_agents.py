@@ -1,9 +1,14 @@
 import json
 import subprocess
+import tomllib
+from pathlib import Path
 
 import pytest
 
-from tests.support import cli, put
+from stilltrue import __version__
+from stilltrue.formats import jsonc
+from stilltrue.install import agents
+from tests.support import PROGRAM, cli, put
 
 THEIRS = '{\n\t"model":"é",\n\t"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "mine"}]}]}}'
 FILES = {
@@ -45,3 +50,49 @@ def test_settings_that_cannot_be_parsed_are_left_alone(text):
     result = cli("agents", "install")
     assert (result.status, bad.read_text(), "agent-hook" in good.read_text()) == (2, text, True)
     assert "left alone" in result.err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '// Mine\n{\n  "theme": "a//b" // last\n}\n',
+        "{ /* none */ }",
+        '{\r\n\t"mcpServers": {\r\n\t\t"x": {} /* é */\r\n\t},'
+        '\r\n\t// off\r\n\t"hooks": {"BeforeTool": [ {} // mine\r\n]}\r\n}',
+    ],
+)
+def test_geminis_comments_are_kept_wherever_its_folder_is(text, monkeypatch, home):
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(home / "elsewhere"))
+    path = put("elsewhere/.gemini/settings.json", text)
+    assert cli("agents", "install").status == 0
+    assert jsonc.loads(path.read_text())["mcpServers"]["stilltrue"]["args"] == ["mcp"]
+    path.write_bytes(b"// Later\n" + path.read_bytes())
+    cli("agents", "uninstall")
+    assert path.read_text().split() == ["//", "Later", *text.split()]
+
+
+def test_the_server_is_registered_and_no_credential_is_copied(home):
+    claude = put(".claude.json", '{\n  "primaryApiKey": "hush",\n  "projects": {}\n}')
+    codex = put(".codex/config.toml", '# Mine\nmodel = "m"\n\n[mcp_servers.other]\ncommand = "hush"\n')
+    before = claude.read_text(), codex.read_text()
+    for name in ("claude", "codex"):
+        cli("agents", "install", name)
+    server = {"command": PROGRAM, "args": ["mcp"]}
+    assert json.loads(claude.read_text())["mcpServers"]["stilltrue"] == server
+    assert tomllib.loads(codex.read_text())["mcp_servers"]["stilltrue"] == server
+    cli("agents", "uninstall")
+    assert (claude.read_text(), codex.read_text()) == before
+    assert not any(b"hush" in path.read_bytes() for path in (home / ".local").rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("name", "hooks", "manifest"),
+    [("claude", "plugin/hooks", "plugin/.claude-plugin/plugin.json"), ("gemini", "hooks", "gemini-extension.json")],
+)
+def test_the_packages_have_the_hooks_and_the_version_of_the_command(name, hooks, manifest):
+    project = Path(__file__).parents[2]
+    packaged = json.loads((project / hooks / "hooks.json").read_text())["hooks"]
+    command = f"stilltrue agent-hook --agent {name}{agents.AGENTS[name].options} --packaged 2>/dev/null || true"
+    found = {event: group | {"hooks": group["hooks"][:1]} for event, [group] in packaged.items()}
+    assert found == agents.hook_groups(agents.AGENTS[name], command)
+    assert json.loads((project / manifest).read_text())["version"] == __version__

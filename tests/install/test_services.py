@@ -70,7 +70,10 @@ def test_the_property_list_parses_and_its_command_runs(app, start, home, program
 
 @pytest.mark.parametrize(
     ("platform", "manager", "verbs"),
-    [("linux", "systemctl", ["enable", "restart", "disable"]), ("darwin", "launchctl", ["bootstrap", "bootout"])],
+    [
+        ("linux", "systemctl", ["enable", "restart", "disable"]),
+        ("darwin", "launchctl", ["enable", "bootstrap", "bootout"]),
+    ],
 )
 def test_install_and_uninstall_talk_to_the_manager(home, monkeypatch, platform, manager, verbs):
     """A stand-in takes the manager's place: a test may not touch the real one."""
@@ -87,3 +90,13 @@ def test_install_and_uninstall_talk_to_the_manager(home, monkeypatch, platform, 
     assert (refused.status, definition.exists()) == (2, False)
     assert "`stilltrue daemon` in the foreground" in refused.err
     assert "`stilltrue daemon` in the foreground" in cli("setup", "--yes").out
+
+
+@pytest.mark.parametrize(("known", "folder"), [("", ".config"), ("XDG_CONFIG_HOME=$HOME/theirs", "theirs")])
+def test_the_unit_goes_where_the_manager_looks_and_not_where_the_shell_points(home, monkeypatch, known, folder):
+    put("bin/systemctl", f'#!/bin/sh\necho "{known}"\n').chmod(0o755)
+    put("odd %h config/systemd/user/stilltrue.service", "from an earlier version")
+    monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
+    monkeypatch.setattr(sys, "platform", "linux")
+    cli("service", "install")
+    assert list(home.rglob("*.service")) == [home / folder / "systemd/user/stilltrue.service"]

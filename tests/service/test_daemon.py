@@ -8,6 +8,7 @@ import sys
 import threading
 
 import pytest
+from watchdog.events import DirModifiedEvent
 
 from stilltrue import places
 from stilltrue.service import events, interests, logs, retries
@@ -250,3 +251,14 @@ def test_work_that_keeps_failing_is_tried_less_and_less_often(monkeypatch):
     assert tries == [20, 60, 140, 300, 620, 1220, 1820]
     pending.succeeded("hung")
     assert not pending.is_pausing("hung")
+
+
+def test_a_change_to_a_folder_alone_tells_which_folders_came_and_went(home):
+    """That is all that macOS reports of them."""
+    hints, source = [], events.Observed(lambda *hint: hints.append(hint))
+    (home / "old").mkdir()
+    source.watch(str(home))
+    source.close()
+    (home / "old").rename(home / "new")
+    source.on_any_event(DirModifiedEvent(str(home)))
+    assert set(hints) == {(str(home), "old"), (str(home), "new")}

@@ -72,3 +72,9 @@ def test_an_unmounted_workspace_is_skipped_not_forgotten(app, home):
     assert (found(), ask("check", "--all")["workspaces"]) == ({"code/app": "command"}, [])
     (home / "unplugged").rename(home / "code")
     assert app.memories()[0]["id"] == memory["id"]
+
+
+def test_a_project_that_codex_marks_untrusted_is_not_taken():
+    levels = {Repo(f"odd/{level}").path: level for level in ("trusted", "untrusted")}
+    put(".codex/config.toml", "".join(f'[projects."{path}"]\ntrust_level = "{one}"\n' for path, one in levels.items()))
+    assert [row["path"].rpartition("/")[2] for row in ask("workspaces", "scan")["workspaces"]] == ["trusted"]

@@ -31,16 +31,18 @@ def bus(home, monkeypatch):
             process.terminate()
 
 
-def test_a_notice_arrives_over_dbus_with_markup_as_text(bus, start):
+@pytest.mark.parametrize(("offers", "shown"), [(["body-markup"], "src/&lt;b&gt;&amp;.py"), (["body"], "src/<b>&.py")])
+def test_a_notice_arrives_over_dbus_with_markup_as_text(bus, start, offers, shown):
     repo = Repo(files={"src/auth.py": ..., "AGENTS.md": AUTH})
     start().settle()
     commit = repo.move("src/auth.py", "src/<b>&.py")
-    while (message := bus.receive(timeout=30)).header.message_type != MessageType.method_call:
-        pass
-    bus.send(new_method_return(message, "u", (1,)))
+    for answer in (("as", (offers,)), ("u", (1,))):
+        while (message := bus.receive(timeout=30)).header.message_type != MessageType.method_call:
+            pass
+        bus.send(new_method_return(message, *answer))
     program, _, _, title, body, *_ = message.body
     assert (program, title) == ("stilltrue", f'app: {commit[:7]} "Move" made 1 memory stale')
-    assert "src/&lt;b&gt;&amp;.py" in body
+    assert shown in body
 
 
 def test_a_failed_channel_is_named_and_retried_and_its_backlog_is_one_message(app, start, notified):

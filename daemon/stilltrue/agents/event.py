@@ -1,13 +1,14 @@
 """One event of an agent's session, read out of whichever shape that agent sends."""
 
-import re
 from typing import Any, NamedTuple
 
 from stilltrue import config
 from stilltrue.ledger import Ledger
+from stilltrue.recall import blocks
 
 Answer = dict[str, Any]
-_EXIT_CODE = r"(?im)^(?:process |command )?exit(?:ed with)? code:? (-?\d+)"
+# The most that an agent takes from one hook, and the encoding in which it counts. Beyond that it shows a preview.
+_CAPS = {"claude": (2 * 9_800, "utf-16-le"), "codex": (9_600, "utf-8")}
 
 
 class HookEvent(NamedTuple):
@@ -19,9 +20,11 @@ class HookEvent(NamedTuple):
     settings: config.Settings
     ledger: Ledger
     now: float
+    starts_at_prompt: bool = False  # what is said at the start waits for the first prompt
 
     def context(self, *parts: str) -> Answer:
-        text = "\n\n".join(filter(None, parts))
+        kept = list(filter(None, parts))
+        text = "\n\n".join(blocks.fitted(kept, *_CAPS[self.agent]) if self.agent in _CAPS else kept)
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}} if text else {}
 
     def text(self, key: str) -> str:
@@ -38,18 +41,3 @@ class HookEvent(NamedTuple):
     @property
     def source(self) -> str:
         return f"{self.agent or 'agent'} session {self.session[:36]}"
-
-    def result(self) -> tuple[bool | None, str]:
-        """Returns whether the command failed (None if the agent does not say), and what it printed."""
-        if self.name == "PostToolUseFailure":
-            return True, self.text("error")
-        response = self.message.get("tool_response")
-        fields = response if isinstance(response, dict) else {"output": response}
-        error = given.get("message") if isinstance(given := fields.get("error"), dict) else given
-        parts = (*(fields.get(key) for key in ("llmContent", "output", "aggregated_output", "stdout", "stderr")), error)
-        output = "\n".join(part for part in parts if isinstance(part, str))
-        codes = [fields[key] for key in ("exit_code", "exitCode", "returncode") if isinstance(fields.get(key), int)]
-        codes += map(int, re.findall(_EXIT_CODE, output) if "stdout" not in fields else ())
-        if fields.get("interrupted") or not (codes or isinstance(response, dict)):
-            return None, output
-        return any(codes[:1]) or bool(error) or fields.get("success") is False, output

@@ -8,6 +8,7 @@ from typing import Any
 
 from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
+from stilltrue.agents import transcripts
 from stilltrue.agents.event import Answer, HookEvent
 from stilltrue.errors import Failure
 from stilltrue.formats import user_memory
@@ -17,9 +18,10 @@ from stilltrue.terminal import count
 from stilltrue.workspaces import locate
 
 _STALE_LINES = 20
+_STARTING = "starting"
 
 
-def answer(message: Any, agent: str) -> Answer:
+def answer(message: Any, agent: str, starts_at_prompt: bool = False) -> Answer:
     if not isinstance(message, dict):
         raise Failure("its input is not a JSON object")
     # WorkBuddy has one event, and may not name it.
@@ -34,10 +36,18 @@ def answer(message: Any, agent: str) -> Answer:
         return {}
     session = str(message.get("session_id") or message.get("transcript_path") or os.urandom(4).hex())
     with ledgers.opened(optional=True, timeout=2) as ledger:
-        return _HANDLERS[name](HookEvent(name, message, agent, root, session, settings, ledger, clock.now()))
+        event = HookEvent(name, message, agent, root, session, settings, ledger, clock.now(), starts_at_prompt)
+        return _HANDLERS[name](event)
 
 
 def _start(event: HookEvent) -> Answer:
+    if event.starts_at_prompt:
+        event.ledger.usage.mark(event.session, _STARTING, event.now)
+        return {}
+    return event.context(*_at_the_start(event))
+
+
+def _at_the_start(event: HookEvent) -> list[str]:
     rows = filter(
         None,
         (freshness.checked(event.ledger, root, event.settings) for root in (USER_LEVEL, *filter(None, [event.root]))),
@@ -56,7 +66,7 @@ def _start(event: HookEvent) -> Answer:
     stale = blocks.block("stilltrue_stale", "\n".join([lead, *lines[:_STALE_LINES], *more])) if lines else ""
     personal = blocks.of_user_memory(event.settings)
     _is_news(event, personal)
-    return event.context(stale, personal)
+    return [stale, personal]
 
 
 def _is_loaded(memory: Memory, agent: str) -> bool:
@@ -76,12 +86,16 @@ def _is_news(event: HookEvent, block: str) -> bool:
 
 
 def _prompt(event: HookEvent) -> Answer:
-    prompt = event.text("prompt")
-    if (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
+    prompt, source = transcripts.own_words(event.text("prompt")), event.text("source") or "user"
+    if source == "user" and (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
         from stilltrue.recall import remembering
 
         path = remembering.remember(note, event.settings, event.now)
         return {"decision": "block", "reason": f"Remembered in {path}"}
+    start = []
+    if event.starts_at_prompt and _STARTING in event.ledger.usage.marks(event.session):
+        event.ledger.usage.unmark(event.session, _STARTING)
+        start = _at_the_start(event)
     personal = blocks.of_user_memory(event.settings)
     own_file = user_memory.locate(event.settings).path
 
@@ -95,61 +109,73 @@ def _prompt(event: HookEvent) -> Answer:
         )
 
     result = lookup.for_task(event.ledger, event.root, prompt, event.settings, is_wanted)
-    return event.context(personal if _is_news(event, personal) else "", blocks.of_recall(result))
+    return event.context(*start, personal if _is_news(event, personal) else "", blocks.of_recall(result))
 
 
 def _before_tool(event: HookEvent) -> Answer:
-    from stilltrue.recall import commands
+    from stilltrue.agents import commits
 
-    if not commands.is_risky(event.command):
-        return {}
-    text = blocks.of_recall(
-        commands.past_errors(event.ledger, event.root, event.command, event.settings), "This has gone wrong before."
-    )
-    # Gemini CLI cannot add context here, so the person is told instead.
+    commits.note_heads(event)
+    text = _about_the_command(event)
+    # Gemini CLI cannot add context here, so the person is told now, and the model after the command.
     return {"systemMessage": text} if text and event.name == "BeforeTool" else event.context(text)
 
 
+def _about_the_command(event: HookEvent) -> str:
+    from stilltrue.recall import commands
+
+    if not commands.is_risky(event.command):
+        return ""
+    found = commands.past_errors(event.ledger, event.root, event.command, event.settings)
+    return blocks.of_recall(found, "This has gone wrong before.")
+
+
 def _after_tool(event: HookEvent) -> Answer:
+    from stilltrue.agents import commits, outcomes
+
+    if not event.command:
+        return {}
+    failed, output = outcomes.of(event.name, event.message)
+    late = _about_the_command(event) if event.name == "AfterTool" else ""
+    if failed is not None and event.settings.capture_enabled:
+        try:
+            _capture_outcome(event, failed, output)
+        except Failure as error:  # the agent must still hear what its commit broke
+            places.log_line("a command's outcome was not captured", cause=str(error))
+    return event.context(late, commits.report(event, output))
+
+
+def _capture_outcome(event: HookEvent, failed: bool, output: str) -> None:
     from stilltrue.language import secrets
     from stilltrue.recall import commands
 
-    if (
-        not event.command
-        or commands.is_probe(event.command)
-        or not event.settings.capture_enabled
-        or event.message.get("is_interrupt")
-    ):
-        return {}
-    failed, output = event.result()
+    if commands.is_probe(event.command):
+        return
     command = secrets.mask(event.command[:20_000])
     if failed:
         content = commands.failure_text(command, secrets.mask(output[-20_000:]))
         commands.note_failure(event.ledger, event.session, command, content, event.now)
         found = [(content, "")]
     else:
-        found = commands.fixes(event.ledger, event.session, command, event.now) if failed is False else []
+        found = commands.fixes(event.ledger, event.session, command, event.now)
     for content, fix in found:
         from stilltrue.recall import recording
 
         origin = recording.Origin(event.root, event.session, event.source, users_own=False)
         recording.record(event.ledger, recording.Lesson("error", content, fix), origin, event.settings, event.now)
-    return {}
 
 
 def _end(event: HookEvent) -> Answer:
-    from stilltrue.agents import transcripts
     from stilltrue.recall import capture, recording
 
     if not event.settings.capture_enabled:
         return {}
     started, statuses = time.monotonic(), []
     messages = dict.fromkeys(transcripts.user_messages(os.path.expanduser(event.text("transcript_path"))))
-    lessons = [lesson for message in list(messages)[-2000:] for lesson in capture.lessons_in(message)]
-    for lesson in lessons[-30:]:
-        origin = recording.Origin(
-            event.root, event.session, event.source, users_own=lesson.kind not in ("error", "request")
-        )
+    lessons = [(lesson, said) for said in list(messages)[-2000:] for lesson in capture.lessons_in(said.text)]
+    for lesson, message in lessons[-30:]:
+        is_own = lesson.kind not in ("error", "request")
+        origin = recording.Origin(event.root, event.session, event.source, is_own, is_doubtful=not message.is_sure)
         statuses.append(recording.record(event.ledger, lesson, origin, event.settings, event.now).status)
     event.ledger.usage.add(learning_seconds=time.monotonic() - started)
     wording = {

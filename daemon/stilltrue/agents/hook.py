@@ -19,9 +19,12 @@ def serve(arguments: list[str]) -> NoReturn:
     try:
         from stilltrue import textfile
         from stilltrue.agents import handlers
+        from stilltrue.install import registrations
 
         message = json.loads(textfile.decode(sys.stdin.buffer.read(MAX_INPUT_BYTES)).content)
-        if answer := handlers.answer(message, arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""):
+        agent = arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""
+        is_double = "--packaged" in arguments and registrations.has_hooks(agent)
+        if not is_double and (answer := handlers.answer(message, agent, "--start-at-prompt" in arguments)):
             print(json.dumps(answer), flush=True)
     except BaseException as error:
         from stilltrue.errors import cause

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 
 from stilltrue import __version__, clock, config, marks
 from stilltrue import ledger as ledgers
@@ -151,8 +152,12 @@ def feedback(id: str, verdict: Literal["helped", "wrong"]) -> dict[str, Any]:
         return {"version": 1, "id": memory.id, "state": "disabled" if disabled else memory.state}
 
 
-def build() -> MCPServer[Any]:
+def build(is_double: bool = False) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("stilltrue", version=__version__, log_level="WARNING")
-    for tool in (recall, remember, record, check, brief, fix, feedback):
-        server.add_tool(tool)
+    for tool in () if is_double else (recall, remember, record, check, brief, fix, feedback):
+        # Nothing is destructive: every change to a file has a backup, and `undo` takes it back.
+        hints = ToolAnnotations(
+            read_only_hint=tool in (recall, check, brief), destructive_hint=False, open_world_hint=False
+        )
+        server.add_tool(tool, annotations=hints)
     return server

@@ -25,7 +25,8 @@ class CheckContext:
         self.layout = layout.of(root) if root != USER_LEVEL else None
         self.head = self.layout.head() if self.layout else None
         self.team = config.load_team(root) if root != USER_LEVEL else config.NO_TEAM
-        self.team = self.team._replace(skip=(*self.team.skip, *settings.check_skip))
+        named = locations.names_in_settings(root) if root != USER_LEVEL else {}
+        self.team = self.team._replace(skip=(*self.team.skip, *settings.check_skip), named=named)
         self.files = ledger.checks.files(workspace)
         self.cache = CheckCache(ledger, workspace, self.layout.shallow() if self.layout else "")
         self.invalidation = Invalidation(root, self.cache, self.files, self.team)

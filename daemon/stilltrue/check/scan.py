@@ -52,6 +52,8 @@ class Scan:
 
     def classify(self, name: str) -> MemoryFile | None:
         file = locations.classify(self.root, name)
+        if file is None and self.team.named:
+            file = locations.named_by_settings(self.root, name, self.team.named)
         if file is None and self.team.include and globs.matches_any(name, self.team.include):
             file = MemoryFile(name, os.path.join(self.root, name), "team", "instructions")
         return None if file is None or self.excludes(name) else file

@@ -8,9 +8,10 @@ import click
 from stilltrue import places
 from stilltrue.cli import console, options
 from stilltrue.errors import Failure
-from stilltrue.install import agents
+from stilltrue.install import agents, registrations
+from stilltrue.install.registrations import AGENTS
 
-_name_argument = click.argument("name", required=False, type=click.Choice(list(agents.AGENTS), case_sensitive=False))
+_name_argument = click.argument("name", required=False, type=click.Choice(list(AGENTS), case_sensitive=False))
 
 
 @click.group("agents", epilog=options.example("stilltrue agents install"))
@@ -22,9 +23,9 @@ def agents_command() -> None:
 @_name_argument
 @options.format_option
 def install(name: str | None, style: str) -> None:
-    """Add the hooks to this agent's settings, or to every agent's that is here."""
-    if not (names := [name] if name else agents.present()):
-        raise Failure(f"no agent's folder was found; name one of {', '.join(agents.AGENTS)}")
+    """Add the hooks and the MCP server to this agent's settings, or to every agent's that is here."""
+    if not (names := [name] if name else registrations.present()):
+        raise Failure(f"no agent's folder was found; name one of {', '.join(AGENTS)}")
     _each(names, agents.install, ("already installed", "installed"), style)
 
 
@@ -32,8 +33,8 @@ def install(name: str | None, style: str) -> None:
 @_name_argument
 @options.format_option
 def uninstall(name: str | None, style: str) -> None:
-    """Take the hooks out again."""
-    _each([name] if name else list(agents.AGENTS), agents.uninstall, ("not installed", "removed"), style)
+    """Take the hooks and the MCP server out again."""
+    _each([name] if name else list(AGENTS), agents.uninstall, ("not installed", "removed"), style)
 
 
 @click.command(
@@ -41,29 +42,34 @@ def uninstall(name: str | None, style: str) -> None:
     epilog=options.example("""echo '{"hook_event_name": "SessionStart", "cwd": "."}' | stilltrue agent-hook"""),
 )
 @click.option("--agent", metavar="NAME", help="The agent that is calling.")
-def agent_hook_command(agent: str | None) -> None:
+@click.option("--packaged", is_flag=True, help="Do nothing if `agents install` has added the hooks too.")
+@click.option("--start-at-prompt", "is_late", is_flag=True, help="Say at the first prompt what is due at the start.")
+def agent_hook_command(agent: str | None, packaged: bool, is_late: bool) -> None:
     """Answer one hook event, given as JSON on standard input."""
     from stilltrue.agents.hook import serve
 
-    serve(["--agent", agent] if agent else [])
+    serve(["--agent", agent or "", *["--packaged"] * packaged, *["--start-at-prompt"] * is_late])
 
 
 @click.command("mcp", epilog=options.example("claude mcp add stilltrue -- stilltrue mcp"))
-def mcp_command() -> None:
-    """Serve recall, remember, record, check and feedback over MCP."""
+@click.option(
+    "--packaged", type=click.Choice(list(AGENTS)), help="Offer no tools if this agent has the server already."
+)
+def mcp_command(packaged: str | None) -> None:
+    """Serve recall, checking and mending over MCP."""
     from stilltrue.agents import mcp_server
 
-    mcp_server.build().run("stdio")
+    mcp_server.build(is_double=bool(packaged and registrations.has_server(packaged))).run("stdio")
 
 
 def _each(names: Sequence[str], act: Callable[[str], bool], outcomes: tuple[str, str], style: str) -> None:
     rows, failures = [], []
     for name in names:
         try:
-            rows.append({"name": name, "result": outcomes[act(name)], "settings": agents.AGENTS[name].settings()})
+            rows.append({"name": name, "result": outcomes[act(name)], "settings": AGENTS[name].settings()})
         except Failure as error:
             failures.append(str(error))
-    console.warn(failures)
+    console.warn([*failures, *(registrations.problems() if "codex" in names else ())])
     if style == "json":
         console.emit(agents=rows)
     else:

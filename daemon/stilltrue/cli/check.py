@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import click
 
-from stilltrue import causes
+from stilltrue import causes, excerpts
 from stilltrue import ledger as ledgers
-from stilltrue.cli import checking, ci_formats, console, diagnostics, options
+from stilltrue.cli import checking, ci_formats, console, options
 from stilltrue.config import Settings
 from stilltrue.errors import Failure
 from stilltrue.formats.conflicts import is_conflict
@@ -129,22 +129,20 @@ def _print(
     else:
         here = os.path.realpath(".") if os.path.exists(".") and findings else None
         for cause in causes.of(findings):
-            click.echo(diagnostics.render(cause, here, colour="NO_COLOR" not in os.environ))
+            click.echo(excerpts.render(cause, here, colour="NO_COLOR" not in os.environ))
         workspaces = worktrees.folded(workspaces)
         memories, references = sum(w.memories for w in workspaces), sum(w.references for w in workspaces)
         where = f" in {count(sum(bool(w.path) for w in workspaces), 'workspace')}" if len(workspaces) > 1 else ""
         if staged:
-            console.say(
-                f"Checked the staged changes against {count(memories, 'memory')}: {diagnostics.tally(findings)}."
-            )
+            console.say(f"Checked the staged changes against {count(memories, 'memory')}: {excerpts.tally(findings)}.")
         elif memories:
             console.say(
                 f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: "
-                f"{diagnostics.tally(findings)}."
+                f"{excerpts.tally(findings)}."
             )
         else:
             console.say(
                 f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like."
             )
-        if advice := diagnostics.advice(findings):
+        if advice := excerpts.advice(findings):
             console.say(f"{advice} Then stage that too." if staged else advice)

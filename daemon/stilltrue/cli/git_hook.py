@@ -8,7 +8,6 @@ import sys
 from stilltrue import places
 
 _SINCE = {"post-commit": "HEAD^", "post-merge": "ORIG_HEAD"}
-_SHOWN = 10
 _START_UP = 0.15  # seconds
 
 
@@ -55,13 +54,8 @@ def _skip_commit() -> None:
 
 
 def _broken(hook: str) -> str:
-    from stilltrue import causes, clock, config
+    from stilltrue import commit_report, config
     from stilltrue import ledger as ledgers
-    from stilltrue.announce import announce
-    from stilltrue.check import run
-    from stilltrue.cli import diagnostics
-    from stilltrue.git import log
-    from stilltrue.terminal import count
     from stilltrue.workspaces import locate
 
     settings, root = config.load(), locate.require(".")
@@ -69,18 +63,5 @@ def _broken(hook: str) -> str:
         _skip_commit()
         return ""
     with ledgers.opened(optional=True) as ledger:
-        row = run.check(ledger, root, settings, after_commit=True, found_by="hook")
-        announce(ledger, row, clock.now())
-        errors = [
-            finding for finding in ledger.checks.findings(row) if finding.severity == "error" or finding.is_coming
-        ]
-    new = {commit.id for commit in log.commits(root, f"{_SINCE[hook]}..HEAD")} if errors else set()
-    findings = [finding for finding in errors if finding.last_cause and finding.last_cause.id in new]
-    if not findings:
-        return ""
-    memories = count(len({finding.memory for finding in findings}), "memory")
-    parts = [f"stilltrue: this {hook.removeprefix('post-')} made {memories} stale\n"]
-    grouped = causes.of(findings)
-    parts += (diagnostics.render(cause, root, most=_SHOWN) for cause in grouped[:_SHOWN])
-    parts += [f"`stilltrue check` shows {len(grouped) - _SHOWN} more."] if len(grouped) > _SHOWN else []
-    return "\n".join([*parts, diagnostics.advice(findings)]).rstrip("\n") + "\n"
+        findings = commit_report.broken(ledger, root, settings, _SINCE[hook])
+    return commit_report.text(findings, root, hook.removeprefix("post-")) if findings else ""

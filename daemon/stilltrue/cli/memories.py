@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from stilltrue import clock, marks, places
+from stilltrue import clock, excerpts, marks, places
 from stilltrue import ledger as ledgers
 from stilltrue.causes import Cause
 from stilltrue.check import drift, run
-from stilltrue.cli import checking, console, diagnostics, options
+from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.model import STATES, Finding, Memory, Workspace
 from stilltrue.terminal import count, gist
@@ -73,7 +73,7 @@ def show_command(name: str, style: str) -> None:
         console.say("\nChecked", bold=True)
         console.table([("", a.text, a.kind, f"{a.word} in {a.path}" if a.word else a.path) for a in memory.anchors])
     for finding in findings:
-        click.echo("\n" + diagnostics.render(Cause(finding.message, [finding]), None), nl=False)
+        click.echo("\n" + excerpts.render(Cause(finding.message, [finding]), None), nl=False)
     console.say("\nHistory", bold=True)
     console.table([("", str(clock.iso(e.at)), e.what, (e.commit or "")[:7], e.detail) for e in events])
 

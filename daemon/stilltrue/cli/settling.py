@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from stilltrue import causes, clock, marks, places
+from stilltrue import causes, clock, excerpts, marks, places
 from stilltrue.causes import Cause
-from stilltrue.cli import console, diagnostics, editor
+from stilltrue.cli import console, editor
 from stilltrue.edits import checked, writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
@@ -41,7 +41,7 @@ def _ask(cause: Cause) -> str | None:
     shown = (
         cause._replace(findings=[first._replace(suggestions=()), *cause.findings[1:]]) if cause.is_one_thing else cause
     )
-    click.echo("\n" + diagnostics.render(shown, os.path.realpath("."), colour, _PLACES_SHOWN))
+    click.echo("\n" + excerpts.render(shown, os.path.realpath("."), colour, _PLACES_SHOWN))
     offered = first.suggestions if cause.is_one_thing else ()
     for number, suggestion in enumerate(offered, 1):
         console.say(f"  {number}  {suggestion}")

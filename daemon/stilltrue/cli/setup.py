@@ -16,7 +16,7 @@ from stilltrue.cli import checking, console, options
 from stilltrue.cli import hooks as hooks_output
 from stilltrue.errors import Expected, Failure
 from stilltrue.git import layout
-from stilltrue.install import agents, hooks, services
+from stilltrue.install import agents, hooks, registrations, services
 from stilltrue.ledger import Ledger
 from stilltrue.service import discovery, presence
 from stilltrue.terminal import count
@@ -64,7 +64,7 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
             f"No service manager answers here ({manager.name} is missing, as in a container or WSL).\nRun "
             "`stilltrue daemon` in the foreground instead."
         )
-    if names := agents.present():
+    if names := registrations.present():
         console.say(f"To let {', '.join(names)} recall and capture memory too, run `stilltrue agents install`.")
 
 
@@ -82,7 +82,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
     services.manager().uninstall()
     failures = _remove_hooks()
     hooks.remove_shared()
-    for name in agents.AGENTS:
+    for name in registrations.AGENTS:
         try:
             agents.uninstall(name)
         except Failure as error:

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 from stilltrue import config, globs, places, textfile
+from stilltrue.formats import agent_settings
 from stilltrue.git.layout import Layout
 from stilltrue.model import MemoryFile, Role
 
@@ -29,9 +31,12 @@ IN_WORKSPACE = (
     Location(".claude/rules/**/*.md", "claude", imports=True),
     Location(".claude/agent-memory/**/*.md", "claude", "notes"),
     Location(".claude/agent-memory-local/**/*.md", "claude", "notes"),
-    Location(".claude/skills/*/SKILL.md", "claude", "procedure"),
+    Location(".claude/skills/*/**/*.md", "claude", "procedure"),
     Location(".claude/commands/**/*.md", "claude", "procedure"),
-    Location(".agents/skills/*/SKILL.md", "codex", "procedure"),
+    Location(".claude/agents/**/*.md", "claude", "procedure"),
+    Location(".agents/skills/*/**/*.md", "codex", "procedure"),
+    Location(".codex/skills/*/**/*.md", "codex", "procedure"),
+    Location(".gemini/skills/*/**/*.md", "gemini", "procedure"),
     Location(".codewhale/instructions.md", "codewhale"),
     Location(f".workbuddy/self-improve/{_LOGS}", "workbuddy", "log"),
     Location(".workbuddy/memory/*.md", "workbuddy", "notes", sections=True),
@@ -39,6 +44,12 @@ IN_WORKSPACE = (
     Location(f"{WORKFLOWS}/*.md", "stilltrue", "workflow"),
     Location(".cursorrules", "cursor"),
     Location(".cursor/rules/**/*.{md,mdc}", "cursor"),
+    Location(".cursor/skills/*/**/*.md", "cursor", "procedure"),
+    Location(".cursor/commands/*.md", "cursor", "procedure"),
+    Location(".github/agents/*.md", "copilot", "procedure"),
+    Location(".github/prompts/*.prompt.md", "copilot", "procedure"),
+    Location(".github/skills/*/**/*.md", "copilot", "procedure"),
+    Location(".opencode/{agent,agents,command,commands,skill,skills}/**/*.md", "opencode", "procedure"),
     Location(".github/copilot-instructions.md", "copilot"),
     Location(".github/instructions/**/*.md", "copilot"),
     Location(".windsurfrules", "windsurf"),
@@ -48,6 +59,7 @@ IN_WORKSPACE = (
     Location(".clinerules/{workflows,hooks}/**/*.md", "cline", "procedure"),
     Location(".clinerules/**/*.{md,txt}", "cline"),
     Location(".roo/rules/**/*.{md,txt}", "roo"),
+    Location(".roo/rules-*/**/*.{md,txt}", "roo"),
     Location("memory-bank/*.md", "cline", "notes"),
     Location(".serena/memories/**/*.md", "serena", "notes"),
     Location(".kiro/steering/**/*.md", "kiro"),
@@ -55,11 +67,13 @@ IN_WORKSPACE = (
     Location(".continue/rules/**/*.md", "continue"),
     Location(".amazonq/rules/**/*.md", "amazonq"),
     Location(".goosehints", "goose"),
-    Location("AGENTS.md", "codex"),
+    Location("AGENTS.md", "codex", imports=True),
     Location("AGENTS.override.md", "codex"),
     Location("CLAUDE.md", "claude", imports=True),
     Location("CLAUDE.local.md", "claude", imports=True),
     Location("GEMINI.md", "gemini", imports=True),
+    Location("QWEN.md", "qwen", imports=True),
+    Location("CODEBUDDY.md", "codebuddy"),
 )
 FIRST_NAMES = frozenset(location.pattern.partition("/")[0] for location in IN_WORKSPACE)
 # A memory file below one of these describes some other project, or another time.
@@ -70,6 +84,7 @@ FOREIGN = frozenset(
         "example examples sample samples vendor vendored third_party third-party node_modules site-packages"
     ).split()
 )
+_BUNDLED = frozenset(("assets", "license", "licence", "changelog", "readme"))
 _DATED = re.compile(r"(?<!\d)(20\d\d-[01]\d-[0-3]\d)(?!\d)")
 
 
@@ -84,9 +99,33 @@ def classify(root: str, name: str) -> MemoryFile | None:
         if part in FIRST_NAMES:
             rest = "/".join(parts[depth:])
             for location in IN_WORKSPACE:
-                if globs.matcher(location.pattern)(rest):
+                if globs.matcher(location.pattern)(rest) and not _is_bundled(location, parts[depth:]):
                     return _file(location, name, os.path.join(root, name), "/".join(parts[:depth]))
     return None
+
+
+def _is_bundled(location: Location, parts: list[str]) -> bool:
+    """Returns True for a file that a skill carries as material, such as a template, and not as instructions."""
+    if not location.pattern.partition("/")[2].startswith(("skills", "{agent")) or parts[-1] == "SKILL.md":
+        return False
+    names = [*parts[3:-1], *re.split(r"[-_.]", parts[-1])]
+    return any(name.lower() in FOREIGN or name.lower() in _BUNDLED for name in names)
+
+
+def named_by_settings(root: str, name: str, names: Mapping[str, str]) -> MemoryFile | None:
+    """Returns the memory file that this path is because an agent's settings name it. `names` gives each one's agent."""
+    folder, _, own = name.rpartition("/")
+    if own not in names or any(part.lower() in FOREIGN for part in folder.split("/")):
+        return None
+    if names[own] == "codex" and os.path.lexists(os.path.join(root, folder, "AGENTS.md")):
+        return None
+    return _file(Location("", names[own], imports=names[own] == "gemini"), name, os.path.join(root, name), folder)
+
+
+def names_in_settings(root: str) -> dict[str, str]:
+    """Returns the further names that the agents are set to load, each with its agent."""
+    fallbacks = dict.fromkeys(agent_settings.codex_fallbacks(root), "codex")
+    return fallbacks | dict.fromkeys(agent_settings.gemini_names(root), "gemini")
 
 
 def has_memory(folder: str) -> bool:
@@ -106,9 +145,10 @@ def outside(root: str, layout: Layout | None) -> list[tuple[str, Location]]:
     main = layout.main_root if layout else root
     # Some versions keep a worktree's auto-memory under the worktree's own path.
     folders = (folder for path in dict.fromkeys((main, root)) for folder in claude_folders(path))
-    rows = [(folder, Location("*.md", "claude", "notes")) for folder in folders]
+    chosen = agent_settings.own_auto_memory(main)
+    rows = [(folder, Location("*.md", "claude", "notes")) for folder in ([chosen] if chosen else folders)]
     if project := gemini_projects().get(root):
-        rows.append((places.home(".gemini", "tmp", project, "memory"), Location("**/*.md", "gemini", "notes")))
+        rows.append((places.gemini("tmp", project, "memory"), Location("**/*.md", "gemini", "notes")))
     if layout and os.path.isdir(places.home(".codewhale")) and (origin := layout.origin()):
         import hashlib
 
@@ -125,7 +165,15 @@ def user_level(settings: config.Settings) -> list[tuple[str, Location]]:
         (places.claude("CLAUDE.md"), Location("", "claude", imports=True)),
         (places.codex("AGENTS.md"), Location("", "codex")),
         (places.codex("AGENTS.override.md"), Location("", "codex")),
-        (places.home(".gemini", "GEMINI.md"), Location("", "gemini", imports=True)),
+        *(
+            (places.gemini(name), Location("", "gemini", imports=True))
+            for name in dict.fromkeys(("GEMINI.md", *agent_settings.gemini_names("")))
+        ),
+        (places.copilot("copilot-instructions.md"), Location("", "copilot")),
+        *(
+            (places.codex("memories", name), Location("", "codex", "notes"))
+            for name in ("memory_summary.md", "MEMORY.md")
+        ),
         (user_memory.codewhale().path, Location("", "codewhale", "notes")),
         (user_memory.locate(settings).path, Location("", "stilltrue", "notes")),
         *((places.global_file(name), Location("", "workbuddy", "notes")) for name in GLOBAL_NAMES),
@@ -133,6 +181,8 @@ def user_level(settings: config.Settings) -> list[tuple[str, Location]]:
     return [
         *((os.path.dirname(path), row._replace(pattern=os.path.basename(path))) for path, row in files),
         (places.claude("rules"), Location("**/*.md", "claude", imports=True)),
+        (places.copilot("instructions"), Location("**/*.instructions.md", "copilot")),
+        *((folder, Location("*.md", "claude", "notes")) for folder in [agent_settings.shared_auto_memory()] if folder),
         (places.workbuddy("self-improve"), Location(_LOGS, "workbuddy", "log")),
         (places.data("self-improve"), Location(_LOGS, "stilltrue", "log")),
     ]
@@ -153,7 +203,7 @@ def journal_date(name: str) -> str | None:
 
 
 def gemini_projects() -> dict[str, str]:
-    path = places.home(".gemini", "projects.json")
+    path = places.gemini("projects.json")
     return _gemini_projects(path, os.stat(path).st_mtime_ns) if os.path.isfile(path) else {}
 
 

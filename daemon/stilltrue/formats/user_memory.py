@@ -44,4 +44,4 @@ def note_in_prompt(prompt: str) -> str | None:
     line = prompt.strip()
     if not line.startswith("#") or line.startswith(("##", "#!")) or "\n" in line or "\r" in line:
         return None
-    return line[1:].strip() or None
+    return None if line[1:2].isdigit() else line[1:].strip() or None  # "#123 is failing" is about an issue

@@ -3,6 +3,7 @@
 import contextlib
 import html
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -35,6 +36,7 @@ def environment() -> dict[str, str]:
 class ServiceManager(ABC):
     name: str
     path: str
+    former_path = ""  # where an earlier version put the definition
 
     @abstractmethod
     def definition(self) -> str: ...
@@ -64,15 +66,21 @@ class ServiceManager(ABC):
 
     def install(self) -> None:
         self.require()
+        self._remove()
         places.save(self.path, self.definition())
         os.chmod(self.path, 0o644)
         self.start()
 
     def uninstall(self) -> None:
-        if self.is_installed():
+        if self.is_installed() or os.path.exists(self.former_path):
             with contextlib.suppress(Failure):  # it was not loaded
                 self.forget()
-            os.unlink(self.path)
+            self._remove(self.path)
+
+    def _remove(self, *paths: str) -> None:
+        former = [self.former_path] if os.path.realpath(self.former_path) != os.path.realpath(self.path) else []
+        for path in filter(os.path.isfile, (*former, *paths)):
+            os.unlink(path)
 
 
 class Systemd(ServiceManager):
@@ -80,7 +88,10 @@ class Systemd(ServiceManager):
     _UNIT = "stilltrue.service"
 
     def __init__(self) -> None:
-        self.path = places.config_home("systemd", "user", self._UNIT)
+        # The manager does not see a variable that only the shell has set.
+        own = re.search(r"(?m)^XDG_CONFIG_HOME=(?:\$')?(/.*?)'?$", _output("systemctl", "--user", "show-environment"))
+        self.path = os.path.join(own[1] if own else places.home(".config"), "systemd", "user", self._UNIT)
+        self.former_path = places.config_home("systemd", "user", self._UNIT)
 
     def definition(self) -> str:
         def quoted(text: str) -> str:
@@ -129,6 +140,7 @@ class Launchd(ServiceManager):
     def start(self) -> None:
         with contextlib.suppress(Failure):
             self.stop()
+        _call("launchctl", "enable", f"{self._domain}/{self._LABEL}")  # launchd remembers a label that was disabled
         # `bootout` returns before the old process has gone, and until then `bootstrap` fails.
         for _ in range(20):
             if _answers("launchctl", "bootstrap", self._domain, self.path):
@@ -144,7 +156,7 @@ def manager(name: str | None = None) -> ServiceManager:
     return Launchd() if (name or ("launchd" if sys.platform == "darwin" else "systemd")) == "launchd" else Systemd()
 
 
-def _call(*command: str) -> None:
+def _call(*command: str) -> str:
     try:
         done = subprocess.run(
             command, capture_output=True, text=True, errors="replace", timeout=60, check=False, stdin=subprocess.DEVNULL
@@ -153,6 +165,13 @@ def _call(*command: str) -> None:
         raise Failure(f"`{' '.join(command)}` could not be run: {error}") from None
     if done.returncode:
         raise Failure(f"`{' '.join(command)}` failed: {' '.join(done.stderr.split()) or f'status {done.returncode}'}")
+    return done.stdout
+
+
+def _output(*command: str) -> str:
+    with contextlib.suppress(Failure):
+        return _call(*command)
+    return ""
 
 
 def _answers(*command: str) -> bool:

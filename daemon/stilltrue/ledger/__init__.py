@@ -35,13 +35,13 @@ def connect(timeout: float = 30) -> Ledger:
 
 @contextlib.contextmanager
 def opened(*, optional: bool = False, persistent: bool = True, timeout: float = 30) -> Iterator[Ledger]:
-    """Opens the ledger. With `optional`, one that cannot be written is replaced by one in memory."""
+    """Opens the ledger. With `optional`, one that cannot be written is replaced by a copy in memory."""
     try:
         ledger = connect(timeout) if persistent else Ledger(database.open_in_memory())
     except (OSError, Failure) as error:
         if not optional or isinstance(error, TooNew):
             raise
-        ledger = Ledger(database.open_in_memory())
+        ledger = Ledger(database.open_copy())
     try:
         yield ledger
     finally:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from stilltrue import places
-from stilltrue.errors import Damaged, Failure
+from stilltrue.errors import Damaged, Expected, Failure
 from stilltrue.ledger import migrations
 
 LOST = (
@@ -135,8 +135,25 @@ def open_in_memory() -> Database:
     return db
 
 
+def open_copy() -> Database:
+    """Returns what the ledger holds, in memory; or an empty one if it cannot be read either."""
+    path, copy = places.data("ledger.db"), sqlite3.connect(":memory:", isolation_level=None)
+    # Without a log, nobody has the ledger open, and SQLite could not make one to read it.
+    mode = "ro" if os.path.exists(f"{path}-wal") else "ro&immutable=1"
+    try:
+        with contextlib.closing(sqlite3.connect(uri(path, mode), uri=True)) as source:
+            source.backup(copy)
+        db = Database(copy)
+        db.migrate()
+    except (sqlite3.Error, Expected):
+        return open_in_memory()
+    return _ready(db)
+
+
 def open_file(timeout: float) -> Database:
     path = places.data("ledger.db")
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise Failure(f"the ledger {path} cannot be written")
     with contextlib.suppress(Damaged, FileNotFoundError):
         if os.path.getsize(path):
             db = _connect(path, timeout)

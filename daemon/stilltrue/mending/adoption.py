@@ -11,7 +11,7 @@ from stilltrue import places, textfile
 from stilltrue.edits import staging, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.formats import front_matter, locations
+from stilltrue.formats import agent_settings, front_matter, locations
 from stilltrue.workspaces import stranded
 from stilltrue.workspaces.stranded import Stranded
 
@@ -28,7 +28,7 @@ class Adoption(NamedTuple):
 
 
 def plan(owner: str, folders: Sequence[Stranded]) -> Adoption:
-    if not (found := locations.claude_folders(owner)):
+    if not (found := [*filter(None, [agent_settings.own_auto_memory(owner)]), *locations.claude_folders(owner)]):
         raise Failure(f"start Claude Code once in {owner}, so that it makes the folder for that long path")
     target = os.path.realpath(found[0])
     index, new, removed, names = writer.OpenFile(f"{target}/{INDEX}"), dict[str, bytes](), list[FileChange](), {}

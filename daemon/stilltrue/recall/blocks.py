@@ -1,6 +1,7 @@
 """The tagged blocks in which text is handed to a model. Nothing inside one can close it."""
 
 import re
+from collections.abc import Sequence
 
 from stilltrue import clock, config, places, textfile
 from stilltrue.formats import user_memory
@@ -9,6 +10,7 @@ from stilltrue.recall.ranking import Pick
 from stilltrue.terminal import safe_lines
 
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:user_memory|stilltrue))", re.IGNORECASE)
+_OVER_CAP = "[cut to fit your limit on hook output: read the rest in the file that is named above]"
 _CUT = "\n[cut: user memory is over 100 KiB]"
 
 
@@ -16,6 +18,19 @@ def block(tag: str, body: str, source: str = "") -> str:
     quoted = source.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;").replace("\n", " ")
     opening = f'<{tag} source="{quoted}">' if source else f"<{tag}>"
     return f"{opening}\n{_OUR_TAG.sub('&lt;', safe_lines(body))}\n</{tag}>"
+
+
+def fitted(parts: Sequence[str], cap: int, encoding: str) -> list[str]:
+    """Cuts the longest of these blocks until all of them fit in `cap` bytes. Each stays closed, and says so."""
+    data = [part.encode(encoding, "replace") for part in parts]
+    fitting, room = list(parts), cap
+    for done, at in enumerate(sorted(range(len(parts)), key=lambda at: len(data[at]))):
+        if len(data[at]) > (share := room // (len(parts) - done)):
+            ending = f"\n{_OVER_CAP}\n{parts[at].rpartition(chr(10))[2]}"
+            kept = data[at][: share - len(ending.encode(encoding))].decode(encoding, "ignore")
+            fitting[at] = (kept.rpartition("\n")[0] if kept.count("\n") > 1 else kept) + ending
+        room -= len(fitting[at].encode(encoding, "replace"))
+    return fitting
 
 
 def of_user_memory(settings: config.Settings) -> str:

@@ -30,6 +30,7 @@ _PROBES = frozenset(
         "false true cd sleep"
     ).split()
 )
+_LAUNCHERS = frozenset("uv uvx pipx poetry run tool exec env time python python3".split())
 _MAX_OPEN = 10
 
 
@@ -66,18 +67,22 @@ def past_errors(ledger: Ledger, root: str | None, command: str, settings: config
 
 def is_probe(command: str) -> bool:
     return all(
-        part[0] in _PROBES or part[:2] in (["git", "diff"], ["git", "status"], ["git", "log"], ["git", "grep"])
+        part[0] in _PROBES
+        or _is_ours(part)
+        or part[:2] in (["git", "diff"], ["git", "status"], ["git", "log"], ["git", "grep"])
         for part in _parts(command)
     )
 
 
+def _is_ours(part: list[str]) -> bool:
+    """Returns True for stilltrue itself, whose status 1 is a finding and no failure."""
+    program = next((word for word in part if word not in _LAUNCHERS and not word.startswith("-")), "")
+    return os.path.basename(program.strip("\"'")) == "stilltrue"
+
+
 def failure_text(command: str, output: str) -> str:
     lines = [line.strip() for line in re.sub(r"\x1b\[[0-9;]*\w", "", output[-20_000:]).splitlines()]
-    lines = [
-        line
-        for line in lines
-        if line and not re.match(r"(?i)(?:process )?exit(?:ed with)? code|command:|directory:|signal:", line)
-    ]
+    lines = list(filter(None, lines))
     telling = (
         line
         for line in lines

@@ -34,6 +34,7 @@ class Origin(NamedTuple):
     session: str
     source: str  # what the entry's Source will say
     users_own: bool  # the user said it, so even Passive mode records it
+    is_doubtful: bool = False  # it may not be the user who said it, so they are asked
 
 
 class Recorded(NamedTuple):
@@ -59,7 +60,7 @@ def record(ledger: Ledger, lesson: Lesson, origin: Origin, settings: config.Sett
         is_new_here = not any(likeness.same(said, likeness.gist(text)) for text in earlier)
         if not is_new_here and not lesson.fix:
             return Recorded("skipped")
-        if current == "strict":
+        if current == "strict" or origin.is_doubtful:
             result = _ask(ledger, lesson, origin, commit, now)
         else:
             result = _write(lesson, origin, commit, now, counts=is_new_here)

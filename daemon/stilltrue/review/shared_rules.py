@@ -31,7 +31,7 @@ def user_file(agent: str) -> str | None:
     return {
         "claude": places.claude("CLAUDE.md"),
         "codex": places.codex("AGENTS.md"),
-        "gemini": places.home(".gemini", "GEMINI.md"),
+        "gemini": places.gemini("GEMINI.md"),
     }.get(agent)
 
 

@@ -93,14 +93,14 @@ def _freedesktop(title: str, body: str) -> None:
     service = DBusAddress(
         "/org/freedesktop/Notifications", "org.freedesktop.Notifications", "org.freedesktop.Notifications"
     )
-    # The body may be read as markup; the title never is.
-    arguments: tuple[Any, ...] = ("stilltrue", 0, "dialog-warning", title, html.escape(body, quote=False), [], {}, -1)
     try:
         with open_dbus_connection(bus) as connection:
-            unwrap_msg(
-                connection.send_and_get_reply(
-                    new_method_call(service, "Notify", "susssasa{sv}i", arguments), timeout=PATIENCE
-                )
-            )
+
+            def call(*message: Any) -> Any:
+                return unwrap_msg(connection.send_and_get_reply(new_method_call(service, *message), timeout=PATIENCE))
+
+            # The title is never read as markup, and the body only by a server that says so.
+            body = html.escape(body, quote=False) if "body-markup" in call("GetCapabilities")[0] else body
+            call("Notify", "susssasa{sv}i", ("stilltrue", 0, "dialog-warning", title, body, [], {}, -1))
     except (OSError, DBusErrorResponse, ValueError, RuntimeError) as error:
         raise Failure(f"the notification service did not take it ({cause(error)})") from error

@@ -115,17 +115,20 @@ class Observed(FileSystemEventHandler):
 
         self._hint = hint
         self._watches: dict[str, Any] = {}
+        self._folders: dict[str, set[str]] = {}  # those in each watched one
         self._observer = Observer()
         self._observer.start()
 
     def watch(self, folder: str) -> None:
         if len(self._watches) >= self.LIMIT:
             raise OSError(errno.EBUSY, "no more folders are watched")
+        self._folders[folder] = _folders_in(folder)
         self._watches[folder] = self._observer.schedule(self, folder)
 
     def unwatch(self, folder: str) -> None:
         with contextlib.suppress(KeyError):
             self._observer.unschedule(self._watches.pop(folder))
+        self._folders.pop(folder, None)
 
     def is_watching(self, folder: str) -> bool:
         return folder in self._watches
@@ -134,8 +137,16 @@ class Observed(FileSystemEventHandler):
         self._observer.stop()
 
     def on_any_event(self, event: FileSystemEvent) -> None:
-        if event.event_type in ("created", "deleted", "moved") or (
-            event.event_type == "modified" and not event.is_directory
-        ):
+        if event.event_type == "modified" and event.is_directory:
+            # On macOS this is all that is said of a new or deleted folder, so the names are compared.
+            if (folder := os.fsdecode(event.src_path)) in self._watches:
+                before, self._folders[folder] = self._folders.get(folder, set()), _folders_in(folder)
+                for name in before ^ self._folders[folder]:
+                    self._hint(folder, name)
+        elif event.event_type in ("created", "deleted", "moved", "modified"):
             for path in filter(None, (event.src_path, event.dest_path)):
                 self._hint(*os.path.split(os.fsdecode(path)))
+
+
+def _folders_in(folder: str) -> set[str]:
+    return set(next(os.walk(folder), ("", (), ()))[1])

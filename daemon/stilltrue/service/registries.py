@@ -17,7 +17,10 @@ def _projects(document: Any) -> list[str]:
     projects = document.get("projects", {}) if isinstance(document, dict) else None
     if not isinstance(projects, dict):
         raise Failure("it has no table of projects")
-    return list(projects)
+    refused = (
+        path for path, about in projects.items() if isinstance(about, dict) and about.get("trust_level") == "untrusted"
+    )
+    return sorted(projects.keys() - set(refused))
 
 
 def _from_json(path: str) -> list[str]:
@@ -35,12 +38,11 @@ def _from_toml(path: str) -> list[str]:
 
 
 def _registries() -> list[tuple[str, str, Callable[[str], list[str]]]]:
-    claude = places.claude(".claude.json") if os.environ.get("CLAUDE_CONFIG_DIR") else places.home(".claude.json")
     return [
         ("workbuddy", places.workbuddy("workbuddy.db"), foreign.workbuddy_workspaces),
-        ("claude", claude, _from_json),
+        ("claude", places.claude_registry(), _from_json),
         ("codex", places.codex("config.toml"), _from_toml),
-        ("gemini", places.home(".gemini", "projects.json"), _from_json),
+        ("gemini", places.gemini("projects.json"), _from_json),
     ]
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from stilltrue import places, textfile
 from stilltrue.errors import Failure
+from stilltrue.formats import agent_settings
 from stilltrue.formats.locations import claude_folders, claude_key
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
@@ -31,7 +32,7 @@ class Stranded(NamedTuple):
 
 def find(ledger: Ledger) -> list[Stranded]:
     projects = places.claude("projects")
-    if not os.path.isdir(projects):
+    if not os.path.isdir(projects) or agent_settings.shared_auto_memory():
         return []
     rows = [row for row in ledger.workspaces.all() if worktrees.is_present(row)]
     loaded = {folder for row in rows for folder in claude_folders(row.path)}

@@ -112,7 +112,10 @@ class Invalidation:
 
     def has_memory_file(self, paths: Iterable[str]) -> bool:
         return any(
-            locations.classify(self._root, path) or globs.matches_any(path, self._team.include) for path in paths
+            locations.classify(self._root, path)
+            or path.rpartition("/")[2] in self._team.named
+            or globs.matches_any(path, self._team.include)
+            for path in paths
         )
 
     def _came_or_went(self, paths: Iterable[str]) -> None:

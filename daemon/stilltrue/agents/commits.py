@@ -1,0 +1,71 @@
+"""Tells an agent what its commit broke, where the git hook did not: it may be off, confined, or not installed."""
+
+import contextlib
+import os
+import re
+import shlex
+
+from stilltrue import textfile
+from stilltrue.agents.event import HookEvent
+from stilltrue.errors import Failure
+from stilltrue.git import layout
+from stilltrue.git.layout import Layout
+from stilltrue.recall import blocks
+
+_FOLDER = re.compile(r"""(?:(?:^|[;&|(]\s*)cd|\bgit -C)\s+("[^"]+"|'[^']+'|[^\s;&|)]+)""")
+_COMMITS = re.compile(r"\bgit\b[^;&|]*\bcommit\b")
+
+
+def note_heads(event: HookEvent) -> None:
+    """Records, before a command runs, where HEAD is in the repositories that it may commit in."""
+    marks = event.ledger.usage.marks(event.session)
+    for repository in _repositories(event):
+        if (head := repository.head() or "") != marks.get(_mark(repository)):
+            _note(event, repository, head)
+
+
+def report(event: HookEvent, output: str) -> str:
+    """Returns what the commits of the command that has just run broke, unless its output says so."""
+    marks, texts = event.ledger.usage.marks(event.session), []
+    for repository in _repositories(event):
+        head = repository.head() or ""
+        before = marks.get(_mark(repository), f"{head}^" if _COMMITS.search(event.command) else head)
+        if before != head:
+            _note(event, repository, head)
+        if before and head and before != head and not _only_switched(repository, before):
+            from stilltrue import commit_report
+
+            with contextlib.suppress(Failure):  # `status` names it
+                found = commit_report.broken(event.ledger, repository.root, event.settings, before)
+                if untold := commit_report.untold(found, output):
+                    texts.append(commit_report.text(untold, repository.root, "commit").rstrip())
+    return blocks.block("stilltrue_commit", "\n\n".join(texts)) if texts else ""
+
+
+def _repositories(event: HookEvent) -> list[Layout]:
+    given = event.message.get("tool_input")
+    named = [str(given.get(key) or "") for key in ("dir_path", "workdir")] if isinstance(given, dict) else []
+    with contextlib.suppress(ValueError):
+        named += [shlex.split(word)[0] for word in _FOLDER.findall(event.command[:2000])[:4]]
+    folders = (os.path.join(event.text("cwd"), os.path.expanduser(name)) for name in named if name)
+    roots = {event.root, *(layout.find_root(os.path.realpath(path)) for path in folders if os.path.isdir(path))}
+    wanted = (root for root in roots if root and event.settings.hooks_report and not event.settings.excludes(root))
+    with contextlib.suppress(Failure):
+        return [found for root in sorted(wanted) if (found := layout.of(root)) and not found.operation()]
+    return []
+
+
+def _only_switched(repository: Layout, before: str) -> bool:
+    lines = textfile.read_or_empty(f"{repository.git_dir}/logs/HEAD").rstrip("\n").split("\n")[-50:]
+    start = max((at for at, line in enumerate(lines) if line.startswith(before)), default=0)
+    return all(line.partition("\t")[2].startswith(("checkout:", "reset:")) for line in lines[start:])
+
+
+def _mark(repository: Layout) -> str:
+    return f"head {repository.root}"
+
+
+def _note(event: HookEvent, repository: Layout, head: str) -> None:
+    with contextlib.suppress(Failure), event.ledger.transaction():  # a busy ledger must not cost the agent its answer
+        event.ledger.usage.unmark(event.session, _mark(repository))
+        event.ledger.usage.mark(event.session, _mark(repository), event.now, head)

@@ -1,0 +1,88 @@
+"""What the agents' own settings say about their memory. A setting that cannot be read counts as unset."""
+
+import os
+from functools import lru_cache
+from typing import Any
+
+from stilltrue import config, places, textfile
+from stilltrue.git import layout, links
+
+
+def read(path: str) -> dict[str, Any]:
+    try:
+        about = os.stat(path)
+    except OSError:
+        return {}
+    return _read(path, about.st_mtime_ns, about.st_size)
+
+
+@lru_cache(maxsize=32)
+def _read(path: str, *_version: int) -> dict[str, Any]:
+    if path.endswith(".toml"):
+        return config.read_toml(path)[0]
+    from stilltrue.formats import jsonc
+
+    try:
+        document = jsonc.loads(textfile.read_or_empty(path))
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def value(path: str, *keys: str) -> Any:
+    found: Any = read(path)
+    for key in keys:
+        found = found.get(key) if isinstance(found, dict) else None
+    return found
+
+
+def latest(paths: list[str], *keys: str) -> Any:
+    """Returns the value from the last of these files that has one."""
+    return next((found for path in reversed(paths) if (found := value(path, *keys)) is not None), None)
+
+
+def claude_files(root: str) -> list[str]:
+    own = [f"{root}/.claude/{name}" for name in ("settings.json", "settings.local.json")] if root else []
+    return [places.claude("settings.json"), *own]
+
+
+def codex_files(root: str) -> list[str]:
+    return [places.codex("config.toml"), *([f"{root}/.codex/config.toml"] if root else [])]
+
+
+def gemini_names(root: str) -> list[str]:
+    """Returns the names of the files that Gemini CLI loads in place of GEMINI.md, if any are set."""
+    files = [places.gemini("settings.json"), *([f"{root}/.gemini/settings.json"] if root else [])]
+    return _names(latest(files, "context", "fileName"))
+
+
+def codex_fallbacks(root: str) -> list[str]:
+    """Returns the names of the files that Codex loads in a folder that has no AGENTS.md."""
+    return _names(latest(codex_files(root), "project_doc_fallback_filenames"))
+
+
+def shared_auto_memory() -> str | None:
+    """Returns the one folder of auto-memory that the user has set for all projects."""
+    return _folder(value(places.claude("settings.json"), "autoMemoryDirectory"))
+
+
+def own_auto_memory(root: str) -> str | None:
+    """Returns the folder of auto-memory that the user has set for this workspace. A tracked file cannot set one."""
+    name = ".claude/settings.local.json"
+    if not (folder := _folder(value(f"{root}/{name}", "autoMemoryDirectory"))):
+        return None
+    from stilltrue.git import content
+
+    tracked = content.index(root) if layout.is_root(root) else {}
+    return None if name in tracked or ".claude" in tracked or links.escapes(root, name, lambda: tracked) else folder
+
+
+def _folder(setting: Any) -> str | None:
+    is_valid = isinstance(setting, str) and setting.startswith(("/", "~/")) and "\0" not in setting
+    return places.expand(setting) if is_valid and not places.inside(places.home(), places.expand(setting)) else None
+
+
+def _names(setting: Any) -> list[str]:
+    """Keeps plain names, so that a repository's settings cannot lead a read elsewhere."""
+    names = (name.strip() for name in (setting if isinstance(setting, list) else [setting]) if isinstance(name, str))
+    return [name for name in names if name.strip(".") and "/" not in name and name.isprintable()]
