@@ -37,7 +37,7 @@ choose_files='
 NR == FNR { if (FNR > 1) { if ($2 == "+") folder[$1 "/"]; else if ($2 == "") whole[$1]; else worded[$1] } next }
 { changed = 1 }
 $1 == "D" || $1 == "T" || $2 ~ /^"/ || $2 in whole { exit 1 }
-$1 == "A" && $2 ~ /(^|\/)((CLAUDE|AGENTS|GEMINI|QWEN|CODEBUDDY)[.a-z]*\.md|\.[a-z]*rules|(\.[a-z]*|memory-bank)\/.*\.mdc?)$/ { exit 1 }
+$1 == "A" && $2 ~ /(^|\/)((CLAUDE|AGENTS|GEMINI|QWEN|CODEBUDDY|[Aa]gents|[Cc]laude|[Gg]emini)[.a-z]*\.(md|MD)|\.[a-z]*rules|(\.[a-z]*|memory-bank)\/.*\.mdc?)$/ { exit 1 }
 $1 == "A" { for (name in folder) if (index($2, name) == 1) exit 1 }
 $2 in worded { print $2 }
 END { if (!changed) exit 1 }'

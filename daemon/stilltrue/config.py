@@ -65,7 +65,8 @@ class Team(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
-    skip: tuple[str, ...] = ()  # kinds of reference
+    skip: tuple[str, ...] = ()  # kinds of finding
+    agents: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
     named: Mapping[str, str] = {}  # the file names that agents' own settings add, each with its agent
 

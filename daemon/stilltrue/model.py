@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
 State = Literal["fresh", "stale", "suspect", "unanchored", "disabled", "archived"]
-Status = Literal["moved", "removed", "outdated", "unknown", "changed"]
+Status = Literal["moved", "removed", "outdated", "unknown", "changed", "unloaded"]
 Severity = Literal["error", "warning", "note"]
 # How a reference is written, which says how sure we are that it is one.
 Form = Literal[
@@ -33,6 +33,7 @@ Tone = Literal["plain", "output", "example", "naming", "made", "guarded", "quiet
 Conditions = dict[str, list[str]]
 
 STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")
+FILE_KINDS = ("loading", "copy")  # the kinds of finding that are about a file, and not about a reference
 USER_LEVEL = ""  # stands for a workspace's path where the files belong to none
 
 
@@ -43,12 +44,16 @@ class Commit(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """Text that stands at a position, and what should stand there."""
+    """Text that stands at a position, and what should stand there.
+
+    With `file`, `new` is instead added to that file after the line: at its top for 0, and at its end for -1.
+    """
 
     line: int
     column: int
     old: str
     new: str
+    file: str = ""
 
 
 class Problem(NamedTuple):

@@ -167,7 +167,8 @@ class Codex(Agent):
 
     def arguments(self, folder, prompt, sandbox):
         box = ("--add-dir", folder / ".git", "-c", "sandbox_workspace_write.exclude_slash_tmp=true")
-        trust = ("-c", f'projects={{"{folder}"={{trust_level="trusted"}}}}')
+        root = next(one for one in (folder, *folder.parents) if (one / ".git").exists())
+        trust = ("-c", f'projects={{"{root}"={{trust_level="trusted"}}}}')
         if "mcp_servers" in (Path.home() / ".codex/config.toml").read_text():
             trust += ("-c", "mcp_servers.stilltrue.required=true")  # or the script's first call could come too soon
         return ["exec", *trust, "-s", *(("workspace-write", *box) if sandbox else ["danger-full-access"]), prompt]

@@ -1,10 +1,15 @@
 """One event of an agent's session, read out of whichever shape that agent sends."""
 
-from typing import Any, NamedTuple
+import os
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue import config
 from stilltrue.ledger import Ledger
 from stilltrue.recall import blocks
+
+if TYPE_CHECKING:
+    from stilltrue.loading.context import Context
 
 Answer = dict[str, Any]
 # The most that an agent takes from one hook, and the encoding in which it counts. Beyond that it shows a preview.
@@ -27,6 +32,10 @@ class HookEvent(NamedTuple):
         text = "\n\n".join(blocks.fitted(kept, *_CAPS[self.agent]) if self.agent in _CAPS else kept)
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}} if text else {}
 
+    def loaded(self) -> "Context | None":
+        """Returns what the agent loads by itself, if its rules are known."""
+        return _context(self.agent, self.root or "", os.path.realpath(self.text("cwd") or "."))
+
     def text(self, key: str) -> str:
         return value if isinstance(value := self.message.get(key), str) else ""
 
@@ -41,3 +50,10 @@ class HookEvent(NamedTuple):
     @property
     def source(self) -> str:
         return f"{self.agent or 'agent'} session {self.session[:36]}"
+
+
+@lru_cache(maxsize=1)
+def _context(agent: str, root: str, folder: str) -> "Context | None":
+    from stilltrue.loading import context, setup
+
+    return context.of(agent, root, folder) if agent in setup.TITLES else None

@@ -54,7 +54,7 @@ def _at_the_start(event: HookEvent) -> list[str]:
     )
     lines = []
     for row in rows:
-        loaded = {memory.id for memory in event.ledger.memories.stale(row) if _is_loaded(memory, event.agent)}
+        loaded = {memory.id for memory in event.ledger.memories.stale(row) if _is_loaded(memory, event)}
         for finding in event.ledger.checks.findings(row):
             if finding.memory in loaded and finding.severity == "error":
                 since = f" (since {finding.broken_by.id[:7]})" if finding.broken_by else ""
@@ -69,14 +69,11 @@ def _at_the_start(event: HookEvent) -> list[str]:
     return [stale, personal]
 
 
-def _is_loaded(memory: Memory, agent: str) -> bool:
+def _is_loaded(memory: Memory, event: HookEvent) -> bool:
     if memory.role not in ("instructions", "notes"):
         return False
-    return (
-        agent in ("", memory.agent)
-        or memory.agent in ("team", "stilltrue")
-        or (memory.agent == "codex" and memory.workspace != USER_LEVEL)
-    )
+    context = event.loaded()
+    return context is None or memory.agent in ("team", "stilltrue") or context.gets(memory)
 
 
 def _is_news(event: HookEvent, block: str) -> bool:
@@ -100,13 +97,15 @@ def _prompt(event: HookEvent) -> Answer:
     own_file = user_memory.locate(event.settings).path
 
     def is_wanted(memory: Memory) -> bool:
-        """Returns True for a memory that the agent does not get anyway.
-
-        The agent loads its instructions and skills itself, and user memory has its own block and switch.
-        """
-        return (
-            memory.role not in ("instructions", "procedure") and memory.agent != "codewhale" and memory.file != own_file
-        )
+        """Returns True for a memory that the agent does not get anyway. User memory has its own block and switch."""
+        if memory.role == "procedure" or memory.agent == "codewhale" or memory.file == own_file:
+            return False
+        if memory.role not in ("instructions", "notes") or (context := event.loaded()) is None:
+            return memory.role != "instructions"
+        if memory.role == "notes":
+            return not context.has_at_start(memory)
+        # Another agent's user-level file is about that agent.
+        return bool(memory.workspace) and not context.gets(memory) and not context.has_words(memory.text)
 
     result = lookup.for_task(event.ledger, event.root, prompt, event.settings, is_wanted)
     return event.context(*start, personal if _is_news(event, personal) else "", blocks.of_recall(result))

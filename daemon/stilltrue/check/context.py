@@ -11,6 +11,7 @@ from stilltrue.check.scan import Scan
 from stilltrue.formats import locations
 from stilltrue.git import branches, layout
 from stilltrue.ledger import Ledger
+from stilltrue.loading import setup as setups
 from stilltrue.model import USER_LEVEL, MemoryFile, Workspace
 
 if TYPE_CHECKING:  # a repeat check loads nothing that runs git
@@ -38,6 +39,10 @@ class CheckContext:
     @cached_property
     def standing(self) -> branches.Standing:
         return branches.standing(self.layout) if self.layout and self.head else branches.Standing(True)
+
+    @cached_property
+    def setup(self) -> setups.Setup:
+        return setups.of(self.root, self.layout, self.team.agents)
 
     @cached_property
     def scan(self) -> Scan:

@@ -6,7 +6,8 @@ from functools import partial
 from itertools import islice
 
 from stilltrue.check import shared_memory
-from stilltrue.check.cache.invalidation import team_digest
+from stilltrue.check.audit import Audit
+from stilltrue.check.cache.invalidation import audit_digest, team_digest
 from stilltrue.check.cache.store import TOPICS
 from stilltrue.check.context import CheckContext
 from stilltrue.check.findings import Outcome
@@ -14,7 +15,9 @@ from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Provenance, Source
 from stilltrue.check.selection import Selection, Selector
 from stilltrue.git import content
+from stilltrue.ledger import checks
 from stilltrue.ledger.checks import StoredFile
+from stilltrue.loading import setup
 from stilltrue.model import USER_LEVEL, Finding, Problem
 from stilltrue.references import dispatch, kinds
 from stilltrue.references.case import Case, Verdict
@@ -47,6 +50,8 @@ class Evaluation:
         with ThreadPoolExecutor(4, "git") as pool:
             is_partial = not context.invalidation.everything and context.root != USER_LEVEL
             selection = self._selection = (is_partial and self._selector.invalidated()) or self._start_over(pool)
+            if self._is_whole or context.invalidation.calls_for_an_audit:
+                selection = self._selection = self._audit(selection)
             sources, verdicts = self._judge(selection, pool) if selection.files else ([], [])
         remaining = iter(verdicts)
         for parsed, source in zip(selection.memories, sources, strict=True):
@@ -92,7 +97,9 @@ class Evaluation:
             self._walking = pool.submit(context.delta)  # git walks history while Python parses
         self._entries = content.tree(context.root, context.head) if context.head else {}
         selection = self._selector.everything(self._entries)
-        cache.note(problems=[*scan.problems, *kinds.complaints(context.team.skip)])
+        cache.note(
+            problems=[*scan.problems, *kinds.complaints(context.team.skip), *setup.complaints(context.team.agents)]
+        )
         cache.tables.clear("paths", "stats", "watched", *TOPICS)
         if not context.invalidation.are_answers_current or not selection.files:
             cache.repository.clear_answers()
@@ -102,6 +109,36 @@ class Evaluation:
         if selection.files:
             cache.repository.paths.fill({path: entry.mode for path, entry in self._entries.items()}, scan.listing)
         return selection
+
+    def _audit(self, selection: Selection) -> Selection:
+        """Puts the findings about whole files in the cache, each with the memory at its line or else the next one.
+
+        Returns the selection with the memories whose findings that has changed.
+        """
+        context, table, files = self._context, self._cache.tables["audit"], [one.file for one in selection.files]
+        if self._walking:
+            self._walking.result()
+        audit, found = Audit(context, files), dict[str, list[str]]()
+        read = {*context.invalidation.files, *(file.name for file in context.invalidation.added)}
+        for finding in audit.findings() if files else ():
+            if self._is_whole or finding.file in read:
+                ends = [(one.claim.end_line, one.id) for one in selection.memories if one.file.name == finding.file]
+            else:
+                ends = [
+                    (one.end_line, one.id) for one in context.ledger.memories.in_file(context.workspace, finding.file)
+                ]
+            if ends:
+                memory = next((id for end, id in ends if end >= finding.line), ends[-1][1])
+                found.setdefault(memory, []).append(checks.dumped(finding._replace(memory=memory)))
+        changed = {id for id in {*table.whole(), *found} if table.get(id) != found.get(id)}
+        for id in changed:
+            table.pop(id)
+            if id in found:
+                table[id] = found[id]
+        others = audit.tree.asked.keys() - {file.path for file in files}
+        consulted = sorted(path.removeprefix(f"{context.root}/") if context.root else path for path in others)
+        self._cache.note(consulted=consulted, audited=audit_digest(context.root, context.setup, consulted))
+        return selection if self._is_whole else self._selector.widened(selection, changed)
 
     def _judge(self, selection: Selection, pool: Executor) -> tuple[list[Source], list[Verdict]]:
         context = self._context

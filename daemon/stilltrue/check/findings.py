@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cache
 
-from stilltrue import clock, globs
+from stilltrue import clock, globs, textfile
 from stilltrue.check import offers
 from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Source, written_at
 from stilltrue.check.shared_memory import SharedMemory
+from stilltrue.formats import generated
 from stilltrue.language import words
+from stilltrue.ledger import checks
 from stilltrue.ledger.memories import MemoryEvent
 from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
 from stilltrue.references import kinds
@@ -24,7 +27,8 @@ class Outcome:
     def __init__(self, context: CheckContext) -> None:
         self.workspace, self.head, self.now, self.team = context.workspace, context.head, context.now, context.team
         self._dismissed = context.ledger.checks.dismissed(context.workspace)
-        self._shared = SharedMemory(context)
+        self._shared, self._audited = SharedMemory(context), context.cache.tables["audit"]
+        self._source_of = cache(lambda file: generated.source_of(textfile.read_or_empty(file.path)))
         self._has_new_rules = not context.cache.is_usable
         self.changed: list[Memory] = []
         self.findings: list[Finding] = []
@@ -42,6 +46,11 @@ class Outcome:
             verified_at = clock.midnight(date.fromisoformat(claim.declared_verified))
         found = () if disabled_by else self._findings(parsed, source, pairs, verified_at)
         findings = [self._shared.weigh(finding, parsed.file) for finding in found]
+        references = len(findings) + sum(verdict.status == "holds" for verdict in verdicts)
+        of_file = (checks.loaded(self.workspace.path, row) for row in self._audited.get(parsed.id) or ())
+        findings += (one for one in of_file if one.id not in self._dismissed and not disabled_by and not claim.ignored)
+        if findings and (made_from := self._source_of(parsed.file)):
+            findings = [_generated(finding, made_from) for finding in findings]
         anchors = tuple(
             dict.fromkeys(
                 Anchor(r.text, v.path, v.word, r.kind) for r, v in pairs if v.status == "holds" and r.tone != "quiet"
@@ -68,7 +77,7 @@ class Outcome:
             edited_at=edited_at,
             stale_since=self._stale_since(old, findings, edited_at) if state == "stale" else None,
             disabled_by=disabled_by,
-            references=len(findings) + sum(verdict.status == "holds" for verdict in verdicts),
+            references=references,
         )
         self.findings += findings
         self.references += memory.references
@@ -155,6 +164,15 @@ class Outcome:
             yield event("stale", first.message, first.broken_by.id if first.broken_by else None)
         elif old and old.state == "stale" and memory.state not in ("stale", "disabled"):
             yield event("healed")
+
+
+def _generated(finding: Finding, source: str) -> Finding:
+    """Points to the file that is to be edited in this one's place."""
+    if any(edit.file for edits in (finding.edits, *finding.choices) for edit in edits):
+        return finding
+    message = finding.message if finding.kind == "copy" else f"{finding.message} (generated: edit {source})"
+    held = f"the file is generated, so edit {source} and generate it again"
+    return finding._replace(message=message, held=held, edits=(), choices=(), replacement=None)
 
 
 def _state(findings: list[Finding], anchored: bool, disabled: bool) -> State:

@@ -86,17 +86,12 @@ def _bring_up_to_date(context: CheckContext, after_commit: bool) -> None:
     ledger, workspace, invalidation = context.ledger, context.workspace, context.invalidation
     is_followed = context.head != workspace.head and _follow_head(context)
     invalidation.of_checkout(context.standing)
+    invalidation.of_agents(context.setup)
     invalidation.of_memory_files(trust_times=after_commit)
     if not after_commit or invalidation.calls_for_a_walk():
         invalidation.of_disk(context.scan)
     evaluation = None
-    if (
-        invalidation.everything
-        or invalidation.files
-        or invalidation.memories
-        or invalidation.added
-        or invalidation.gone
-    ):
+    if not invalidation.is_empty:
         from stilltrue.check.evaluate import Evaluation
 
         evaluation = Evaluation(context)

@@ -1,6 +1,6 @@
 """The memories that a check judges: all of a workspace's, or only those that a change has put in doubt."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from typing import Any, NamedTuple
 
 from stilltrue.check import built_copies, reading
@@ -49,11 +49,7 @@ class Selector:
     def invalidated(self) -> Selection | None:
         """Returns None if an import is concerned, since that may change which files are memory files."""
         claims, invalidation = self._tables["claims"], self._context.invalidation
-        hit = [
-            ParsedMemory(memory.id, self._files[memory.file].file, *_restored(*row[1:]), memory.words, memory)
-            for memory in self._memories.with_ids(self._workspace, invalidation.memories)
-            if memory.file in self._files and (row := claims.get(memory.id))
-        ]
+        hit = self._restored(invalidation.memories)
         if _imports(parsed.references for parsed in hit):
             return None
         changed = [*(self._files[name].file for name in sorted(invalidation.files)), *invalidation.added]
@@ -76,6 +72,20 @@ class Selector:
             self._without_skipped([*self._identify(documents, previous), *others]),
             [*previous, *(parsed.previous for parsed in others if parsed.previous)],
         )
+
+    def widened(self, selection: Selection, ids: Set[str]) -> Selection:
+        """Returns the selection with these memories too, whose files are as they were."""
+        taken = {*(parsed.id for parsed in selection.memories), *(memory.id for memory in selection.previous)}
+        more = self._without_skipped(self._restored(ids - taken))
+        previous = [parsed.previous for parsed in more if parsed.previous]
+        return Selection(selection.files, [*selection.memories, *more], [*selection.previous, *previous])
+
+    def _restored(self, ids: Iterable[str]) -> list[ParsedMemory]:
+        return [
+            ParsedMemory(memory.id, self._files[memory.file].file, *_restored(*row[1:]), memory.words, memory)
+            for memory in self._memories.with_ids(self._workspace, ids)
+            if memory.file in self._files and (row := self._tables["claims"].get(memory.id))
+        ]
 
     def _without_skipped(self, memories: list[ParsedMemory]) -> list[ParsedMemory]:
         skip = self._context.team.skip

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from stilltrue.errors import Failure
 from stilltrue.git import content, layout, log, search
-from stilltrue.model import Finding, Workspace
+from stilltrue.model import FILE_KINDS, Finding, Workspace
 from stilltrue.references.repository.files import decoded
 
 UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
@@ -25,6 +25,8 @@ def broken_since(workspace: Workspace, findings: Sequence[Finding], revision: st
     before = content.blobs(root, (f"{base}:{finding.file}" for finding in findings if finding.file[0] != "/"))
 
     def is_new(finding: Finding) -> bool:
+        if finding.kind in FILE_KINDS:
+            return finding.broken_by.id in own if finding.broken_by else finding.file[0] != "/"
         if finding.broken_by is None and finding.status != "unknown":
             return True  # not committed yet
         if any(commit and commit.id in own for commit in (finding.broken_by, finding.obeyed_by)):

@@ -75,5 +75,5 @@ def _show(plan: Adoption, err: bool) -> None:
     click.echo(safe_lines("\n".join(lines)), err=err)
     index = (change for change in plan.written if change.path == f"{plan.target}/{adoption.INDEX}")
     console.show_diff(unified(index, plan.target), err)
-    if plan.index_lines > adoption.LOADED_LINES:
-        console.warn([f"the index will have {plan.index_lines} lines, and only {adoption.LOADED_LINES} are loaded"])
+    if plan.cut_at:
+        console.warn([f"the index will be too long, and is not loaded from line {plan.cut_at} on"])

@@ -27,6 +27,11 @@ _RULES = {
         "A coding agent's note repeats a fact from the repository, and a later commit changed the original.",
         "Run `stilltrue fix` to write the new value. If the note is a rule, the code may be what is wrong.",
     ),
+    "unloaded": (
+        "An agent never gets this text.",
+        "A coding agent cuts this file short, or passes over it, because of its size, its name or another file.",
+        "The message says what is lost and what to do. `stilltrue context` shows what each agent loads.",
+    ),
     "unknown": (
         "The memory names something that this branch's history never had.",
         "A coding agent's note presents something as a part of the repository, and no commit in this clone had it.",
@@ -86,7 +91,7 @@ def _result(finding: Finding) -> dict[str, Any]:
         "message": {"text": _sentence(finding)},
         "locations": [{"physicalLocation": place}],
     }
-    if finding.edits:
+    if finding.edits and not finding.edits[0].file:
         replacements = [
             {"deletedRegion": region(*edit[:3]), "insertedContent": {"text": edit.new}} for edit in finding.edits
         ]

@@ -13,7 +13,7 @@ from stilltrue.terminal import safe
 
 # Each section of the help, with its commands.
 _SECTIONS = {
-    "Check": "check list show",
+    "Check": "check list show context",
     "Mend": "fix stamp undo verify dismiss disable enable",
     "Run": "setup uninstall status daemon service hooks workspaces inbox completion",
     "Review": "review promote init stats",

@@ -38,6 +38,11 @@ def read(lines: list[str]) -> FrontMatter:
     return _loose_yaml(lines, start + 1, end)
 
 
+def of_yaml(text: str) -> FrontMatter:
+    """Returns a file's front matter if it is of the kind that agents read."""
+    return read(text.split("\n")) if text.lstrip().startswith("---") else FrontMatter()
+
+
 def _toml(text: str) -> dict[str, Any]:
     import tomllib
 

@@ -31,12 +31,12 @@ IN_WORKSPACE = (
     Location(".claude/rules/**/*.md", "claude", imports=True),
     Location(".claude/agent-memory/**/*.md", "claude", "notes"),
     Location(".claude/agent-memory-local/**/*.md", "claude", "notes"),
-    Location(".claude/skills/*/**/*.md", "claude", "procedure"),
+    Location(".claude/skills/**/*.md", "claude", "procedure"),
     Location(".claude/commands/**/*.md", "claude", "procedure"),
     Location(".claude/agents/**/*.md", "claude", "procedure"),
-    Location(".agents/skills/*/**/*.md", "codex", "procedure"),
-    Location(".codex/skills/*/**/*.md", "codex", "procedure"),
-    Location(".gemini/skills/*/**/*.md", "gemini", "procedure"),
+    Location(".agents/skills/**/*.md", "codex", "procedure"),
+    Location(".codex/skills/**/*.md", "codex", "procedure"),
+    Location(".gemini/skills/**/*.md", "gemini", "procedure"),
     Location(".codewhale/instructions.md", "codewhale"),
     Location(f".workbuddy/self-improve/{_LOGS}", "workbuddy", "log"),
     Location(".workbuddy/memory/*.md", "workbuddy", "notes", sections=True),
@@ -44,11 +44,11 @@ IN_WORKSPACE = (
     Location(f"{WORKFLOWS}/*.md", "stilltrue", "workflow"),
     Location(".cursorrules", "cursor"),
     Location(".cursor/rules/**/*.{md,mdc}", "cursor"),
-    Location(".cursor/skills/*/**/*.md", "cursor", "procedure"),
+    Location(".cursor/skills/**/*.md", "cursor", "procedure"),
     Location(".cursor/commands/*.md", "cursor", "procedure"),
     Location(".github/agents/*.md", "copilot", "procedure"),
     Location(".github/prompts/*.prompt.md", "copilot", "procedure"),
-    Location(".github/skills/*/**/*.md", "copilot", "procedure"),
+    Location(".github/skills/**/*.md", "copilot", "procedure"),
     Location(".opencode/{agent,agents,command,commands,skill,skills}/**/*.md", "opencode", "procedure"),
     Location(".github/copilot-instructions.md", "copilot"),
     Location(".github/instructions/**/*.md", "copilot"),
@@ -84,6 +84,7 @@ FOREIGN = frozenset(
         "example examples sample samples vendor vendored third_party third-party node_modules site-packages"
     ).split()
 )
+_MISSPELT = {name.lower(): name for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")}
 _BUNDLED = frozenset(("assets", "license", "licence", "changelog", "readme"))
 _DATED = re.compile(r"(?<!\d)(20\d\d-[01]\d-[0-3]\d)(?!\d)")
 
@@ -92,7 +93,12 @@ def classify(root: str, name: str) -> MemoryFile | None:
     """Returns the memory file that this path of a workspace is, if it is one."""
     parts = name.split("/")
     if FIRST_NAMES.isdisjoint(parts):
-        return None
+        # `AGENTS.MD` is meant for an agent, and so is `agents.md` at the root; `docs/agents.md` is not.
+        right = _MISSPELT.get(parts[-1].lower())
+        if not right or (parts[1:] and not parts[-1].isupper()):
+            return None
+        meant = classify(root, "/".join([*parts[:-1], right]))
+        return meant and meant._replace(name=name, path=os.path.join(root, name))
     for depth, part in enumerate(parts):
         if part.lower() in FOREIGN:
             return None

@@ -152,6 +152,13 @@ def commits(root: str, *revisions: str) -> list[Commit]:
     return [_commit(row) for row in os.fsdecode(run(root, "log", *_FORMAT, *revisions, "--")).split("\0") if row]
 
 
+def touching(root: str, head: str, paths: Iterable[str], limit: int) -> list[Commit]:
+    """Returns the commits that explain how these files came to be as they are, newest first."""
+    specs = (f":(literal){path}" for path in paths)
+    rows = os.fsdecode(run(root, "log", *_FORMAT, "--topo-order", f"--max-count={limit}", head, "--", *specs))
+    return [_commit(row) for row in rows.split("\0") if row]
+
+
 def resolve(root: str, names: Iterable[str]) -> dict[str, Commit]:
     """Returns the commits that these names stand for. A name that git does not know is left out."""
     names = [name for name in dict.fromkeys(names) if name and "\n" not in name]

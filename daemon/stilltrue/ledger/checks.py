@@ -106,22 +106,17 @@ class Checks:
 
     def findings(self, workspace: Workspace | None = None) -> list[Finding]:
         where, values = ("WHERE w.id = ?", [workspace.id]) if workspace else ("", [])
-        found = [_finding(*row) for row in self._db.rows(f"{_FINDINGS} {where}", *values)]
+        found = [loaded(*row) for row in self._db.rows(f"{_FINDINGS} {where}", *values)]
         return sorted(found, key=lambda finding: (finding.workspace, finding.file, finding.line, finding.column))
 
     def findings_like(self, prefix: str) -> list[Finding]:
-        return [
-            _finding(*row) for row in self._db.rows(f"{_FINDINGS} WHERE f.id BETWEEN ? AND ? || 'z'", prefix, prefix)
-        ]
+        return [loaded(*row) for row in self._db.rows(f"{_FINDINGS} WHERE f.id BETWEEN ? AND ? || 'z'", prefix, prefix)]
 
     def set_findings(self, workspace: Workspace, memories: Iterable[str], findings: Iterable[Finding]) -> None:
         """Replaces all the findings that these memories had."""
         sql = "DELETE FROM findings WHERE workspace = ? AND memory IN (SELECT value FROM json_each(?))"
         self._db.rows(sql, workspace.id, json.dumps(list(memories)))
-        rows = (
-            (f.id, workspace.id, f.memory, f.severity, json.dumps({n: getattr(f, n) for n in _STORED}))
-            for f in findings
-        )
+        rows = ((f.id, workspace.id, f.memory, f.severity, dumped(f)) for f in findings)
         self._db.many("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?)", rows)
 
     def dismissed(self, workspace: Workspace) -> set[str]:
@@ -139,7 +134,11 @@ class Checks:
         self._db.rows(sql, workspace.id, workspace.repository, memory_id)
 
 
-def _finding(workspace: str, data: str) -> Finding:
+def dumped(finding: Finding) -> str:
+    return json.dumps({name: getattr(finding, name) for name in _STORED})
+
+
+def loaded(workspace: str, data: str) -> Finding:
     values: dict[str, Any] = json.loads(data)
     for name in ("broken_by", "source", "obeyed_by"):
         values[name] = Commit(*values[name]) if values.get(name) else None

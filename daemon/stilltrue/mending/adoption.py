@@ -12,11 +12,11 @@ from stilltrue.edits import staging, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 from stilltrue.formats import agent_settings, front_matter, locations
+from stilltrue.loading import index as indexes
 from stilltrue.workspaces import stranded
 from stilltrue.workspaces.stranded import Stranded
 
-INDEX = "MEMORY.md"
-LOADED_LINES = 200  # of the index
+INDEX = indexes.NAME
 
 
 class Adoption(NamedTuple):
@@ -24,7 +24,7 @@ class Adoption(NamedTuple):
     written: list[FileChange]  # the index last
     removed: list[FileChange]
     names: dict[str, str]  # for each stranded file, its name in the target
-    index_lines: int
+    cut_at: int | None  # the first line of the index that will not be loaded
 
 
 def plan(owner: str, folders: Sequence[Stranded]) -> Adoption:
@@ -50,7 +50,7 @@ def plan(owner: str, folders: Sequence[Stranded]) -> Adoption:
             listed = "\n".join([listed.rstrip("\n"), *lines])
     written = [FileChange(f"{target}/{name}", None, data) for name, data in new.items()]
     written += [change for change in [index.change()] if change.after and change.after != change.before]
-    return Adoption(target, written, removed, names, len(listed.strip().split("\n")))
+    return Adoption(target, written, removed, names, indexes.cut_at(listed))
 
 
 def apply(adoptions: Iterable[Adoption]) -> None:
@@ -111,9 +111,7 @@ def _index_lines(files: Mapping[str, bytes], listed: str) -> list[str]:
         if name.endswith(".md") and not any(
             re.search(rf"(?<![\w-]){re.escape(one)}", listed) for one in (name, quote(name))
         ):
-            about = front_matter.read(textfile.decode(data).plain().split("\n")).values
-            description = f" — {about['description']}" if about.get("description") else ""
-            lines.append(f"- [{about.get('name') or name[:-3]}]({quote(name)}){description}")
+            lines.append(indexes.line_for(name, textfile.decode(data).plain()))
     return lines
 
 

@@ -1,6 +1,7 @@
 """Works out what `fix` would write."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import groupby
@@ -15,7 +16,7 @@ from stilltrue.formats.conflicts import is_conflict
 from stilltrue.git import layout, log
 from stilltrue.ledger import Ledger
 from stilltrue.mending.sharing import Sharing
-from stilltrue.model import Finding, Problem, Workspace
+from stilltrue.model import Edit, Finding, Problem, Workspace
 
 
 class Plan(NamedTuple):
@@ -57,19 +58,42 @@ class Mender:
             finding.id: self.sharing.objection(finding) for finding in findings if finding.edits or finding.held
         }
         result = Plan([], [], [], list(filter(None, objections.values())))
-        wanted = (finding for finding in findings if finding.edits and not objections[finding.id])
-        for name, group in groupby(wanted, key=lambda finding: finding.file):
+        wanted = [finding for finding in findings if finding.edits and not objections[finding.id]]
+        for name, group in groupby(sorted(wanted, key=_edited_file), key=_edited_file):
             own = list(group)
             try:
-                file = checked.open_file(self.ledger, self.workspace, name)
-                alignment.replace(file.splice, (edit for finding in own for edit in finding.edits))
-                writer.require_writable(change := file.change())
+                writer.require_writable(change := self._changed(name, [edit for one in own for edit in one.edits]))
             except Failure as error:
                 result.failures.append(str(error))
             else:
                 result.changes.append(change)
                 result.fixed.extend(own)
         return result
+
+    def _changed(self, name: str, edits: Sequence[Edit]) -> FileChange:
+        root = self.workspace.path
+        is_known = any(file.name == name for file in self.ledger.checks.files(self.workspace))
+        file = (
+            checked.open_file(self.ledger, self.workspace, name)
+            if is_known
+            else writer.OpenFile(os.path.join(root, name), root)
+        )
+        alignment.replace(file.splice, (edit for edit in edits if not edit.file and "\n" not in edit.new))
+        for edit in dict.fromkeys(edits):
+            if not edit.file and "\n" in edit.new:
+                first, _, rest = edit.new.partition("\n")
+                file.splice.replace(edit._replace(new=first))
+                file.splice.insert_after(edit.line, rest)
+            elif edit.file:
+                is_before_text = edit.line == 0 and len(file.splice) > 0
+                file.splice.insert_after(
+                    edit.line if edit.line >= 0 else len(file.splice), edit.new + "\n\n" * is_before_text
+                )
+        return file.change()
+
+
+def _edited_file(finding: Finding) -> str:
+    return finding.edits[0].file or finding.file
 
 
 def choosing(findings: Iterable[Finding], number: int) -> list[Finding]:

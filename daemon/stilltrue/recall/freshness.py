@@ -11,7 +11,7 @@ from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange
-from stilltrue.model import USER_LEVEL, Memory, Workspace
+from stilltrue.model import FILE_KINDS, USER_LEVEL, Memory, Workspace
 from stilltrue.references.repository import disk
 
 
@@ -62,7 +62,7 @@ def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | 
         if finding.memory == memory.id
         and finding.status != "unknown"
         and (finding.severity != "warning" or not finding.broken_by or finding.is_coming)
-        and finding.kind != "count"
+        and finding.kind not in ("count", *FILE_KINDS)
     )
     return "; ".join(reasons) or None
 

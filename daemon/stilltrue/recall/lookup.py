@@ -57,7 +57,9 @@ def for_task(
     def pick(scopes: Sequence[Workspace]) -> list[Pick]:
         cued = [found for scope in scopes for found in ranking.by_cues(ledger, scope, task)]
         return [
-            found for found in (*cued, *ranking.by_text(ledger, scopes, " ".join(task.kept))) if wanted(found.memory)
+            found
+            for found in (*cued, *ranking.by_text(ledger, scopes, " ".join(task.kept)))
+            if not found.chosen or wanted(found.memory)
         ]
 
     return gather(ledger, root, settings, pick)

@@ -10,6 +10,7 @@ from stilltrue.check.scan import MAX_MEMORY_FILES, Scan
 from stilltrue.formats import locations
 from stilltrue.git.branches import Standing
 from stilltrue.ledger.checks import StoredFile
+from stilltrue.loading.setup import Setup
 from stilltrue.model import MemoryFile
 from stilltrue.references.repository import disk, path_index
 from stilltrue.references.repository.dependencies import Topic
@@ -30,6 +31,7 @@ class Invalidation:
         self.files: set[str] = set()  # the names of memory files to read again
         self.added: list[MemoryFile] = []  # memory files that no commit brought
         self.gone: set[str] = set()  # and the names of those that no commit took
+        self.audit = False  # what the agents load may have changed
         self.is_cache_changed = False
         self.are_answers_current = True  # what was learnt from git has been brought up to the new head
 
@@ -39,6 +41,18 @@ class Invalidation:
             self._hit("checkout", [""])
             self._cache.note(checkout=checkout)
             self.is_cache_changed = True
+
+    @property
+    def calls_for_an_audit(self) -> bool:
+        return self.audit or bool(self.files or self.added or self.gone)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.everything or self.memories or self.calls_for_an_audit)
+
+    def of_agents(self, setup: Setup) -> None:
+        summary = self._cache.summary
+        self.audit |= bool(self._files) and audit_digest(self._root, setup, summary.consulted) != summary.audited
 
     def of_memory_files(self, trust_times: bool) -> None:
         """Finds the memory files that have changed.
@@ -96,6 +110,7 @@ class Invalidation:
         changed, came_or_went = self._cache.repository.advance(delta)
         touched = {subject for topic, subject in changed if topic == "content"}
         self.files |= touched & self._files.keys()
+        self.audit |= not touched.isdisjoint(self._cache.summary.consulted)
         self.everything |= self.has_memory_file(touched - self._files.keys()) or not came_or_went.isdisjoint(
             self._files
         )
@@ -133,3 +148,8 @@ class Invalidation:
 
 def team_digest(team: config.Team) -> str:
     return textfile.digest(ascii(team).encode())
+
+
+def audit_digest(root: str, setup: Setup, consulted: Iterable[str]) -> str:
+    paths = (os.path.join(root, name) for name in consulted)
+    return textfile.digest_of(setup, *(os.path.isfile(path) and os.path.getsize(path) for path in paths))

@@ -30,6 +30,8 @@ class Summary(NamedTuple):
     files: int = 0  # how many there were
     problems: Iterable[Any] = ()  # those that the scan met
     checkout: str = ""  # a digest of the workspace's path, and of where it stands among the branches
+    consulted: Iterable[str] = ()  # the files, other than memory files, that decide what the agents load
+    audited: str = ""  # a digest of those, and of the agents' settings
     walked: bool = False  # the removed paths are on record up to the workspace's head
     retired: Iterable[str] = ()  # the memory files among the removed paths
     pages: Mapping[str, int] = {}  # how many each table has

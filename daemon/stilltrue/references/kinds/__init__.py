@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from stilltrue.errors import Unreadable
-from stilltrue.model import Claim, MemoryFile, Problem, Reference
+from stilltrue.model import FILE_KINDS, Claim, MemoryFile, Problem, Reference
 from stilltrue.references.kinds import command, count, dependency, module, option, path, place, symbol, value, version
 from stilltrue.references.kinds.kind import Kind
 
@@ -48,9 +48,9 @@ def precedence(reference: Reference) -> int:
 
 def complaints(skipped: Iterable[str]) -> list[Problem]:
     """Returns a problem for each name that is not a kind."""
-    remedy = f"the kinds are {', '.join(KINDS)}"
+    remedy = f"the kinds are {', '.join((*KINDS, *FILE_KINDS))}"
     return [
         Problem("", f"`skip` names {name}, which is not a kind of reference", remedy)
         for name in skipped
-        if name not in KINDS
+        if name not in (*KINDS, *FILE_KINDS)
     ]

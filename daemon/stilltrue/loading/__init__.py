@@ -1,0 +1,1 @@
+"""What each agent loads in a folder, and what was meant to load and does not."""

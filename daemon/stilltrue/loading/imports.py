@@ -1,0 +1,102 @@
+"""`@path` imports, as each agent finds them and as a person means them."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stilltrue import places
+from stilltrue.loading.entry import Entry, Loss, blanked
+from stilltrue.loading.setup import TITLES
+from stilltrue.loading.tree import Tree
+from stilltrue.model import Edit
+
+_SPAN = re.compile(r"(`+)[^`\n].*?\1")
+_MEANT = re.compile(r"(?<![\w@/.-])@((?:[\w~./-]|\\ )+\.(?:md|mdc|txt))(?![\w/-]|\.\w)")
+_GENERAL = re.compile(r"(?i)readme|contributing|changelog|license|security")  # named for the reader to open
+
+
+class Rules(NamedTuple):
+    pattern: re.Pattern[str] | None
+    hops: int = 0
+    has_home: bool = False  # `~/` means the home folder
+
+
+RULES = {
+    "claude": Rules(re.compile(r"(?<![^\s\[*_])@((?:[^\s\\#*\]]|\\ )*[^\s\\#*\].,:;!?)_])"), 4, has_home=True),
+    "gemini": Rules(re.compile(r"(?<!\S)@([A-Za-z./]\S*)"), 5),
+    "codex": Rules(None),
+}
+
+
+class Import(NamedTuple):
+    target: str
+    line: int
+    text: str
+
+
+def with_imports(tree: Tree, agent: str, path: str, within: str, loaded: set[str], hop: int = 0) -> Iterator[Entry]:
+    """Yields what a file imports, and what it only means to. Nothing outside `within` is loaded.
+
+    `loaded` holds the real paths of the files that the agent has, and grows.
+    """
+    rules, text, title = RULES[agent], tree.text(path), TITLES[agent]
+    followed = list(_found(rules.pattern, text, path, rules.has_home)) if rules.pattern else []
+    for one in dict.fromkeys((*followed, *_found(_MEANT, text, path, has_home=True))):
+        if (real := os.path.realpath(one.target)) in loaded:
+            continue
+        if not places.inside(real, within):
+            if agent == "claude" and one in followed:  # it is not read here, since a repository may have named it
+                yield Entry(one.target, "later", f"it lies outside, so {title} asks you before it imports it")
+            elif agent == "gemini" and one.text.endswith(".md"):
+                yield _lost(tree, agent, path, one, f"{title} imports nothing from outside the project", "move it in")
+        elif not tree.has(one.target):
+            continue
+        elif rules.pattern is None:
+            yield _lost(tree, agent, path, one, f"{title} follows no imports", "put its text here, or say to read it")
+        elif one not in followed:
+            yield _lost(
+                tree,
+                agent,
+                path,
+                one,
+                f"{title} takes the marks beside it for part of the path",
+                "put spaces around it",
+            )
+        elif hop >= rules.hops:
+            yield _lost(
+                tree, agent, path, one, f"{title} follows only {rules.hops} imports in a row", "import it higher up"
+            )
+        else:
+            loaded.add(real)
+            yield Entry(one.target, "loaded", f"{tree.name(path)} imports it")
+            yield from with_imports(tree, agent, one.target, within, loaded, hop + 1)
+
+
+def embeds(text: str, root: str) -> Iterator[Import]:
+    """Yields the files whose text a command or a skill takes in, with `@file` or with "!`cat file`"."""
+    yield from _found(_MEANT, text, f"{root}/.", has_home=False)
+    for found in re.finditer(r"!`cat +([\w./-]+\.md)\b[^`\n]*`", text):
+        yield Import(os.path.normpath(f"{root}/{found[1]}"), text.count("\n", 0, found.start()) + 1, found[1])
+
+
+def addition(importer: str, target: str) -> tuple[Edit, ...]:
+    """Returns the edit that has one file import another."""
+    return (Edit(0, 0, "", f"@{os.path.relpath(target, os.path.dirname(importer))}", importer),)
+
+
+def _found(pattern: re.Pattern[str], text: str, path: str, has_home: bool) -> Iterator[Import]:
+    for number, line in enumerate(blanked(text, _SPAN).split("\n") if "@" in text else (), 1):
+        for found in pattern.finditer(line) if "@" in line else ():
+            name = found[1].replace("\\ ", " ")
+            name = os.path.expanduser(name) if has_home and name.startswith("~/") else name
+            if len(name) < 400 and "\0" not in name:
+                yield Import(os.path.normpath(os.path.join(os.path.dirname(path), name)), number, f"@{found[1]}")
+
+
+def _lost(tree: Tree, agent: str, path: str, one: Import, why: str, remedy: str) -> Entry:
+    if agent == "codex" and _GENERAL.match(os.path.basename(one.target)):
+        return Entry(one.target, "hidden", why)
+    message = f"{why}, so it never gets {tree.name(one.target)}; {remedy}"
+    loss = Loss(path, one.line, f"{agent} import {one.text}", message, [one.target], one.text, cause=why)
+    return Entry(one.target, "hidden", why, loss=loss)

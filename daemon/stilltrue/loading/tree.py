@@ -1,0 +1,67 @@
+"""The files that an agent would find: those on disk, or those of a commit. Paths are absolute."""
+
+import os
+from collections.abc import Callable, Container
+from functools import cached_property
+
+from stilltrue import places, textfile
+from stilltrue.errors import Unreadable
+from stilltrue.git import layout, links
+
+
+class Tree:
+    def __init__(self, root: str, committed: Callable[[str], bytes | None] | None = None) -> None:
+        """`committed` reads a commit's file by its name. With it, nothing else is there."""
+        self.root, self._committed = root, committed
+        self.asked: dict[str, bytes | None] = {}
+        self._texts: dict[str, str] = {}
+
+    def has(self, path: str) -> bool:
+        return self.data(path) is not None
+
+    def size(self, path: str) -> int:
+        return len(self.data(path) or b"")
+
+    def text(self, path: str) -> str:
+        if path not in self._texts:
+            try:
+                self._texts[path] = textfile.decode(self.data(path) or b"").plain()
+            except Unreadable:
+                self._texts[path] = ""
+        return self._texts[path]
+
+    def data(self, path: str) -> bytes | None:
+        if path not in self.asked:
+            self.asked[path] = self._read(path)
+        return self.asked[path]
+
+    def below(self, folder: str, ending: str) -> list[str]:
+        found = (f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names if name.endswith(ending))
+        return list(filter(self.has, sorted(found))) if os.path.isdir(folder) and not self._escapes(folder) else []
+
+    def name(self, path: str) -> str:
+        """Returns the path as a person would give it."""
+        return path[len(self.root) + 1 :] if self.root and places.inside(path, self.root) else places.short(path)
+
+    def _read(self, path: str) -> bytes | None:
+        if "\0" in path:
+            return None
+        if self._committed:
+            real = os.path.realpath(path)
+            return self._committed(real[len(self.root) + 1 :]) if places.inside(real, self.root) else None
+        if not os.path.isfile(path):
+            return None
+        try:
+            return b"" if self._escapes(path) else textfile.read_bytes(path)
+        except Unreadable:
+            return b""  # the check names it
+
+    def _escapes(self, path: str) -> bool:
+        is_inside = bool(self.root) and places.inside(path, self.root)
+        return is_inside and links.escapes(self.root, path[len(self.root) + 1 :], lambda: self._tracked)
+
+    @cached_property
+    def _tracked(self) -> Container[str]:
+        from stilltrue.git import content
+
+        return content.index(self.root) if layout.is_root(self.root) else ()
