@@ -39,6 +39,7 @@ class Settings(NamedTuple):
     memory_path: str = ""
     recall_budget: int = 4000
     capture_enabled: bool = True
+    capture_tracked: bool = False
     check_skip: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
 

@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 
 from stilltrue import clock, config, textfile
 from stilltrue.errors import Failure
+from stilltrue.formats import registrations
 from stilltrue.git import layout
-from stilltrue.install import hooks, registrations, services
+from stilltrue.install import hooks, services
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem, Workspace
+from stilltrue.recall import recording
+from stilltrue.review import forgetting
 from stilltrue.service import presence, registries
 from stilltrue.service.schedule import JobStatus, Schedule
 from stilltrue.workspaces import hook_list, worktrees
@@ -45,6 +48,9 @@ def diagnose(ledger: Ledger, settings: config.Settings, now: float) -> Diagnosis
     list(registries.folders(problems))
     problems += (*_of_service(report is not None, manager), *_of_hooks(hooked), *_of_jobs(jobs, now))
     problems += registrations.problems()
+    problems += dict.fromkeys(one for one in recording.drain(ledger, settings).values() if isinstance(one, Problem))
+    if ledger.captures.take_upgrade_mark():
+        forgetting.offer(ledger, now)
     told = {problem[:2] for problem in problems}
     problems += (Problem(*row) for row in daemon.get("problems", ()) if tuple(row[:2]) not in told)
     return Diagnosis(

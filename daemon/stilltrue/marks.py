@@ -2,10 +2,12 @@
 
 import os
 
+from stilltrue import places
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.memories import MemoryEvent
 from stilltrue.model import Finding, Memory, Workspace
+from stilltrue.terminal import gist, safe
 from stilltrue.workspaces import locate
 
 STRIKES = 3
@@ -91,6 +93,15 @@ def feedback(ledger: Ledger, memory: Memory, helped: bool, now: float) -> bool:
             ledger.usage.clear_strikes(workspace, memory)
         elif ledger.usage.strike(workspace, memory) >= STRIKES and not memory.disabled_by:
             disable(ledger, memory, now, "feedback")
+            if memory.role not in ("log", "workflow"):
+                place = f"{places.short(os.path.join(memory.workspace, memory.file))}:{memory.line}"
+                lines = (
+                    f"An agent called this wrong {STRIKES} times, and still loads it: {place}",
+                    gist(memory.text, 200),
+                    f"Edit it, or run: stilltrue enable {memory.id}",
+                )
+                ledger.notices.add("feedback", workspace, now, "\n".join(map(safe, lines)), payload=memory.id)
+                ledger.notices.publish_count()
             return True
     return False
 

@@ -103,6 +103,7 @@ class Claim(NamedTuple):
     declared_verified: str | None = None
     date: str | None = None
     ignored: bool = False
+    past: Sequence[tuple[int, int]] = ()  # the first and last line of each part that tells what once happened
 
 
 class Reference(NamedTuple):

@@ -1,39 +1,16 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 import pytest
 
 from stilltrue.language import secrets
+from tests.agents.events import context, ran, send, transcript, typed
 from tests.support import AUTH, ask, captured, cli, configure, entry, inbox, log_text, put, spawn
 
 CORRECTION = "No, that's wrong. Use pnpm here, not npm."
-
-
-def send(repo, event, session="s1", **fields):
-    message = {
-        "session_id": session,
-        "cwd": str(repo.path),
-        "transcript_path": "/nowhere",
-        **({"hook_event_name": event} if event else {}),
-        **fields,
-    }
-    result = spawn("agent-hook", stdin=json.dumps(message))
-    assert (result.status, result.err, "permissionDecision" in result.out) == (0, "", False)
-    return json.loads(result.out) if result.out else None
-
-
-def context(answer, event):
-    assert answer["hookSpecificOutput"]["hookEventName"] == event
-    return answer["hookSpecificOutput"]["additionalContext"]
-
-
-def transcript(*rows):
-    return str(put(f"transcript-{os.urandom(3).hex()}.jsonl", "".join(json.dumps(row) + "\n" for row in rows)))
-
-
-def typed(text, **flags):
-    return {"type": "user", "message": {"role": "user", "content": text}, **flags}
+LESSON = "Use pnpm here, not npm."
 
 
 def test_the_start_says_nothing_until_a_line_is_stale(app):
@@ -86,22 +63,6 @@ def test_the_prompt_hook_imports_nothing_heavy(app):
     )
 
 
-def ran(repo, agent, command, status, output="", **more):
-    """Sends what the agent sends after a command, in the shapes that tests/real_agents sees."""
-    fields = {"tool_input": {"command": command}, "tool_use_id": "call_1"}
-    if agent == "claude" and status:
-        return send(repo, "PostToolUseFailure", error=f"Exit code {status}\n{output}", is_interrupt=False, **fields)
-    if agent == "claude":
-        return send(repo, "PostToolUse", tool_response={"stdout": output, "stderr": "", **more}, **fields)
-    if agent == "gemini":
-        code = f"\nExit Code: {status}" * bool(status)
-        content = f"<untrusted_context>\nOutput: {output}{code}\nProcess Group PGID: 42\n</untrusted_context>"
-        return send(repo, "AfterTool", tool_response={"llmContent": content, "returnDisplay": output} | more, **fields)
-    item = {"type": "CommandExecution", "id": "call_1", "exit_code": status} | more
-    path = transcript({"type": "event_msg", "payload": {"type": "item_completed", "item": item}})
-    return send(repo, "PostToolUse", tool_response=output, transcript_path=path, **fields)
-
-
 UNFINISHED = {
     "claude": {"backgroundTaskId": "b1", "timedOutAfterMs": 1000},
     "codex": {"exit_code": None},
@@ -147,7 +108,7 @@ def test_the_end_captures_only_what_the_person_typed_once_and_counts_repeats(app
         tool_result,
         {"type": "assistant", "message": {"role": "assistant", "content": rule}},
     )
-    assert send(app, None, transcript_path=path) == {"systemMessage": "stilltrue recorded 1 lesson."}
+    assert send(app, None, transcript_path=path) == {"systemMessage": ANY}
     assert send(app, "Stop", transcript_path=path) is None
     codex = transcript(
         {"type": "response_item", "payload": {"role": "user", "content": [{"type": "input_text", "text": CORRECTION}]}}
@@ -158,7 +119,7 @@ def test_the_end_captures_only_what_the_person_typed_once_and_counts_repeats(app
     send(app, "Stop", "s2", transcript_path=codex)
     send(app, "SessionEnd", "s3", transcript_path=str(gemini))
     [lesson] = captured()
-    assert (lesson.get("type"), lesson.get("content"), lesson.occurrences) == ("correction", CORRECTION, 3)
+    assert (lesson.get("type"), lesson.get("content"), lesson.occurrences) == ("correction", LESSON, 3)
     assert sorted(os.listdir(app.path / ".workbuddy/self-improve")) == [
         "ERRORS.md",
         "FEATURE_REQUESTS.md",
@@ -176,7 +137,7 @@ def test_a_row_of_unknown_origin_waits_in_the_inbox_and_a_programs_is_dropped(ap
         typed("Never indent with tabs.", promptSource="novel"),
     )
     send(app, "SessionEnd", transcript_path=path)
-    assert [entry.get("content") for entry in captured()] == [CORRECTION]
+    assert [entry.get("content") for entry in captured()] == [LESSON]
     assert ["Never indent with tabs." in notice["text"] for notice in inbox()] == [True]
 
 

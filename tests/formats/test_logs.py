@@ -6,6 +6,7 @@ import pytest
 from stilltrue.formats import log_writing, logs
 from stilltrue.splice import Splice
 from stilltrue.textfile import Text
+from tests.support import Repo
 
 CLEAN = """\
 - **ID**: LRN-20260508-001
@@ -115,10 +116,44 @@ def test_what_is_written_in_a_files_style_reads_back(text):
         ("2026-05-08", "05/08/2026", 5, "two ways"),
         ("resolved", "maybe", 7, "none of"),
         (": 3", ": many", 9, "whole number"),
-        ("内容", "别的", 1, "no Content"),
     ],
 )
 def test_an_unreadable_entry_says_where_and_why(old, new, line, why):
     [(found, complaint)] = logs.entries(CLEAN.replace(old, new))[0].complaints
     assert found == line
     assert why in complaint
+
+
+@pytest.mark.parametrize(
+    ("text", "contents"),
+    [
+        ("## [FEAT-20260508-001] export\n**Status**: new\n### Requested Capability\nExport it\n", ["Export it"]),
+        ("## [ERR-20260508-001] build\n### 问题\n构建失败\n### 原因\n缓存\n", ["构建失败"]),
+        ("## [LRN-20260508-001] correction\n**行为**: 没有先问\n**正确做法**: 先问再做\n", ["先问再做"]),
+        (
+            "## 2026-04-20: Pin the image\nIt drifted.\n\n## 2026-04-21 (KST) — Use rg\n- Faster.\n",
+            ["Pin the image", "Use rg"],
+        ),
+        ("## 2026-04-20\n### Pin the image\nIt drifted.\n### Use rg\nFaster.\n", ["Pin the image", "Use rg"]),
+        ("## Docker\n### L001: Pin the image\nIt drifted.\n\n---\n### Context\nCI\n", ["Pin the image"]),
+        ("# Learnings\n- 2026-04-20: Pin the image\n- Use rg, not grep\n", ["Pin the image", "Use rg, not grep"]),
+        ("## Format\n- **ID**: LRN-YYYYMMDD-XXX\n  **Status**: a | b\n## Quick Reference\n- Errors go here, too\n", []),
+    ],
+)
+def test_logs_as_people_keep_them(text, contents):
+    entries = logs.entries(text)
+    assert [(entry.get("content"), entry.complaints) for entry in entries] == [(content, ()) for content in contents]
+    log = log_writing.Log("LEARNINGS.md", Splice(Text(text)))
+    for entry in log.entries:
+        log.set(entry, "occurrences", "2")
+        log.mark_promoted(entry, "user", "LEARNINGS.md", date(2026, 5, 9))
+    log.add({"content": "Another"}, date(2026, 5, 9))
+    written = [(e.get("content"), e.occurrences, e.status) for e in logs.entries(log.splice.result().decode())]
+    assert written == [*((content, 2, "promoted") for content in contents), ("Another", 1, "pending")]
+
+
+def test_what_an_entry_tells_of_the_past_is_no_error():
+    text = "## [LRN-20260508-001] x\n### Details\n`src/a.py` crashed.\n### Suggested Action\nCall `src/b.py`.\n"
+    repo = Repo(files={".learnings/LEARNINGS.md": text, "src/a.py": ..., "src/b.py": ..., "src/c.py": ...})
+    repo.commit({"src/a.py": None, "src/b.py": None})
+    assert [(f["text"], f["severity"]) for f in repo.findings()] == [("src/a.py", "note"), ("src/b.py", "error")]

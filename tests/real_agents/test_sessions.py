@@ -11,6 +11,7 @@ from tests.support import Repo, ask, captured, cli, configure, inbox, listing, p
 PROJECT = Path(__file__).parents[2]
 RULE = "Always squash commits before merging."
 CORRECTION = "No, use pnpm here, not npm."
+LESSON = "Use pnpm here, not npm."
 STALE = "src/old.py is now src/new.py"
 COMMIT = "git rm -q src/auth.py && git -c user.name=a -c user.email=a@example.com commit -qm Drop"
 
@@ -41,7 +42,7 @@ def test_one_session_from_start_to_uninstall(agent, home):
     assert session.heard(0).count(STALE) == session.heard(0).count("Invoices are rounded per line") == 1
     assert session.heard().count("this commit made 1 memory stale") == 1
     assert '"withheld"' in session.heard()
-    assert sorted(entry.get("content") for entry in captured()) == ["Docker builds need the platform flag", CORRECTION]
+    assert sorted(entry.get("content") for entry in captured()) == ["Docker builds need the platform flag", LESSON]
     assert [(entry.get("content"), entry.get("fix")) for entry in captured("ERRORS.md")] == [
         ("`sh setup.sh` failed: error: the cache is locked", "run `sh setup.sh --force`")
     ]
@@ -117,7 +118,7 @@ def test_a_correction_typed_while_claude_works_is_kept():
         agent.shell("sleep 1") | {"meanwhile": line(CORRECTION)},
     ]
     agent.run(repo.path, "-p", *streams, *agent.TOOLS, stdin=line("Go"), steps=steps)
-    assert [entry.get("content") for entry in captured()] == [CORRECTION]
+    assert [entry.get("content") for entry in captured()] == [LESSON]
 
 
 @thorough
@@ -167,3 +168,15 @@ def test_the_plugin_and_the_extension(kind, also_by_command, home):
     assert "`src/new.py`" in repo.read(agent.notes)
     offered = json.dumps(session.requests[-1])
     assert ("mcp__plugin_stilltrue" in offered) == (server != "stilltrue")
+
+
+@thorough
+def test_a_rule_typed_in_three_repositories_reaches_the_model_in_a_fourth(agent):
+    rule = "Never use git add -A."
+    *taught, fourth = (Repo(f"code/site{number}", {"main.py": ...}) for number in range(4))
+    agent.connect()
+    for repo in taught:
+        agent.ask(repo.path, f"No, that's wrong: {rule.lower().replace('-a', '-A')}")
+    assert [row["text"] for row in ask("promote", "--all", "--yes")["promoted"]] == [rule]
+    session = agent.ask(fourth.path, "Stage it with git add", agent.shell("git status"), agent.shell("git add -A"))
+    assert [session.heard(turn).count(rule) for turn in range(3)] == [1, 1, 2]

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks import quality
 from stilltrue.language import words
-from tests.support import Repo, ask, cli, configure, entry, put
+from tests.support import Repo, ask, cli, configure, entry, inbox, put
 
 FILE = ".stilltrue/workflows/shortcut.md"
 WORKFLOW = """\
@@ -153,3 +153,35 @@ def test_learn_drafts_what_recurs_and_writes_it_only_when_accepted():
 @pytest.mark.parametrize("forms", ["apply applies applied", "retry retries retrying", "migrate migrations 迁移"])
 def test_the_forms_of_a_word_are_one_term(forms):
     assert len(set(words.terms(forms))) == 1
+
+
+def test_corrections_do_not_silence_a_line_that_the_agent_loads(app):
+    name = app.memories()[0]["id"]
+    for _ in range(3):
+        cli("feedback", name, "wrong")
+    assert ["still loads it" in notice["text"] for notice in inbox()] == [True]
+    app.commit({"src/auth.py": None})
+    assert [finding["severity"] for finding in app.findings()] == ["error"]
+    app.commit({"CLAUDE.md": "- Tokens are refreshed in `src/main.py`.\n"})
+    assert (app.findings(), [notice for notice in inbox() if notice["kind"] == "feedback"]) == ([], [])
+
+
+def test_learning_from_a_commit_keeps_what_people_wrote():
+    name = ".stilltrue/workflows/provider.md"
+    mine = '+++\ncues = ["provider"] # mine\n+++\n# Add one\n\n## Steps\n1. Edit `a.py`.\n2. Ask Ops.\n'
+    mine += "\n## Caveats\n- Slow.\n"
+    repo = Repo(files={"a.py": ..., "b.py": ..., name: mine})
+    repo.commit({"a.py": "x", "b.py": "x"}, "Add the apple provider")
+    assert [draft["file"] for draft in repo.ask("learn", "--from", "HEAD", "--yes")["drafts"]] == [name]
+    assert repo.read(name).endswith(mine.partition("# mine\n+++")[2].replace("Ops.\n", "Ops.\n3. Update `b.py`.\n"))
+    assert 'cues = ["provider", "apple provider"] # mine' in repo.read(name)
+
+
+def test_a_cue_must_be_distinctive_and_predict_later_commits():
+    repo = Repo(files={f"{name}.py": ... for name in ("theme", "palette", *"abcdefgh")})
+    for number, name in enumerate("abcdefgh" * 3):
+        pair = ("a", "b") if number < 10 else (name, "h")
+        repo.commit({f"{one}.py": str(number) for one in pair}, f"Fix a typo {number}")
+        if number % 3 == 0:
+            repo.commit({"theme.py": str(number), "palette.py": str(number)}, f"Add theme {number}")
+    assert [draft["cues"] for draft in repo.ask("learn")["drafts"]] == [["theme"]]

@@ -13,12 +13,19 @@ from stilltrue.agents.event import Answer, HookEvent
 from stilltrue.errors import Failure
 from stilltrue.formats import user_memory
 from stilltrue.model import USER_LEVEL, Memory
-from stilltrue.recall import blocks, freshness, lookup
-from stilltrue.terminal import count
+from stilltrue.recall import blocks, delivery, freshness, lookup
+from stilltrue.recall.lesson import Lesson, Origin
+from stilltrue.terminal import gist
 from stilltrue.workspaces import locate
 
 _STALE_LINES = 20
 _STARTING = "starting"
+_SAID = {
+    "recorded": 'stilltrue recorded "{text}" (`stilltrue forget {id}` erases it)',
+    "repeated": 'stilltrue counted "{text}" again',
+    "queued": 'stilltrue will record "{text}" once its log is free',
+    "waiting": 'stilltrue left "{text}" in `stilltrue inbox` for you to confirm',
+}
 
 
 def answer(message: Any, agent: str, starts_at_prompt: bool = False) -> Answer:
@@ -66,7 +73,11 @@ def _at_the_start(event: HookEvent) -> list[str]:
     stale = blocks.block("stilltrue_stale", "\n".join([lead, *lines[:_STALE_LINES], *more])) if lines else ""
     personal = blocks.of_user_memory(event.settings)
     _is_news(event, personal)
-    return [stale, personal]
+    rules = delivery.promoted(event.ledger, event.settings)
+    context = event.loaded() if rules else None
+    for rule in delivery.fitting(rules):
+        event.ledger.usage.mark(event.session, f"rule {rule.memories[0].id}", event.now, rule.text)
+    return [stale, delivery.at_start(rules, lambda memory: bool(context and context.has_at_start(memory))), personal]
 
 
 def _is_loaded(memory: Memory, event: HookEvent) -> bool:
@@ -100,6 +111,9 @@ def _prompt(event: HookEvent) -> Answer:
         """Returns True for a memory that the agent does not get anyway. User memory has its own block and switch."""
         if memory.role == "procedure" or memory.agent == "codewhale" or memory.file == own_file:
             return False
+        marks = event.ledger.usage.marks(event.session)
+        if delivery.teaches_one_of(memory, (text for name, text in marks.items() if name.startswith("rule "))):
+            return False
         if memory.role not in ("instructions", "notes") or (context := event.loaded()) is None:
             return memory.role != "instructions"
         if memory.role == "notes":
@@ -123,10 +137,16 @@ def _before_tool(event: HookEvent) -> Answer:
 def _about_the_command(event: HookEvent) -> str:
     from stilltrue.recall import commands
 
+    rules = delivery.promoted(event.ledger, event.settings) if event.command else []
+    text = delivery.before_command(rules, event.command)
     if not commands.is_risky(event.command):
-        return ""
+        return text
     found = commands.past_errors(event.ledger, event.root, event.command, event.settings)
-    return blocks.of_recall(found, "This has gone wrong before.")
+    shown = [rule.text for rule in rules if rule.text in text]
+    found = found._replace(
+        recalled=[pick for pick in found.recalled if not delivery.teaches_one_of(pick.memory, shown)]
+    )
+    return "\n\n".join(filter(None, (text, blocks.of_recall(found, "This has gone wrong before."))))
 
 
 def _after_tool(event: HookEvent) -> Answer:
@@ -145,14 +165,15 @@ def _after_tool(event: HookEvent) -> Answer:
 
 
 def _capture_outcome(event: HookEvent, failed: bool, output: str) -> None:
-    from stilltrue.language import secrets
+    from stilltrue.language import secrets, shell_shape
     from stilltrue.recall import commands
 
     if commands.is_probe(event.command):
         return
-    command = secrets.mask(event.command[:20_000])
+    command, dropped = shell_shape.of(event.command, event.text("cwd"))
+    command = secrets.mask(command)
     if failed:
-        content = commands.failure_text(command, secrets.mask(output[-20_000:]))
+        content = commands.failure_text(command, output, dropped)
         commands.note_failure(event.ledger, event.session, command, content, event.now)
         found = [(content, "")]
     else:
@@ -160,32 +181,27 @@ def _capture_outcome(event: HookEvent, failed: bool, output: str) -> None:
     for content, fix in found:
         from stilltrue.recall import recording
 
-        origin = recording.Origin(event.root, event.session, event.source, users_own=False)
-        recording.record(event.ledger, recording.Lesson("error", content, fix), origin, event.settings, event.now)
+        origin = Origin(event.root, event.session, event.source, users_own=False)
+        recording.record(event.ledger, Lesson("error", content, fix), origin, event.settings, event.now)
 
 
 def _end(event: HookEvent) -> Answer:
+    from stilltrue.language import secrets
     from stilltrue.recall import capture, recording
 
     if not event.settings.capture_enabled:
         return {}
-    started, statuses = time.monotonic(), []
+    started, said = time.monotonic(), []
     messages = dict.fromkeys(transcripts.user_messages(os.path.expanduser(event.text("transcript_path"))))
-    lessons = [(lesson, said) for said in list(messages)[-2000:] for lesson in capture.lessons_in(said.text)]
+    lessons = [(lesson, typed) for typed in list(messages)[-2000:] for lesson in capture.lessons_in(typed.text)]
     for lesson, message in lessons[-30:]:
         is_own = lesson.kind not in ("error", "request")
-        origin = recording.Origin(event.root, event.session, event.source, is_own, is_doubtful=not message.is_sure)
-        statuses.append(recording.record(event.ledger, lesson, origin, event.settings, event.now).status)
+        origin = Origin(event.root, event.session, event.source, is_own, is_doubtful=not message.is_sure)
+        result = recording.record(event.ledger, lesson, origin, event.settings, event.now)
+        if result.status in _SAID:
+            said.append(_SAID[result.status].format(id=result.id, text=gist(secrets.mask(lesson.content), 200)))
     event.ledger.usage.add(learning_seconds=time.monotonic() - started)
-    wording = {
-        "recorded": "recorded {}",
-        "repeated": "counted {} again",
-        "waiting": "left {} in `stilltrue inbox` for you to confirm",
-    }
-    said = [
-        text.format(count(statuses.count(status), "lesson")) for status, text in wording.items() if status in statuses
-    ]
-    return {"systemMessage": f"stilltrue {', and '.join(said)}."} if said else {}
+    return {"systemMessage": "\n".join(said)} if said else {}
 
 
 _HANDLERS: dict[str, Callable[[HookEvent], Answer]] = {

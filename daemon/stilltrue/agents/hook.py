@@ -19,7 +19,7 @@ def serve(arguments: list[str]) -> NoReturn:
     try:
         from stilltrue import textfile
         from stilltrue.agents import handlers
-        from stilltrue.install import registrations
+        from stilltrue.formats import registrations
 
         message = json.loads(textfile.decode(sys.stdin.buffer.read(MAX_INPUT_BYTES)).content)
         agent = arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""

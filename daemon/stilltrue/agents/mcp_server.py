@@ -19,6 +19,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.mending import brief as briefs
 from stilltrue.mending import fixes
 from stilltrue.recall import freshness, lookup, recording, remembering
+from stilltrue.recall.lesson import Kind, Lesson, Origin
 from stilltrue.service import discovery
 from stilltrue.workspaces import locate
 
@@ -60,9 +61,7 @@ def remember(note: str) -> dict[str, Any]:
         return {"version": 1, "path": remembering.remember(note, config.load(), clock.now(), automatic=True)}
 
 
-def record(
-    content: str, type: recording.Kind = "insight", fix: str = "", source: str = "", path: str = "."
-) -> dict[str, Any]:
+def record(content: str, type: Kind = "insight", fix: str = "", source: str = "", path: str = ".") -> dict[str, Any]:
     """Record a lesson in this workspace's learnings logs. Reflect after a long task, a correction or a fixed error:
 
     1. Was the result what the user wanted?
@@ -77,13 +76,13 @@ def record(
     with _ledger() as ledger:
         if not content.strip():
             raise Failure("the lesson is empty")
-        origin = recording.Origin(
+        origin = Origin(
             _root(path),
             f"{_SESSION} {source}",
             source or f"mcp session {_SESSION}",
             type in ("correction", "knowledge_gap"),
         )
-        result = recording.record(ledger, recording.Lesson(type, content, fix), origin, config.load(), clock.now())
+        result = recording.record(ledger, Lesson(type, content, fix), origin, config.load(), clock.now())
         return {"version": 1, **result._asdict()}
 
 

@@ -44,11 +44,13 @@ class Outcome:
         verified_at, verified_commit = (old.verified_at, old.verified_commit) if old else (None, None)
         if verified_at is None and claim.declared_verified:
             verified_at = clock.midnight(date.fromisoformat(claim.declared_verified))
-        found = () if disabled_by else self._findings(parsed, source, pairs, verified_at)
+        # An agent's verdict keeps a line out of recall. It cannot silence one that the agent goes on loading.
+        is_silenced = bool(disabled_by) and (disabled_by != "feedback" or parsed.file.role in ("log", "workflow"))
+        found = () if is_silenced else self._findings(parsed, source, pairs, verified_at)
         findings = [self._shared.weigh(finding, parsed.file) for finding in found]
         references = len(findings) + sum(verdict.status == "holds" for verdict in verdicts)
         of_file = (checks.loaded(self.workspace.path, row) for row in self._audited.get(parsed.id) or ())
-        findings += (one for one in of_file if one.id not in self._dismissed and not disabled_by and not claim.ignored)
+        findings += (one for one in of_file if one.id not in self._dismissed and not is_silenced and not claim.ignored)
         if findings and (made_from := self._source_of(parsed.file)):
             findings = [_generated(finding, made_from) for finding in findings]
         anchors = tuple(
@@ -105,7 +107,10 @@ class Outcome:
             if finding_id in self._dismissed:
                 continue
             is_unproven = verdict.status == "unknown" or verdict.uncommitted or verdict.is_warning
-            severity: Severity = "note" if parsed.file.role == "journal" else "warning" if is_unproven else "error"
+            is_past = parsed.file.role == "journal" or any(
+                first <= reference.line <= last for first, last in parsed.claim.past
+            )
+            severity: Severity = "note" if is_past else "warning" if is_unproven else "error"
             edits, replacement, choices = offers.of(reference, verdict)
             yield Finding(
                 finding_id,
@@ -177,10 +182,10 @@ def _generated(finding: Finding, source: str) -> Finding:
 
 def _state(findings: list[Finding], anchored: bool, disabled: bool) -> State:
     severities = {finding.severity for finding in findings}
-    if disabled:
-        return "disabled"
     if "error" in severities:
         return "stale"
+    if disabled:
+        return "disabled"
     if "warning" in severities:
         return "suspect"
     return "fresh" if anchored and not severities else "unanchored"

@@ -8,8 +8,9 @@ import click
 from stilltrue import places
 from stilltrue.cli import console, options
 from stilltrue.errors import Failure
-from stilltrue.install import agents, registrations
-from stilltrue.install.registrations import AGENTS
+from stilltrue.formats import registrations
+from stilltrue.formats.registrations import AGENTS
+from stilltrue.install import agents
 
 _name_argument = click.argument("name", required=False, type=click.Choice(list(AGENTS), case_sensitive=False))
 

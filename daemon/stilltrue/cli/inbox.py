@@ -1,10 +1,11 @@
 """`inbox`."""
 
 import contextlib
+import os
 
 import click
 
-from stilltrue import clock
+from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.announce import announce
 from stilltrue.check import run
@@ -25,12 +26,17 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
     """Show the open notices, or close one.
 
     Accepting an entry that waits for confirmation writes it to its log.
+    Accepting an offer to forget lessons erases them.
     """
     with ledgers.opened() as ledger:
         if action:
             closed = _close(ledger, action, name)
             console.report(style, f"{action.capitalize()}ed {closed}.", closed=closed)
             return
+        if ledger.captures.take_upgrade_mark():
+            from stilltrue.review import forgetting
+
+            forgetting.offer(ledger, clock.now())
         if presence.report() is None:
             _refresh(ledger)
         notices = ledger.notices.open()
@@ -50,6 +56,10 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
 def _refresh(ledger: Ledger) -> None:
     """Checks the workspaces that have open notices, since no daemon is there to see that they were mended."""
     settings = checking.settings()
+    if os.path.isdir(places.data("captures")):
+        from stilltrue.recall import recording
+
+        recording.drain(ledger, settings)
     worktrees.forget_removed(ledger)
     stranded.announce(ledger, clock.now())
     for root in ledger.notices.with_errors():
@@ -66,6 +76,11 @@ def _close(ledger: Ledger, action: str, name: str | None) -> str:
         from stilltrue.recall import recording
 
         recording.accept(ledger, found[0], clock.now())
+    if action == "accept" and found[0].kind in ("secret", "echo"):
+        from stilltrue.review import forgetting
+
+        memories = (memory for name in found[0].payload.split() for memory in ledger.memories.like(name)[:1])
+        forgetting.forget(ledger, [memory for memory in memories if not memory.gone_at], checking.settings())
     ledger.notices.close(found[0].id)
     ledger.notices.publish_count()
     return found[0].id

@@ -16,7 +16,7 @@ _SECTIONS = {
     "Check": "check list show context",
     "Mend": "fix stamp undo verify dismiss disable enable",
     "Run": "setup uninstall status daemon service hooks workspaces inbox completion",
-    "Review": "review promote init stats",
+    "Review": "review promote forget init stats",
     "Agents": "recall feedback remember memory learn agents agent-hook mcp",
 }
 # The commands that are not in a module of their own name.

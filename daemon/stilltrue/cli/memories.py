@@ -13,6 +13,7 @@ from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.model import STATES, Finding, Memory, Workspace
 from stilltrue.terminal import count, gist
+from stilltrue.workspaces import worktrees
 
 
 @click.command("list", epilog=options.example("stilltrue list --state stale", "stilltrue list --all --format json"))
@@ -33,7 +34,7 @@ def list_command(path: str, everywhere: bool, state: str | None, style: str) -> 
             if state in (None, memory.state) and (everywhere or scopes[0].holds(memory.file))
         ]
     memories = _folded(memories, workspaces)
-    console.warn([*failures, *(problem for workspace in workspaces for problem in workspace.problems)])
+    console.warn([*failures, *worktrees.problems(workspaces)])
     if style == "json":
         console.emit(memories=list(map(as_json, memories)))
         return

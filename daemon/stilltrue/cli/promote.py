@@ -8,11 +8,14 @@ from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.cli.review import as_json
+from stilltrue.config import Settings
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
+from stilltrue.ledger import Ledger
 from stilltrue.review import jobs, promotion
 from stilltrue.review.candidates import Candidate
 from stilltrue.terminal import count, gist, safe_lines
+from stilltrue.workspaces import worktrees
 
 
 @click.command("promote", epilog=options.example("stilltrue promote", "stilltrue promote --all --yes"))
@@ -30,36 +33,25 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes:
     with ledgers.opened() as ledger:
         checking.everywhere(ledger, settings)
         workspaces, problems = jobs.verify_all(ledger, settings, now)
-        console.warn(
-            [
-                *problems,
-                *(f"{row.path}/{problem}" if row.path else problem for row in workspaces for problem in row.problems),
-            ]
-        )
-        found = promotion.find(ledger, workspaces)
+        console.warn([*problems, *worktrees.problems(workspaces)])
+        found = promotion.find(ledger, workspaces, promotion.own_groups(ledger, workspaces))
         chosen = [_named(found, name) for name in dict.fromkeys(names)] or [
             candidate for candidate in found if not candidate.lacks
         ]
         failures = []
         for candidate in chosen:
             try:
-                changes = [] if refuse else promotion.plan(ledger, candidate, settings, now)
-                _present(candidate, unified(changes), aside=style == "json")
-                question = "Promote it? Yes, no (never ask again), skip or quit"
-                answer = "n" if refuse else "y" if yes else console.ask(question, "ynsq", "s")
-                if answer == "y":
-                    promotion.apply(ledger, candidate, changes, settings, now)
-                    promoted.append(candidate)
-                elif answer == "n":
-                    ledger.reviews.refuse(candidate.level, candidate.text)
-                elif answer != "s":
+                given = "n" if refuse else "y" if yes else ""
+                answer, candidate = decide(ledger, candidate, settings, given, aside=style == "json")
+                promoted += [candidate] * (answer == "y")
+                if answer not in ("y", "n", "s"):
                     break
             except Failure as error:
                 failures.append(str(error))
     console.warn(failures)
     near = [] if names else [candidate for candidate in found if candidate.lacks]
     if style == "json":
-        waiting = (candidate for candidate in chosen if candidate not in promoted and not refuse)
+        waiting = (candidate for candidate in chosen if all(candidate.id != one.id for one in promoted) and not refuse)
         console.emit(
             promoted=list(map(as_json, promoted)),
             candidates=list(map(as_json, waiting)),
@@ -73,6 +65,25 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes:
         else:
             console.say("Nothing was promoted." if chosen else "Nothing is ready to promote.")
     sys.exit(2 if failures else 0)
+
+
+def decide(
+    ledger: Ledger, candidate: Candidate, settings: Settings, answer: str = "", aside: bool = False
+) -> tuple[str | None, Candidate]:
+    """Shows a candidate, asks unless the answer is given, and acts on it. Returns the answer and the words taken."""
+    now = clock.now()
+    changes = [] if answer == "n" else promotion.plan(ledger, candidate, settings, now)
+    _present(candidate, unified(changes), aside)
+    given = answer or console.ask("Promote it? Yes, edit its words, no (never ask again), skip or quit", "yensq", "s")
+    if given == "e":
+        click.echo("The rule: ", nl=False, err=True)
+        text = " ".join(sys.stdin.readline().split()) or candidate.text
+        return decide(ledger, candidate._replace(text=text), settings, aside=aside)
+    if given == "y":
+        promotion.apply(ledger, candidate, changes, settings, now)
+    elif given == "n":
+        ledger.reviews.refuse(candidate.level, candidate.text)
+    return given, candidate
 
 
 def _named(found: list[Candidate], name: str) -> Candidate:

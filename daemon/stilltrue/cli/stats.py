@@ -9,7 +9,7 @@ from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.formats.locations import LOG_NAMES
 from stilltrue.model import STATES
-from stilltrue.review import jobs, lessons, upkeep
+from stilltrue.review import jobs, lessons, promotion, upkeep
 from stilltrue.terminal import gist
 from stilltrue.workspaces import worktrees
 
@@ -34,10 +34,11 @@ def stats_command(style: str) -> None:
         checking.everywhere(ledger, settings)
         workspaces, problems = jobs.verify_all(ledger, settings, now)
         logged = list(lessons.logged(ledger, workspaces))
+        groups = promotion.own_groups(ledger, workspaces)
         workspaces = worktrees.folded(workspaces)
         states, counters = ledger.memories.counts(), ledger.usage.counters()
         notes = {row.path: len(list(upkeep.recent_notes(ledger, row, now))) for row in workspaces}
-    console.warn([*problems, *(problem for row in workspaces for problem in row.problems)])
+    console.warn([*problems, *worktrees.problems(workspaces)])
     entries = Counter((lesson.workspace.path, lesson.log) for lesson in logged)
     counts = {
         row.path: {
@@ -47,9 +48,11 @@ def stats_command(style: str) -> None:
         }
         for row in workspaces
     }
-    taught = lessons.grouped(
-        s for s in logged if s.log == "LEARNINGS.md" and s.entry.get("type").lower() in _FROM_THE_USER
+    own = (
+        [s for s in group if s.log == "LEARNINGS.md" and s.entry.get("type").lower() in _FROM_THE_USER]
+        for group in groups
     )
+    taught = list(filter(None, own))
     times = [
         max(sum(s.entry.occurrences for s in group if s.is_user_level == side) for side in (True, False))
         for group in taught

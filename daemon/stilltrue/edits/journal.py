@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue import places
+from stilltrue import places, textfile
 from stilltrue.errors import Failure
 
-FORMAT = 1
+FORMAT = 2  # a record without `span` is written as format 1
+_SMALL = 4096  # bytes
 
 
 class FileChange(NamedTuple):
@@ -29,13 +30,22 @@ class Record(NamedTuple):
     folders: list[str]  # those that the change made
     automatic: bool = False  # a bare `undo` passes over it
     undoes: str = ""
+    # If set, only the changed part of the one file is kept: its offset, and a digest of the whole file afterwards.
+    span: tuple[int, str] | None = None
 
     @property
     def number(self) -> int:
         return int(self.id.partition("-")[0])
 
     def changes(self) -> list[FileChange]:
-        return [FileChange(str(path), _load(before), _load(after)) for path, before, after in self.files]
+        kept = [FileChange(str(path), _load(before), _load(after)) for path, before, after in self.files]
+        if self.span is None:
+            return kept
+        (path, old, new), (start, digest) = kept[0], self.span
+        if textfile.file_digest(path) != digest:
+            return kept  # these parts do not match the file either, so nothing is undone
+        after = textfile.read_bytes(path)
+        return [FileChange(path, after[:start] + (old or b"") + after[start + len(new or b"") :], after)]
 
 
 def folder(*parts: str) -> str:
@@ -63,11 +73,33 @@ def write(
             record.files.append(
                 [change.path, _keep(f"{backups}/{name}.bak", change.before), _keep(f"{own}/{name}.new", change.after)]
             )
-        _keep(f"{own}/record.json", json.dumps({"format": FORMAT, **record._asdict()}).encode())
+        _keep(f"{own}/record.json", _dumped(record).encode())
     except OSError:
         discard(record)
         raise
     return record
+
+
+def shrink(record: Record) -> None:
+    """Keeps only the changed part of one large file that is changed often. Call it once the change has landed."""
+    path, before, after = record.changes()[0]
+    if len(record.files) > 1 or not before or not after or len(before) < _SMALL:
+        return
+    start = len(os.path.commonprefix([before, after]))  # noqa: RUF071 (these are bytes, not paths)
+    same = len(os.path.commonprefix([before[start:][::-1], after[start:][::-1]]))  # noqa: RUF071
+    parts = [
+        _keep(folder(record.id, name), data[start : len(data) - same])
+        for name, data in (("old", before), ("new", after))
+    ]
+    small = record._replace(files=[[path, *parts]], span=(start, textfile.digest(after)))
+    places.save(folder(record.id, "record.json"), _dumped(small))
+    for whole in filter(None, record.files[0][1:]):
+        os.unlink(whole)
+
+
+def _dumped(record: Record) -> str:
+    values = {key: value for key, value in record._asdict().items() if key != "span" or value}
+    return json.dumps({"format": FORMAT if record.span else 1, **values})
 
 
 def records() -> Iterator[Record]:

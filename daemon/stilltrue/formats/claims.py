@@ -120,7 +120,7 @@ def _workflow(
 def _entries(file: MemoryFile, source: list[str], lines: list[str], problems: list[Problem]) -> Iterator[Claim]:
     for entry in logs.entries_in(lines):
         problems += (
-            Problem(f"{file.name}:{line}", f"this entry cannot be read: {why}") for line, why in entry.complaints
+            Problem(f"{file.name}:{line}", f"this entry cannot be read: {why}") for line, why in entry.complaints[:1]
         )
         resolved_in = re.match(r"`?([0-9a-f]{7,40})\b", entry.get("commitpr") or entry.get("commit"))
         yield Claim(
@@ -134,11 +134,36 @@ def _entries(file: MemoryFile, source: list[str], lines: list[str], problems: li
             entry.get("source_commit").strip("` ") or (resolved_in[1] if resolved_in else None),
             dates.iso_or_none(entry.get("verified")),
             entry.first_seen.isoformat() if entry.first_seen else None,
+            past=list(_past(file, entry)),
         )
 
 
+def _past(file: MemoryFile, entry: logs.LogEntry) -> Iterator[tuple[int, int]]:
+    """Yields the lines that tell what happened. What an entry advises is still meant to hold."""
+    advice = (
+        {"fix"}
+        if file.name.endswith("ERRORS.md")
+        else {"fix", "content"}
+        if file.name.endswith("LEARNINGS.md")
+        else set()
+    )
+    advice |= {"content", "files"} if entry.dialect == "workbuddy" and not file.name.endswith("ERRORS.md") else set()
+    kept = {entry.fields[key].line for key in advice if key in entry.fields and not _is_report(entry, key)}
+    return ((field.line, field.end_line) for field in entry.fields.values() if field.line not in kept)
+
+
+def _is_report(entry: logs.LogEntry, key: str) -> bool:
+    """Returns True for a title that stands in for the content, and for a fix that has been carried out."""
+    if key == "fix":
+        return entry.dialect == "learnings" and entry.status in logs.CLOSED and not entry.id.startswith("LRN")
+    return sum(field == entry.fields[key] for field in entry.fields.values()) > 1
+
+
 def _field_passages(entry: logs.LogEntry, lines: list[str]) -> Iterator[Passage]:
-    for key, field in entry.fields.items():
+    for field, key in sorted(
+        {field: key for key, field in entry.fields.items() if key != "text" or field.value}.items(),
+        key=lambda row: row[0].line,
+    ):
         if key.partition(":")[0] in _NO_CLAIM or not re.search(r"[`./\\]", field.value):
             continue
         window = lines[field.line - 1 : field.end_line]

@@ -1,7 +1,8 @@
 """Writes log entries in the language and style of the file that they go into."""
 
+import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
 from stilltrue.formats import logs
@@ -40,15 +41,26 @@ class Log:
         self.name, self.splice = name, splice
         self.entries = logs.entries(splice.text.plain())
         self._ids = {entry.id for entry in self.entries}
-        self._model = next((entry for entry in reversed(self.entries) if not entry.complaints), None)
-        self._headed = self._model.dialect == "learnings" if self._model else learnings_dialect
+        self._model = next(
+            (
+                entry
+                for entry in reversed(self.entries)
+                if entry.id and not entry.complaints and entry.dialect != "bullet"
+            ),
+            None,
+        )
+        self._headed = (
+            self._model.dialect == "learnings"
+            if self._model
+            else learnings_dialect or bool(self.entries and self.entries[-1].dialect != "workbuddy")
+        )
         self._chinese: bool | None = None
 
-    def add(self, fields: Mapping[str, str], today: date) -> str:
-        """Returns the new entry's ID."""
+    def add(self, fields: Mapping[str, str], today: date, taken: Collection[str] = (), first: int = 1) -> str:
+        """Returns the new entry's ID. Its number is `first` or higher, and it is none of those that are `taken`."""
         prefix = "FEAT" if self._headed and self.name == "FEATURE_REQUESTS.md" else _PREFIXES[self.name]
-        ids = (f"{prefix}-{today:%Y%m%d}-{serial:03d}" for serial in range(1, len(self._ids) + 2))
-        entry_id = next(name for name in ids if name not in self._ids)
+        ids = (f"{prefix}-{today:%Y%m%d}-{serial:03d}" for serial in itertools.count(first))
+        entry_id = next(name for name in ids if name not in self._ids and name not in taken)
         self._ids.add(entry_id)
         if self._chinese is None:
             own = self.splice.text.content
@@ -69,6 +81,8 @@ class Log:
         if field := entry.fields.get(key):
             old = field.value.partition("\n")[0] if self.splice.line(field.line)[field.column :].strip() else ""
             self.splice.replace(Edit(field.line, field.column + 1, old, _one_line(value)))
+        elif entry.dialect == "bullet":
+            self.splice.insert_after(entry.end_line, f"  **{logs.NAMES[key][0]}**: {_one_line(value)}")
         elif entry.dialect == "learnings":
             tail = [
                 entry.fields[name].end_line
@@ -95,7 +109,7 @@ class Log:
             after = entry.fields["status"].line if "status" in entry.fields else entry.line
             self.splice.insert_after(after, f"**Promoted**: {target}\n{marker}")
         else:
-            lead = re.match(r"\s*(?:[-*+] )?", self._prefix(entry, "content"))
+            lead = re.match(r"\s*(?:[-*+] )?", self._prefix(entry, "content") if entry.dialect != "bullet" else "  ")
             self.splice.insert_after(entry.end_line, (lead[0] if lead else "") + marker)
 
     def _prefix(self, entry: LogEntry, key: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.errors import Unreadable
+from stilltrue.formats import front_matter
 
 _STEP_CUES = re.compile(r"[ \t]?<!--\s*cues\s*[:：]([^<>]{0,500})-->", re.IGNORECASE)
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)])\s")
@@ -60,3 +61,31 @@ def render(
         rows = [f"{f'{n}.' if heading == 'Steps' else '-'} {item}\n" for n, item in enumerate(items, 1)]
         parts += [f"## {heading}\n{''.join(rows)}"] if rows else []
     return "\n".join(parts)
+
+
+def merged(text: str, cues: Sequence[str], new_steps: Iterable[str], sources: Sequence[str]) -> str:
+    """Returns a workflow with the cues, steps and source commits that it lacks. Nothing that it has is changed."""
+    import tomlkit
+
+    lines = text.rstrip("\n").split("\n")
+    front = front_matter.read(lines)
+    missing = [step for step in new_steps if not all(span in text for span in re.findall(r"`[^`]+`", step))]
+    start = next((at for at, line in enumerate(lines) if re.match(r"(?i)#+ +(?:steps|步骤|步驟)", line)), None)
+    if missing and start is None:
+        lines += ["", "## Steps"]
+    start = len(lines) - 1 if start is None else start
+    end = next((at for at in range(start + 1, len(lines)) if lines[at].startswith("#")), len(lines))
+    end = max(at for at in range(start, end) if lines[at].strip()) + 1
+    numbers = [int(found[0]) for line in lines[start:end] if (found := re.match(r"\d+(?=[.)] )", line))]
+    is_numbered = bool(numbers) or not any(map(_ITEM.match, lines[start:end]))
+    lines[end:end] = (
+        f"{f'{n}.' if is_numbered else '-'} {step}" for n, step in enumerate(missing, max(numbers, default=0) + 1)
+    )
+    if front.fence == "+++":
+        first = next(at for at, line in enumerate(lines) if line.strip()) + 1
+        values = tomlkit.parse("\n".join(lines[first : front.end_line - 1]) + "\n")
+        for key, more in (("cues", cues), ("learned_from", sources)):
+            if isinstance(own := values.setdefault(key, tomlkit.array()), list):
+                own.extend(item for item in more if item not in own)
+        lines[first : front.end_line - 1] = tomlkit.dumps(values).rstrip("\n").split("\n")
+    return "\n".join(lines) + "\n"

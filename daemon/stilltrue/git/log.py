@@ -73,9 +73,13 @@ def _named_alike(old: str, new: str) -> bool:
     return len(one & other) * 2 > len(one | other) and not one <= {"index", "init", "main", "mod", "README"}
 
 
-def versions(root: str, revisions: str, paths: Iterable[str]) -> list[Change]:
-    """Returns the changes to these files, newest first, with those that a merged branch made and took back."""
-    return _log(root, [revisions], paths, "--no-renames", "--date-order", "--full-history", "--no-merges")
+def versions(root: str, revisions: str, paths: Iterable[str], author: str = "") -> list[Change]:
+    """Returns the changes to these files, newest first, with those that a merged branch made and took back.
+
+    `author` is an email address.
+    """
+    own = ("--fixed-strings", "--regexp-ignore-case", f"--author=<{author}>") if author else ()
+    return _log(root, [revisions], paths, "--no-renames", "--date-order", "--full-history", "--no-merges", *own)
 
 
 def changes_in(root: str, commits: Collection[str]) -> dict[str, list[Change]]:

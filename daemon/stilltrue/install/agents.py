@@ -12,7 +12,7 @@ from stilltrue.edits import journal, undo, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 from stilltrue.formats import jsonc
-from stilltrue.install.registrations import AGENTS, SERVER, Agent, is_our_hook, is_our_server
+from stilltrue.formats.registrations import AGENTS, SERVER, Agent, is_our_hook, is_our_server
 
 LABEL = "agents install"
 _EMPTIED = ("hooks", "mcpServers", "mcp_servers")

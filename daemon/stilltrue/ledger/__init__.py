@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from stilltrue.errors import Failure
 from stilltrue.ledger import database
+from stilltrue.ledger.captures import Captures
 from stilltrue.ledger.checks import Checks
 from stilltrue.ledger.database import Database, TooNew
 from stilltrue.ledger.memories import Memories
@@ -22,6 +23,7 @@ class Ledger:
         self.give_back = db.give_back
         self.is_current, self.persistent = db.is_current, db.persistent
         self.workspaces = Workspaces(db)
+        self.captures = Captures(db)
         self.memories = Memories(db)
         self.checks = Checks(db)
         self.notices = Notices(db)

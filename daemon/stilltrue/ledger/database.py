@@ -87,9 +87,12 @@ class Database:
         free, total = self.value("PRAGMA freelist_count"), self.value("PRAGMA page_count")
         if self.persistent and free > max(_KEPT_FREE_PAGES, total / 20):
             with contextlib.suppress(Failure):  # a full disk or a busy ledger: the next removal tries again
-                self.rows("INSERT INTO search (search) VALUES ('optimize')")
-                self.rows("VACUUM")
-                self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+                self.compact()
+
+    def compact(self) -> None:
+        self.rows("INSERT INTO search (search) VALUES ('optimize')")
+        self.rows("VACUUM")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def is_current(self) -> bool:
         """Returns False once the file has been deleted or set aside."""

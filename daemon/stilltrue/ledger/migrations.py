@@ -314,4 +314,12 @@ CREATE TABLE former_paths (
 );
 """
 
-STEPS = (_1, _2, _3, _4)
+# `captures` holds the IDs of the log entries that were written on this machine. `said` holds what reviews have told the
+# user, and what they answered. The counter asks for one look at the entries that earlier versions captured.
+_5 = """
+CREATE TABLE captures (id TEXT PRIMARY KEY, words TEXT NOT NULL);
+CREATE TABLE said (key TEXT PRIMARY KEY, review TEXT NOT NULL, at REAL NOT NULL, answer TEXT NOT NULL DEFAULT '');
+INSERT INTO counters SELECT 'captures to look over', 1 WHERE EXISTS (SELECT 1 FROM memories WHERE role = 'log');
+"""
+
+STEPS = (_1, _2, _3, _4, _5)

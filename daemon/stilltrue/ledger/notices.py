@@ -15,7 +15,9 @@ _TABLES = "notices n LEFT JOIN workspaces w ON w.id = n.workspace"
 # A notice about findings is open for just as long as one of them is still an error.
 _OPEN = """NOT closed AND (kind NOT IN ('commit', 'edit', 'scan') OR EXISTS (
     SELECT 1 FROM told t JOIN findings f ON f.id = t.finding AND f.workspace = t.workspace
-    WHERE t.notice = n.id AND t.present AND f.severity = 'error'))"""
+    WHERE t.notice = n.id AND t.present AND f.severity = 'error'))
+    AND (kind != 'feedback' OR EXISTS (SELECT 1 FROM memories m
+    WHERE m.id = n.payload AND m.workspace = n.workspace AND disabled_by = 'feedback' AND gone_at IS NULL))"""
 
 
 class Told(NamedTuple):
@@ -136,7 +138,7 @@ class Notices:
     def prune(self, before: float) -> None:
         still_told = "EXISTS (SELECT 1 FROM told WHERE notice = n.id AND present)"
         self._db.rows(
-            f"DELETE FROM notices AS n WHERE created_at < ? AND NOT ({_OPEN}) AND NOT {still_told} AND kind != "
-            "'stranded'",
+            f"DELETE FROM notices AS n WHERE created_at < ? AND NOT ({_OPEN}) AND NOT {still_told} AND kind NOT IN "
+            "('stranded', 'secret', 'echo')",
             before,
         )

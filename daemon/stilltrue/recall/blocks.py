@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from stilltrue import clock, config, places, textfile
 from stilltrue.formats import user_memory
-from stilltrue.recall.lookup import Recall
 from stilltrue.recall.ranking import Pick
 from stilltrue.terminal import safe_lines
+
+if TYPE_CHECKING:
+    from stilltrue.recall.lookup import Recall
 
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:user_memory|stilltrue))", re.IGNORECASE)
 _OVER_CAP = "[cut to fit your limit on hook output: read the rest in the file that is named above]"
@@ -54,7 +57,7 @@ def withholding(pick: Pick) -> str:
 
 
 def of_recall(
-    result: Recall, lead: str = "Notes that may bear on this task. They are hints to confirm, not proof."
+    result: "Recall", lead: str = "Notes that may bear on this task. They are hints to confirm, not proof."
 ) -> str:
     withheld = [withholding(pick) for pick in result.withheld if pick.memory.state != "disabled"]
     parts = [f"{heading(pick)}\n{pick.text}" for pick in result.recalled]

@@ -80,7 +80,10 @@ def _is_ours(part: list[str]) -> bool:
     return os.path.basename(program.strip("\"'")) == "stilltrue"
 
 
-def failure_text(command: str, output: str) -> str:
+def failure_text(command: str, output: str, values: Sequence[str] = ()) -> str:
+    """`values` are those that the command was given. A message often repeats them."""
+    from stilltrue.language import secrets
+
     lines = [line.strip() for line in re.sub(r"\x1b\[[0-9;]*\w", "", output[-20_000:]).splitlines()]
     lines = list(filter(None, lines))
     telling = (
@@ -88,7 +91,10 @@ def failure_text(command: str, output: str) -> str:
         for line in lines
         if re.search(r"(?i)error|err!|fatal|failed|denied|not found|no such|cannot|错误|失败", line)
     )
-    message = next(telling, lines[-1] if lines else "no message")
+    message = next(telling, lines[-1] if lines else "no message")[:2000]
+    for value in sorted((part for one in values for part in (one, *re.split(r"[\s:=@]+", one))), key=len, reverse=True):
+        message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "…", message) if len(value) > 5 else message
+    message = secrets.mask(message)
     return f"`{' '.join(command.replace('`', ' ').split())[:200]}` failed: {message[:300]}"
 
 
@@ -124,7 +130,9 @@ def _parts(command: str) -> list[list[str]]:
 
 
 def _is_retry(failed: str, command: str) -> bool:
-    before, after = ({word for part in _parts(text) if part[0] != "cd" for word in part} for text in (failed, command))
+    before, after = (
+        {word for part in _parts(text) if part[0] != "cd" for word in part if word != "…"} for text in (failed, command)
+    )
     return len(before & after) > len(before) / 2 or (
         len(before) == len(after) == 2 and _parts(failed)[-1][-1] == _parts(command)[-1][-1]
     )

@@ -10,6 +10,7 @@ from stilltrue import marks
 from stilltrue.edits import writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
+from stilltrue.formats import workflows
 from stilltrue.formats.locations import WORKFLOWS
 from stilltrue.git import content, log
 from stilltrue.language import tasks
@@ -33,7 +34,7 @@ class Proposal(NamedTuple):
     name: str  # of its file
     text: str
     change: FileChange
-    replaces: Memory | None  # a disabled workflow about the same kind of change
+    replaces: Memory | None  # the workflow that it is merged into, if that was disabled
 
 
 def proposals(ledger: Ledger, workspace: Workspace, revision: str | None, limit: int) -> Iterator[Proposal]:
@@ -42,19 +43,21 @@ def proposals(ledger: Ledger, workspace: Workspace, revision: str | None, limit:
     if head is None:
         raise Failure(f"learning reads git history, and {root} has no commits")
     present, known = content.tree(root, head), ledger.memories.of(workspace, role="workflow")
+    history = learning.summarise(log.recent(root, head, limit=_COMMITS), present)
     if revision:
-        drafts = [_from_revision(root, revision, present)]
+        drafts = [learning.single(_of_revision(root, revision, present), history)]
     else:
-        history = learning.summarise(log.recent(root, head, limit=_COMMITS), present)
         drafts = [d for d in learning.recurring(history, limit + len(known)) if not _covering(known, d)][:limit]
     ledger.usage.add(learning_seconds=time.monotonic() - started)
     for draft in drafts:
-        if old := _covering([memory for memory in known if memory.state == "disabled"], draft):
-            cues = list(dict.fromkeys([*old.conditions["cues"], *draft.cues]))
-            draft = draft._replace(title=old.text.partition("\n")[0].lstrip("# "), cues=cues)
-        name = old.file if old else _free_name(root, draft.name)
-        text = learning.render(draft, present, _test_commands(root), head, old.conditions["exclude"] if old else ())
-        yield Proposal(draft, name, text, writer.OpenFile(f"{root}/{name}", root).replaced_by(text), old)
+        old = _covering(known, draft)
+        file = writer.OpenFile(f"{root}/{(name := old.file if old else _free_name(root, draft.name))}", root)
+        if old:
+            steps, sources = map(learning.step, draft.places), [commit.id for commit in draft.sources]
+            text = workflows.merged(file.splice.text.plain(), draft.cues, steps, sources)
+        else:
+            text = learning.render(draft, present, _test_commands(root), head)
+        yield Proposal(draft, name, text, file.replaced_by(text), old if old and old.disabled_by else None)
 
 
 def accept(ledger: Ledger, proposal: Proposal, now: float) -> None:
@@ -63,7 +66,7 @@ def accept(ledger: Ledger, proposal: Proposal, now: float) -> None:
         marks.enable(ledger, proposal.replaces, now)
 
 
-def _from_revision(root: str, revision: str, present: dict[str, content.TreeEntry]) -> learning.WorkflowDraft:
+def _of_revision(root: str, revision: str, present: dict[str, content.TreeEntry]) -> list[learning.CommitSummary]:
     names = [name or "HEAD" for name in revision.split("..", 1)]
     commits = log.resolve(root, names)
     if unknown := [name for name in names if name not in commits]:
@@ -74,7 +77,7 @@ def _from_revision(root: str, revision: str, present: dict[str, content.TreeEntr
         raise Failure(
             f"{revision} is a merge, or changes no file that is still here, or more than {learning.MAX_FILES}"
         )
-    return learning.single(own)
+    return own
 
 
 def _covering(known: Sequence[Memory], draft: learning.WorkflowDraft) -> Memory | None:

@@ -52,7 +52,7 @@ def is_in_doubt(ledger: Ledger, row: Workspace, memories: Sequence[Memory]) -> b
 
 
 def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | None:
-    if memory.state == "disabled":
+    if memory.disabled_by:
         by_feedback = memory.disabled_by == "feedback"
         return "it is disabled after corrections, until it is edited or enabled" if by_feedback else "it is disabled"
     findings = ledger.checks.findings(row) if memory.state != "fresh" and memory.paths else []

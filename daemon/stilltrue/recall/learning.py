@@ -13,6 +13,7 @@ from stilltrue.language import words
 from stilltrue.model import Commit
 
 MIN_COMMITS = 3
+_SHORT = 30  # commits, which are too few to hold any back
 MAX_FILES = 25  # a commit that touches more is a sweep, not a kind of change
 _NOISE = re.compile(r"(?i)(?:^|/)(?:changelog[^/]*|[^/]*\.lock|[^/]*-lock\.\w+|go\.sum)$")
 _TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[._](?:test|spec)\.\w+)$")
@@ -85,10 +86,11 @@ def recurring(history: Sequence[CommitSummary], limit: int) -> list[WorkflowDraf
         ][:8]
         together = [edit for edit in group if len(edit.places.intersection(typical)) >= 2]
         # In a short history everything is frequent. In a long one, a file that every commit touches says nothing.
-        telling = len(history) < 30 or any(
+        telling = len(history) < _SHORT or any(
             counts[place] / len(group) >= 2 * usual[place] / len(history) for place in typical
         )
-        if len(together) >= MIN_COMMITS and telling:
+        is_proven = len(history) < _SHORT or (_is_distinctive(phrase, group, typical) and _predicts(group))
+        if len(together) >= MIN_COMMITS and telling and is_proven:
             scored.append((len(together) ** 2 / len(group), phrase.count(" "), phrase, typical, together))
     drafts: list[WorkflowDraft] = []
     for *_, phrase, typical, together in sorted(scored, key=lambda row: row[:3], reverse=True):
@@ -101,9 +103,31 @@ def recurring(history: Sequence[CommitSummary], limit: int) -> list[WorkflowDraf
     return drafts[:limit]
 
 
-def single(own: Sequence[CommitSummary]) -> WorkflowDraft:
-    phrases = list(dict.fromkeys(phrase for edit in own for phrase in edit.phrases.values()))
-    cues = [phrase for phrase in phrases if " " in phrase][:3] or phrases[:3]
+def _is_distinctive(phrase: str, group: Sequence[CommitSummary], places: Collection[str]) -> bool:
+    """Returns True if most commits that say so work in these places. A single word must name one, or be surer."""
+    share = sum(not edit.places.isdisjoint(places) for edit in group) / max(len(group), 1)
+    is_name = any(
+        phrase in map(words.stem, words.tokens(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", place))) for place in places
+    )
+    return share >= 0.6 if " " in phrase or is_name or not phrase.isascii() else share >= 0.9 and len(group) >= 6
+
+
+def _predicts(group: Sequence[CommitSummary]) -> bool:
+    """Returns True if the older of these commits would have named the files of the newest third."""
+    held, older = group[: max(1, len(group) // 3)], group[max(1, len(group) // 3) :]
+    counts = Counter(place for edit in older for place in edit.places)
+    named = {place for place, number in counts.most_common(8) if number >= max(2, 0.4 * len(older))}
+    return bool(named) and sum(len(named & edit.places) for edit in held) >= 0.4 * len(named) * len(held)
+
+
+def single(own: Sequence[CommitSummary], history: Sequence[CommitSummary]) -> WorkflowDraft:
+    places, phrases = (
+        {place for edit in own for place in edit.places},
+        {k: v for edit in own for k, v in edit.phrases.items()},
+    )
+    saying = {key: [*own, *(edit for edit in history if key in edit.phrases and edit not in own)] for key in phrases}
+    fitting = [phrase for key, phrase in phrases.items() if _is_distinctive(key, saying[key], places)]
+    cues = [phrase for phrase in fitting if " " in phrase][:3] or fitting[:3]
     title = _without_prefix(own[-1].commit.subject)
     return WorkflowDraft(
         title[:1].upper() + title[1:],
@@ -113,13 +137,12 @@ def single(own: Sequence[CommitSummary]) -> WorkflowDraft:
     )
 
 
-def render(
-    draft: WorkflowDraft, present: Collection[str], scripts: Collection[str], head: str, exclusions: Sequence[str] = ()
-) -> str:
-    def step(place: str) -> str:
-        folder, pattern = posixpath.split(place)
-        return f"Put the new `{pattern}` file in `{folder or '.'}/`." if "*" in pattern else f"Update `{place}`."
+def step(place: str) -> str:
+    folder, pattern = posixpath.split(place)
+    return f"Put the new `{pattern}` file in `{folder or '.'}/`." if "*" in pattern else f"Update `{place}`."
 
+
+def render(draft: WorkflowDraft, present: Collection[str], scripts: Collection[str], head: str) -> str:
     tests = [place for place in draft.places if _TEST.search(place) and "*" not in place]
     stems = {posixpath.basename(place).partition(".")[0] for place in draft.places} - {"index", "__init__", "main", "*"}
     tests += (
@@ -134,7 +157,7 @@ def render(
     sections = {"Steps": map(step, draft.places), "Checks": checks or whole}
     return workflows.render(
         draft.title,
-        {"cues": draft.cues, "exclude": exclusions},
+        {"cues": draft.cues, "exclude": ()},
         head,
         [commit.id for commit in draft.sources],
         sections,

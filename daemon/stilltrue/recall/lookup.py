@@ -9,7 +9,7 @@ from stilltrue.errors import Failure
 from stilltrue.language import tasks
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory, Workspace
-from stilltrue.recall import freshness, ranking
+from stilltrue.recall import delivery, freshness, ranking
 from stilltrue.recall.ranking import Pick
 
 MAX_HITS = 8
@@ -85,7 +85,7 @@ def gather(
             result.withheld.extend([found._replace(reason=reason)] if len(result.withheld) < MAX_HITS else [])
         elif (failure := unchecked.get(found.memory.workspace)) and found.memory.paths:
             result.withheld.append(found._replace(reason=f"it could not be checked: {failure}"))
-        elif any(other.memory.words == found.memory.words for other in result.recalled):
+        elif _repeats(found.memory, [other.memory for other in result.recalled]):
             result.passed_over.append(found._replace(reason="it repeats another hit"))
         elif len(result.recalled) < MAX_HITS and (len(found.text) <= room or (not result.recalled and room > 100)):
             cut = "\n[cut: the rest is in its file]"
@@ -101,3 +101,9 @@ def gather(
             stale = sum(found.memory.state != "disabled" for found in result.withheld)
             ledger.usage.add(recalls=len(result.recalled), withheld=stale, handed_over_bytes=size)
     return result
+
+
+def _repeats(memory: Memory, others: Sequence[Memory]) -> bool:
+    """A promoted lesson stands at each of its levels."""
+    lessons = (delivery.lesson_of(other) for other in others if other.file != memory.file)
+    return any(other.words == memory.words for other in others) or delivery.teaches_one_of(memory, lessons)

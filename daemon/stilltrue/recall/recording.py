@@ -1,46 +1,26 @@
 """Records a lesson in the right log, by the mode: once a conversation, repeats counted, secrets masked."""
 
+import contextlib
 import json
 import os
-from typing import Literal, NamedTuple
+import time
 
-from stilltrue import clock, config, places
-from stilltrue.edits import log_files, writer
+from stilltrue import config, places, textfile
+from stilltrue.edits import writer
+from stilltrue.errors import Failure
 from stilltrue.formats import mode
-from stilltrue.formats.log_writing import Log
-from stilltrue.formats.logs import LogEntry
 from stilltrue.git import layout
 from stilltrue.language import likeness, secrets
-from stilltrue.language.chinese import is_chinese
 from stilltrue.ledger import Ledger
-from stilltrue.model import Notice
+from stilltrue.model import Notice, Problem
+from stilltrue.recall import log_entries
+from stilltrue.recall.lesson import Capture, Lesson, Origin, Recorded
 from stilltrue.terminal import gist
 from stilltrue.textfile import digest_of
 from stilltrue.workspaces import locate
 
-Kind = Literal["correction", "knowledge_gap", "best_practice", "insight", "error", "request"]
 MAX_CHARS = 600
-_LOGS = {"error": "ERRORS.md", "request": "FEATURE_REQUESTS.md"}
-
-
-class Lesson(NamedTuple):
-    kind: Kind
-    content: str
-    fix: str = ""
-
-
-class Origin(NamedTuple):
-    root: str | None
-    session: str
-    source: str  # what the entry's Source will say
-    users_own: bool  # the user said it, so even Passive mode records it
-    is_doubtful: bool = False  # it may not be the user who said it, so they are asked
-
-
-class Recorded(NamedTuple):
-    status: Literal["recorded", "repeated", "waiting", "skipped"]
-    id: str = ""
-    path: str = ""
+_ATTEMPTS = 4
 
 
 def record(ledger: Ledger, lesson: Lesson, origin: Origin, settings: config.Settings, now: float) -> Recorded:
@@ -63,33 +43,55 @@ def record(ledger: Ledger, lesson: Lesson, origin: Origin, settings: config.Sett
         if current == "strict" or origin.is_doubtful:
             result = _ask(ledger, lesson, origin, commit, now)
         else:
-            result = _write(lesson, origin, commit, now, counts=is_new_here)
+            result = _enqueue(ledger, Capture(lesson, origin, commit, now, is_new_here), settings)
         ledger.usage.mark(origin.session, mark, now, lesson.content)
     return result
 
 
 def accept(ledger: Ledger, notice: Notice, now: float) -> Recorded:
     values = json.loads(notice.payload)
+    capture = Capture(Lesson(*values["lesson"]), Origin(*values["origin"]), values["commit"], now, counts=True)
     with writer.locked():
-        result = _write(Lesson(*values["lesson"]), Origin(*values["origin"]), values["commit"], now, counts=True)
+        result = _enqueue(ledger, capture, config.load())
         ledger.notices.close(notice.id)
     return result
 
 
-def folder_for(root: str | None) -> str:
-    """Returns the folder of the logs that a lesson goes to.
+def drain(ledger: Ledger, settings: config.Settings) -> dict[str, Recorded | Problem]:
+    """Writes the captures that wait, oldest first. Returns what became of each, by its file."""
+    results: dict[str, Recorded | Problem] = {}
+    with writer.locked() if queued() else contextlib.nullcontext():
+        for path in queued():
+            lesson, origin, *rest = json.loads(textfile.read(path))
+            capture = Capture(Lesson(*lesson), Origin(*origin), *rest)
+            # After one has failed, the others get no second try, or a hook could run out of time.
+            for _ in range(1 if any(isinstance(one, Problem) for one in results.values()) else _ATTEMPTS):
+                try:
+                    results[path] = log_entries.write(ledger, capture, settings)
+                except Failure as error:
+                    results[path] = Problem(
+                        "", f"a captured lesson is waiting, because {error}", "it will be tried again"
+                    )
+                else:
+                    os.unlink(path)
+                    break
+    return results
 
-    Nothing is added to a repository unless it has logs already, or its owner uses WorkBuddy.
-    """
-    if root is None:
-        return places.user_logs()
-    for name in (log_files.IN_WORKSPACE, ".learnings"):
-        if os.path.isdir(f"{root}/{name}"):
-            return f"{root}/{name}"
-    if os.path.isdir(places.workbuddy()):
-        return f"{root}/{log_files.IN_WORKSPACE}"
-    repository = layout.of(root)
-    return places.project_logs_outside(repository.main_root if repository else root)
+
+def queued() -> list[str]:
+    folder = places.data("captures")
+    return (
+        sorted(f"{folder}/{name}" for name in os.listdir(folder) if name.endswith(".json"))
+        if os.path.isdir(folder)
+        else []
+    )
+
+
+def _enqueue(ledger: Ledger, capture: Capture, settings: config.Settings) -> Recorded:
+    """A capture is safe on disk before its log is tried, so that another writer or a kill only delays it."""
+    places.save(path := places.data("captures", f"{time.time_ns()}.json"), json.dumps(capture))
+    result = drain(ledger, settings)[path]
+    return result if isinstance(result, Recorded) else Recorded("queued")
 
 
 def _ask(ledger: Ledger, lesson: Lesson, origin: Origin, commit: str | None, now: float) -> Recorded:
@@ -113,57 +115,3 @@ def _ask(ledger: Ledger, lesson: Lesson, origin: Origin, commit: str | None, now
         )
     ledger.notices.publish_count()
     return Recorded("waiting", notice_id)
-
-
-def _write(lesson: Lesson, origin: Origin, commit: str | None, now: float, counts: bool) -> Recorded:
-    folder, name, today = folder_for(origin.root), _LOGS.get(lesson.kind, "LEARNINGS.md"), clock.day(now)
-    draft = writer.OpenFile(f"{folder}/{name}", origin.root or "")
-    log = Log(name, draft.splice, learnings_dialect=folder.endswith("/.learnings"))
-    said = likeness.gist(lesson.content)
-    same = (
-        e
-        for e in log.entries
-        if not e.complaints
-        and (e.get("content") == lesson.content or likeness.same(said, likeness.gist(e.get("content"))))
-    )
-    if old := next(same, None):
-        _repeat(log, old, lesson, origin, today.isoformat(), counts)
-        result = Recorded("repeated", old.id, draft.path)
-    else:
-        is_open = lesson.kind == "request" or (lesson.kind == "error" and not lesson.fix)
-        fields = {
-            "type": "" if lesson.kind in _LOGS else lesson.kind,
-            "content": lesson.content,
-            "fix": lesson.fix,
-            "source": origin.source,
-            "date": today.isoformat(),
-            "priority": "medium",
-            "status": "pending" if is_open else "resolved",
-            "tags": "[]",
-            "source_commit": commit or "",
-        }
-        result = Recorded("recorded", log.add(fields, today), draft.path)
-    others = (
-        log_files.templates(folder, origin.root or "", chinese=is_chinese(lesson.content))
-        if not folder.endswith("/.learnings")
-        else []
-    )
-    writer.apply(
-        "capture",
-        [draft.change(), *(change for change in others if change.path != draft.path)],
-        automatic=True,
-        now=now,
-    )
-    return result
-
-
-def _repeat(log: Log, entry: LogEntry, lesson: Lesson, origin: Origin, today: str, counts: bool) -> None:
-    if counts:
-        log.set(entry, "occurrences", str(entry.occurrences + 1))
-        log.set(entry, "last_seen", today)
-        if origin.source != entry.get("source") and len(entry.listed("see_also")) < 20:
-            log.extend(entry, "see_also", [f"task:{digest_of(origin.source, length=8)}"])
-    if lesson.fix and not entry.get("fix"):
-        log.set(entry, "fix", lesson.fix)
-        if entry.status in ("pending", "in_progress"):
-            log.set(entry, "status", "resolved")

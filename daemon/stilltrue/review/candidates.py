@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue import clock, places
-from stilltrue.language import words
+from stilltrue.language import rules, words
 from stilltrue.model import Anchor, Memory, Workspace
 from stilltrue.references import names
 from stilltrue.references.repository.disk import read_within
@@ -56,6 +56,13 @@ def of_group(group: Sequence[LoggedLesson], everywhere: Sequence[Workspace]) -> 
             yield from _to_user(waiting, everywhere)
     elif personal[0].log == "LEARNINGS.md" and not any(lesson.entry.status == "promoted" for lesson in personal):
         yield from _to_global(personal, [lesson for lesson in group if not lesson.is_user_level])
+
+
+def corrections_since(group: Sequence[LoggedLesson]) -> int:
+    """Returns how often a lesson has been taught in projects since it was promoted from them."""
+    personal = [one for one in group if one.is_user_level and "/" in one.entry.get("see_also")]
+    taught = sum(one.entry.occurrences for one in group if not one.is_user_level)
+    return taught - sum(one.entry.occurrences for one in personal) if personal and group[0].log == "LEARNINGS.md" else 0
 
 
 def classify(text: str) -> str:
@@ -117,6 +124,9 @@ def _candidate(
     occurrences: int,
     failed: dict[str, bool],
 ) -> Iterator[Candidate]:
+    text = rules.worded(best.text) if best.log == "LEARNINGS.md" else best.text
+    if not text:
+        return
     failed["it is stale"] = any(lesson.memory.state == "stale" for lesson in group)
     lacks = [reason for reason, has_failed in failed.items() if has_failed]
     if len(lacks) <= 2:
@@ -128,7 +138,7 @@ def _candidate(
         yield Candidate(
             digest_of(level, best.log, best.text, length=8),
             level,
-            best.text,
+            text,
             target,
             occurrences,
             evidence,

@@ -10,12 +10,13 @@ from stilltrue.check import run
 from stilltrue.edits import archive, checked, journal, writer
 from stilltrue.errors import Failure
 from stilltrue.formats.logs import CLOSED
-from stilltrue.git import content, layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Problem, Workspace
 from stilltrue.review import lessons
+from stilltrue.review.forgetting import is_tracked
 from stilltrue.review.lessons import LoggedLesson
 
+_ONE_OFF_DAYS = 30
 KEEP_DAYS = {"backups": 90, "reports": 90, "history": 365, "sessions": 30}
 
 
@@ -31,6 +32,9 @@ def has_expired(lesson: LoggedLesson, days: int, now: float) -> bool:
         return False
     last_seen = max(lesson.days(), default=clock.day(memory.edited_at))
     unseen = entry.status in CLOSED and (clock.day(now) - last_seen).days >= days
+    # An error that an agent met once, and that found no fix, teaches nothing.
+    is_one_off = lesson.log == "ERRORS.md" and lesson.is_captured and entry.occurrences == 1 and not entry.get("fix")
+    unseen |= is_one_off and (clock.day(now) - last_seen).days >= min(days, _ONE_OFF_DAYS)
     return unseen or (memory.stale_since is not None and now - memory.stale_since >= days * clock.DAY)
 
 
@@ -46,7 +50,7 @@ def archive_expired(
     for path, group in by_log.items():
         try:
             if everything or (
-                settings.archive_auto and not any(map(_is_tracked, (path, archive.destination(group[0].memory, now))))
+                settings.archive_auto and not any(map(is_tracked, (path, archive.destination(group[0].memory, now))))
             ):
                 _move(ledger, group, settings, now)
                 result.archived.extend(group)
@@ -92,10 +96,3 @@ def _move(ledger: Ledger, group: list[LoggedLesson], settings: config.Settings, 
         for memory in memories:
             marks.archived(ledger, memory, now, changes[0].path)
     run.check(ledger, workspace.path, settings, now=now)
-
-
-def _is_tracked(path: str) -> bool:
-    """Returns True if any repository tracks the file. A user-level log may live in one that holds dotfiles."""
-    real = os.path.realpath(path)
-    root = layout.find_root(os.path.dirname(real))
-    return root is not None and real[len(root) + 1 :] in content.index(root)

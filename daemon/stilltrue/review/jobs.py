@@ -12,6 +12,7 @@ from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.reviews import Point
 from stilltrue.model import USER_LEVEL, Problem, Workspace
+from stilltrue.recall import recording
 from stilltrue.review import expiry, promotion, report, upkeep
 from stilltrue.review.report import Report, Section
 from stilltrue.review.upkeep import Item
@@ -48,7 +49,8 @@ def review(
 
 def verify_all(ledger: Ledger, settings: config.Settings, now: float) -> tuple[list[Workspace], list[Problem]]:
     writer.recover()
-    workspaces, problems = [], []
+    workspaces = []
+    problems = [*dict.fromkeys(one for one in recording.drain(ledger, settings).values() if isinstance(one, Problem))]
     for root in (*run.present(ledger, settings), USER_LEVEL):
         try:
             if not (root and (repository := layout.of(root)) and repository.operation()):
@@ -71,7 +73,7 @@ def _promotions(
         return
     automatic = apply or (level == "user" and settings.promotion_auto and current == "active")
     done = Section("Promoted", [])
-    for candidate in promotion.find(ledger, workspaces):
+    for candidate in promotion.find(ledger, workspaces, promotion.own_groups(ledger, workspaces)):
         if candidate.level != level and candidate.logged:
             continue
         if candidate.lacks:

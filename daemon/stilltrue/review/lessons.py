@@ -38,6 +38,11 @@ class LoggedLesson(NamedTuple):
     def is_user_level(self) -> bool:
         return self.workspace.path == USER_LEVEL
 
+    @property
+    def is_captured(self) -> bool:
+        """True if an agent's hook wrote it."""
+        return re.match(r"\w+ session ", self.entry.get("source")) is not None
+
     def tasks(self) -> set[tuple[str, str]]:
         """Returns the entry's Source, and each later task that a repeat added under See Also."""
         later = (item for item in self.entry.listed("see_also") if item.startswith("task:"))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from stilltrue import clock, config
@@ -10,24 +10,33 @@ from stilltrue.check import run
 from stilltrue.edits import checked, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
+from stilltrue.formats import registrations
 from stilltrue.formats.log_writing import Log
 from stilltrue.language import likeness
 from stilltrue.language.chinese import is_chinese
 from stilltrue.ledger import Ledger
+from stilltrue.loading import setup
 from stilltrue.model import USER_LEVEL, Workspace
-from stilltrue.review import candidates, lessons, shared_rules
+from stilltrue.recall import delivery
+from stilltrue.review import candidates, forgetting, lessons, shared_rules
+from stilltrue.review.authorship import Authorship
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.lessons import LoggedLesson
 
 _HEADINGS = ("## Learned rules", "## 经验规则")
 
 
-def find(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[Candidate]:
-    """Candidates and near misses of both levels, without those that the user has refused."""
+def own_groups(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[list[LoggedLesson]]:
+    """Returns the user's own log entries, grouped by the lesson that they teach."""
+    logged = list(lessons.logged(ledger, workspaces))
+    echoes = {lesson.memory.id for lesson in forgetting.echoes(ledger, logged)}
+    return lessons.grouped(filter(None, map(Authorship().own, (one for one in logged if one.memory.id not in echoes))))
+
+
+def find(ledger: Ledger, workspaces: Sequence[Workspace], groups: Sequence[Sequence[LoggedLesson]]) -> list[Candidate]:
+    """Returns the candidates and near misses of both levels, without those that the user has refused."""
     projects = [row for row in workspaces if row.path != USER_LEVEL]
-    found = [
-        c for group in lessons.grouped(lessons.logged(ledger, workspaces)) for c in candidates.of_group(group, projects)
-    ]
+    found = [candidate for group in groups for candidate in candidates.of_group(group, projects)]
     found += shared_rules.candidates(ledger, workspaces)
     refused = {level: list(map(likeness.gist, ledger.reviews.refusals(level))) for level in ("user", "global")}
 
@@ -41,7 +50,7 @@ def find(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[Candidate]:
 
 
 def plan(ledger: Ledger, candidate: Candidate, settings: config.Settings, now: float) -> list[FileChange]:
-    """Returns the target comes first, so that a kill can never leave a lesson marked but not written."""
+    """Returns the changes. The target comes first, so that a kill can never leave a lesson marked but not written."""
     today, target = clock.day(now), writer.OpenFile(candidate.target)
     marked = [s for s in candidate.logged if s.is_user_level == (candidate.level == "global")]
     if candidate.level == "user" and marked:
@@ -57,7 +66,7 @@ def plan(ledger: Ledger, candidate: Candidate, settings: config.Settings, now: f
             )
             logs[lesson.path] = draft, Log(lesson.log, draft.splice)
         _mark(logs[lesson.path][1], lesson, candidate, today)
-    return [target.change(), *(draft.change() for draft, _ in logs.values())]
+    return [target.change(), *_for_agents(candidate, today), *(draft.change() for draft, _ in logs.values())]
 
 
 def apply(
@@ -66,6 +75,19 @@ def apply(
     writer.apply("promote", changes, now=now)
     for root in {USER_LEVEL, *(lesson.workspace.path for lesson in candidate.logged)}:
         run.check(ledger, root, settings, now=now)
+
+
+def _for_agents(candidate: Candidate, today: date) -> Iterator[FileChange]:
+    """Puts a rule in the user-level file of each agent that no start hook of ours would hand it to."""
+    if candidate.logged and candidate.logged[0].log != "LEARNINGS.md":
+        return
+    paths = (shared_rules.user_file(agent) for agent in setup.installed() if not registrations.runs_hooks(agent))
+    for path in sorted({os.path.realpath(path) for path in paths if path} - {os.path.realpath(candidate.target)}):
+        file = writer.OpenFile(path)
+        used = sum(len(line) for line in file.splice.text.plain().split("\n") if delivery.PROMOTED.match(line))
+        if used + len(candidate.text) <= 2 * delivery.BUDGET:  # half of each line is its comment
+            _add_rule(file, candidate, today)
+            yield file.change()
 
 
 def _entry(candidate: Candidate, today: date) -> dict[str, str]:
@@ -83,7 +105,9 @@ def _entry(candidate: Candidate, today: date) -> dict[str, str]:
         "priority": max((lesson.entry.priority for lesson in group), key=priorities.index),
         "status": "resolved",
         "tags": f"[{', '.join(tags)}]",
-        "see_also": ", ".join(f"{os.path.basename(s.workspace.path)}/{s.entry.id}" for s in group[:20]),
+        "see_also": ", ".join(
+            f"{os.path.basename(s.workspace.path)}/{s.entry.id or f'line {s.memory.line}'}" for s in group[:20]
+        ),
         "occurrences": str(candidate.occurrences),
         "last_seen": max(days).isoformat(),
         "pattern_key": best.get("pattern_key"),

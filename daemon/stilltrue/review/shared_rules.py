@@ -12,6 +12,7 @@ from stilltrue.git import log
 from stilltrue.language import likeness, words
 from stilltrue.ledger import Ledger
 from stilltrue.model import Memory, Workspace
+from stilltrue.review.authorship import Authorship
 from stilltrue.review.candidates import Candidate, is_general
 from stilltrue.review.lessons import repository_of
 from stilltrue.textfile import digest_of
@@ -30,7 +31,10 @@ _IMPERATIVE = re.compile(
 def user_file(agent: str) -> str | None:
     return {
         "claude": places.claude("CLAUDE.md"),
-        "codex": places.codex("AGENTS.md"),
+        "codex": override
+        if textfile.read_or_empty(override := places.codex("AGENTS.override.md")).strip()
+        else places.codex("AGENTS.md"),
+        "copilot": places.copilot("copilot-instructions.md"),
         "gemini": places.gemini("GEMINI.md"),
     }.get(agent)
 
@@ -52,9 +56,11 @@ def candidates(ledger: Ledger, workspaces: Sequence[Workspace]) -> Iterator[Cand
     rules = [
         memory for row in rows.values() for memory in ledger.memories.of(row, role="instructions") if _is_rule(memory)
     ]
-    first_commits: dict[str, str] = {}
+    first_commits, authorship = dict[str, str](), Authorship()
     for indexes in likeness.groups([likeness.gist(rule_of(memory)) for memory in rules]):
-        group = [rules[at] for at in indexes]
+        if len({rules[at].workspace for at in indexes}) < REPOSITORIES:
+            continue
+        group = [rules[at] for at in indexes if authorship.is_own(rows[rules[at].workspace], rules[at])]
         agents = Counter(memory.agent for memory in group if user_file(memory.agent))
         if len(group) < REPOSITORIES or not agents:
             continue

@@ -102,6 +102,10 @@ class Daemon:
             slow, slowest = self._sweeps % SLOW_SWEEPS == 0, self._sweeps % SLOWEST_SWEEPS == 0
             self._watcher.sweep(all_heads=slow, all_files=slowest)
             self._ledger()
+            if os.path.isdir(folder := places.data("captures")) and os.listdir(folder):
+                from stilltrue.recall import recording
+
+                recording.drain(self._ledger(), self._settings)
             again = self._retries.take_due()
             if slow:  # a new memory file deep in a tree raises no event, so workspaces in use are walked again
                 again += self._checker.in_use()
@@ -205,6 +209,11 @@ class Daemon:
     def _introduce(self, roots: list[str], problems: list[Problem]) -> None:
         with self._guarded("an interrupted change"):
             writer.recover()
+        with self._guarded("the entries that were captured before the upgrade"):
+            if self._ledger().captures.take_upgrade_mark():
+                from stilltrue.review import forgetting
+
+                forgetting.offer(self._ledger(), self._now())
         shown = [*map(places.short, roots[:10]), *(["…"] if roots[10:] else [])]
         self._say("\n  ".join([f"Watching {count(len(roots), 'workspace')}", *shown]))
         for problem in (*self._settings.problems, *self._schedule.problems, *problems):

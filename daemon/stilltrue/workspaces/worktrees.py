@@ -8,7 +8,7 @@ from stilltrue.errors import Failure
 from stilltrue.formats import locations
 from stilltrue.git import branches, layout
 from stilltrue.ledger import Ledger
-from stilltrue.model import Finding, Workspace
+from stilltrue.model import Finding, Problem, Workspace
 from stilltrue.workspaces import hook_list, locate
 
 
@@ -27,6 +27,15 @@ def folded(rows: Sequence[Workspace]) -> list[Workspace]:
     for row in sorted(rows, key=lambda row: row.is_linked):
         first.setdefault(row.repository or row.path, row)
     return [row for row in rows if first[row.repository or row.path] is row]
+
+
+def problems(rows: Sequence[Workspace]) -> list[Problem]:
+    """Returns each problem once, with its workspace, however many checkouts have it."""
+    found: dict[tuple[str, Problem], Problem] = {}
+    for row in sorted(rows, key=lambda row: row.is_linked):
+        for problem in row.problems:
+            found.setdefault((row.repository, problem), problem._replace(where=os.path.join(row.path, problem.where)))
+    return list(found.values())
 
 
 def own_findings(workspace: Workspace, findings: Iterable[Finding]) -> list[Finding]:

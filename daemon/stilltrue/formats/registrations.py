@@ -78,6 +78,10 @@ def has_hooks(name: str) -> bool:
     return name in AGENTS and any(_our_hooks(AGENTS[name]))
 
 
+def runs_hooks(name: str) -> bool:
+    return has_hooks(name) and not (name == "codex" and any(problems()))
+
+
 def has_server(name: str) -> bool:
     agent = AGENTS[name]
     return bool(agent.servers and agent_settings.value(agent.servers(), agent.servers_key, SERVER))

@@ -1,0 +1,73 @@
+"""A lesson as a rule: without the scolding around it, and with the commands that it is about."""
+
+import re
+
+from stilltrue.language import words
+from stilltrue.language.shell_shape import PROGRAMS
+
+_SCOLDING = (
+    r"no+|nope|wrong|ugh|stop|wait|correction|actually|again|(?:i|as i) (?:told you|said)(?: (?:before|already))?"
+    r"|(?:that|this|it)(?:'?s| is| was) (?:still )?(?:wrong|incorrect|not (?:right|correct|it|"
+    r"what i \w+(?: for)?))(?: again)?"
+    r"|you(?:'re| are| got it| got that| have it) wrong|you misunderstood|try again|how many times[^,.!?:]*"
+    r"|不对|不對|错了|錯了|不是这样|更正一下|你搞错了|理解错了|方向不对|不是"
+)
+_FILLER = r"ok(?:ay)?|also|and|but|so|please|yes|yeah|good|great|thanks|btw|oh|hey|note|important|remember|好的|对|另外"
+_END = r"\s*(?:[,.!:;—–，。！：；-]+\s*|$)"
+_LEAD = re.compile(
+    rf"(?i)\W*?(?:(?P<scolding>{_SCOLDING}){_END}|(?:{_FILLER}){_END}|(?:also|and|but|please|actually|ok) +)"
+)
+_TAIL = re.compile(r"(?i)(?:[,.!;] *| )(?:try again|please|thanks|thank you|ok)\W*$")
+
+
+def without_lead(text: str) -> tuple[str, bool]:
+    """Returns a sentence without its opening words that teach nothing, and whether they scolded."""
+    text, is_scolding = text.replace("’", "'").strip(), False
+    while text and (found := _LEAD.match(text)):
+        text, is_scolding = text[found.end() :], is_scolding or bool(found["scolding"])
+    return text, is_scolding
+
+
+def worded(text: str) -> str:
+    """Returns the lesson as a rule, or nothing if no lesson is left."""
+    rule = _TAIL.sub("", without_lead(" ".join(text.split()))[0])
+    first = rule.partition(" ")[0]
+    is_word = first.isalpha() and first.islower() and first not in PROGRAMS
+    return (rule[0].upper() + rule[1:] if is_word else rule) if len(set(words.terms(rule))) > 1 or "`" in rule else ""
+
+
+def commands_in(rule: str) -> list[list[str]]:
+    """Returns the words of each command that a rule names. A program alone counts only where it is ruled out."""
+    found = []
+    for mention in re.finditer(r"`([^`]+)`|(?<![\w./-])([a-z][a-z0-9-]*)(?=((?: [\w:=.-]+)*))", rule):
+        parts = mention[1].split() if mention[1] else _unquoted(mention[2], mention[3].split())
+        is_denied = re.search(
+            r"(?i)(?:never|not|n't|avoid|stop|of|than|over|不要|别|禁止)(?: ?(?:us|run)\w*)? ?$",
+            rule[: mention.start()],
+        )
+        if parts and (parts[1:] or is_denied):
+            found.append(parts)
+    return found
+
+
+def is_about(rule: str, command: str) -> bool:
+    simple = [part.split() for part in re.split(r"&&|\|\||[;|\n]", command[:2000])]
+    return any(_runs(own, named) for named in commands_in(rule) for own in simple)
+
+
+def _unquoted(program: str, following: list[str]) -> list[str]:
+    """Takes a program's subcommand and its flags, up to where the sentence goes on."""
+    if program not in PROGRAMS or program in ("make", "just", "task", "time", "go", "env"):
+        return []
+    parts = [program]
+    for word in (word if word == "." else word.rstrip(".:") for word in following):
+        if not (word.startswith("-") or word == "." or (len(parts) == 1 and words.terms(word) and word.islower())):
+            break
+        parts.append(word)
+    return parts
+
+
+def _runs(command: list[str], named: list[str]) -> bool:
+    start = next((at for at, word in enumerate(command) if word not in ("sudo", "time") and "=" not in word), 0)
+    own = command[command.index("sudo") if named[0] == "sudo" and "sudo" in command else start :]
+    return own[:1] == named[:1] and set(named) <= set(own)
