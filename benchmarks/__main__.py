@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stilltrue
-from benchmarks import clones, commits, definitions, quality, speed, worktrees, world
+from benchmarks import clones, commits, definitions, quality, recall, speed, worktrees, world
 
 
 def language(home: Path) -> Iterator[str]:
@@ -17,10 +17,17 @@ def language(home: Path) -> Iterator[str]:
 
 def main() -> None:
     made_up = (language, speed.usual, speed.tenfold, speed.hook, speed.workspaces, speed.review, speed.endurance)
-    on_clones = (clones.peers, clones.learn, commits.commits, definitions.definitions, worktrees.worktrees)
+    on_clones = (
+        clones.peers,
+        clones.learn,
+        recall.recall,
+        commits.commits,
+        definitions.definitions,
+        worktrees.worktrees,
+    )
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=", ".join(one.__name__ for one in (*made_up, *on_clones)))
-    parser.add_argument("--repos", type=Path, help="a folder of clones, for the last five")
+    parser.add_argument("--repos", type=Path, help="a folder of clones, for the last six")
     options = parser.parse_args()
     compileall.compile_dir(stilltrue.__path__[0], quiet=1)  # as an install does; PYTHONDONTWRITEBYTECODE may be set
     roots = sorted(path.parent.resolve() for path in options.repos.glob("*/.git")) if options.repos else []

@@ -104,6 +104,7 @@ class Claim(NamedTuple):
     date: str | None = None
     ignored: bool = False
     past: Sequence[tuple[int, int]] = ()  # the first and last line of each part that tells what once happened
+    topic: str = ""  # the nearest headings and the line that introduces it
 
 
 class Reference(NamedTuple):

@@ -237,3 +237,15 @@ def test_a_rule_that_the_release_promoted_twice_is_handed_over_once(app):
     assert send(app, "UserPromptSubmit", prompt="git add -A") is None
     answers = [send(app, "PreToolUse", tool_input={"command": text}) for text in ("git add a.py", "ls && git add -A")]
     assert (answers[0], context(answers[1], "PreToolUse").count("git add -A")) == (None, 1)
+
+
+def test_a_rule_that_is_still_corrected_after_its_promotion_is_named():
+    repos = [Repo(name) for name in ("one", "two", "three", "four", "five")]
+    for number, repo in enumerate(repos, 1):
+        repo.commit({"README.md": repo.path.name})
+        repo.write({LOG: entry(number, LESSON, source=f"task {number}")})
+        if number == 3:
+            assert len(ask("promote", "--all", "--yes")["promoted"]) == 1
+        failing = [one["why"] for one in ask("review", "weekly")["decisions"] if one["kind"] == "failing"]
+        assert len(failing) == (number == 5)
+    assert "corrected it 2 times" in failing[0]

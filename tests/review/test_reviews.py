@@ -7,19 +7,27 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from stilltrue import config, ledger
+from stilltrue.announce import announce
+from stilltrue.check import run
+from stilltrue.review import jobs
 from tests.support import AUTH, Repo, ask, cli, configure, entry, inbox, put, spawn, tool
 
 LOG = ".workbuddy/self-improve/LEARNINGS.md"
 DAY = 86400
+WORDS = "parser mailer cache router ledger worker indexer gateway planner crawler billing search export login".split()
 
 
 def ago(days):
     return date.today() - timedelta(days=days)
 
 
-def sections(name):
-    text = Path(ask("review", name)["report"]).read_text()
-    return {re.sub(r" \(\d+\)", "", part.partition("\n")[0]): part for part in text.split("\n## ")}
+def page(name):
+    return Path(ask("review", name)["report"]).read_text()
+
+
+def decisions(name, kind=None):
+    return [one for one in ask("review", name)["decisions"] if kind in (None, one["kind"])]
 
 
 @pytest.mark.parametrize(
@@ -68,40 +76,136 @@ def test_a_tracked_log_is_only_proposed(app):
     assert app.git("status", "--porcelain") == ""
 
 
-def test_the_daily_review_and_its_one_notice(app):
+def test_the_daily_review_leads_with_what_changed(app):
     assert (ask("review", "daily")["todo"], inbox()) == ([], [])
     notes = {f".workbuddy/memory/{ago(days)}.md": f"# Day\n## Note of day {days}\n- text\n" for days in (6, 7)}
     app.commit(notes | {"src/auth.py": None})
-    ask("review", "daily")
-    found = sections("daily")
-    assert "CLAUDE.md:1" in found["Went stale"]
-    assert app.head[:7] in found["Stale memories"]
-    assert ("day 6" in found["Notes of the last 7 days"], "day 7" in found["Notes of the last 7 days"]) == (True, False)
-    assert "code/app" in found["Workspaces without logs"]
-    assert [notice["kind"] for notice in inbox()] == ["review"]
+    changed, todo = page("daily").split("\n## ")[1:3]
+    assert "Went stale: 1\n  - ~/code/app/CLAUDE.md:1" in changed
+    assert app.head[:7] in todo
+    listed = cli("review", "daily", "--all").out
+    assert ("day 6" in listed, "day 7" in listed, "without logs:\n  ~/code/app" in listed) == (True, False, True)
     app.git("revert", "--no-edit", "HEAD")
     app.write({LOG: entry(1, "Be brief", status="perhaps")})
-    found = sections("daily")
-    assert "CLAUDE.md:1" in found["Healed"]
-    assert "LEARNINGS.md:7: this entry cannot be read" in found["Could not be read"]
+    assert "Healed: 1" in page("daily")
+    assert "LEARNINGS.md:7: this entry cannot be read" in decisions("daily", "unread")[0]["why"]
+
+
+def days_of_reviews(days):
+    with ledger.opened() as opened:
+        for day in days:
+            jobs.review(opened, "daily", config.Settings(), time.time() + day * DAY, notify=True)
+        return [notice.text for notice, _ in opened.notices.of_kind("review")]
+
+
+def test_only_news_is_a_notice(app):
+    app.commit({"src/db.py": ..., "CLAUDE.md": AUTH + "- Queries are in `src/db.py`.\n", "src/auth.py": None})
+    cli("check", cwd=app.path)
+    assert len(days_of_reviews(range(3))) == 1
+    app.commit({"src/db.py": None})
+    assert ["src/db.py" in text for text in days_of_reviews(range(3, 100, 8))] == [False, True]
+    assert len(inbox()) == 1
+    assert len(ask("dismiss", "--all")["dismissed"]) == 2
+    assert (ask("review", "daily")["todo"], inbox(), cli("check", cwd=app.path).status) == ([], [], 0)
+
+
+def test_a_cause_that_had_its_own_notice_is_no_news(app):
+    app.commit({"src/auth.py": None})
+    with ledger.opened() as opened:
+        announce(opened, run.check(opened, str(app.path), config.Settings()), time.time())
+    assert (len(decisions("daily")), [notice["kind"] for notice in inbox()]) == (1, ["scan"])
+
+
+def test_dismissing_a_backlog_keeps_to_its_workspace_and_to_today(app):
+    other = Repo("other")
+    other.commit({"src/auth.py": ..., "src/db.py": ..., "CLAUDE.md": AUTH + "- See `src/db.py`.\n"})
+    for repo in (app, other):
+        repo.commit({"src/auth.py": None})
+    assert len(ask("dismiss", "--all", cwd=other.path)["dismissed"]) == 1
+    other.commit({"src/db.py": None})
+    assert [one["text"] for one in ask("check", app.path, other.path)["findings"]] == ["src/auth.py", "src/db.py"]
+
+
+def test_ten_things_ranked_by_harm_and_the_rest_a_count():
+    repo, names = Repo(), [f"src/part{number}/main.py" for number in range(14)]
+    lines = [f"- The {word} starts in `{name}`.\n" for word, name in zip(WORDS, names, strict=True)]
+    files = {"CLAUDE.md": lines[0], ".serena/memories/map.md": "".join(lines[1:]), "src/main.py": ...}
+    repo.commit(dict.fromkeys(names, ...) | files, at=time.time() - 30 * DAY)
+    for number in (5, *range(5), *range(6, 14)):
+        repo.commit({names[number]: None}, at=time.time() - (20 * DAY if number == 5 else 60))
+    for _ in range(9):
+        cli("recall", f"where the {WORDS[9]} starts", cwd=repo.path)
+    found = ask("review", "daily")
+    assert (len(found["todo"]), len(found["decisions"]), found["workspaces"]) == (10, 14, 1)
+    assert [re.search(r"part(\d+)", text)[1] for text in found["todo"][:3]] == ["9", "0", "5"]
+    assert "More to decide: 4" in Path(found["report"]).read_text()
+    assert "1 workspace" in Path(found["html"]).read_text()
+    assert decisions("weekly") == []
 
 
 def test_the_weekly_review():
-    repo = Repo()
-    repo.commit({"src/auth.py": ..., "CLAUDE.md": AUTH + "- Greet people by name.\n"}, at=time.time() - 91 * DAY)
-    repeated = "- Always run the linter before committing.\n- Before you commit, run lint.\n"
-    repo.commit({"src/auth.py": "new\n", "CLAUDE.md": repo.read("CLAUDE.md") + repeated}, at=time.time() - 89 * DAY)
+    put(".claude/settings.json", "{}")
+    repo, quiet = Repo(), Repo("quiet")
+    quiet.commit({"CLAUDE.md": "- Greet people by name.\n"}, at=time.time() - 400 * DAY)
+    repo.commit({"src/auth.py": ..., "CLAUDE.md": AUTH}, at=time.time() - 91 * DAY)
+    rules = "- Always run the linter before committing.\n- Before you commit, run lint.\n"
+    alike = "- Run the unit tests: `just test-unit`\n- Run all the unit tests: `just test`\n"
+    repo.commit({"src/auth.py": "new\n", "CLAUDE.md": AUTH + rules + alike, "GEMINI.md": rules})
     folder = f".claude/projects/{re.sub('[^A-Za-z0-9]', '-', str(repo.path))}/memory"
-    for name, text in {"MEMORY.md": "- [a](linked.md)\n" + "\n" * 200, "linked.md": "a\n", "orphan.md": "b\n"}.items():
+    for name, text in {"MEMORY.md": "- [a](linked.md)\n", "linked.md": "a\n", "orphan.md": "b\n"}.items():
         put(f"{folder}/{name}", text)
-    lines = {title: re.findall(r"(\w+\.md(?::\d)?):", text) for title, text in sections("weekly").items()}
-    assert lines["Their files were largely rewritten"] == ["CLAUDE.md:1"]
-    assert lines["Duplicates"] == ["CLAUDE.md:4", "CLAUDE.md:3"]
-    assert lines["Nothing to check, and untouched for 90 days"] == ["CLAUDE.md:2"]
-    assert (lines["Too large to be loaded whole"], lines["Not linked from their index"]) == (
-        ["MEMORY.md"],
-        ["orphan.md"],
-    )
+    assert {one["kind"]: one["where"].rpartition("/")[2] for one in decisions("weekly")} == {
+        "rewritten": "CLAUDE.md:1",
+        "duplicate": "CLAUDE.md:3",
+        "loading": "orphan.md:1",
+    }
+    text = page("weekly")
+    assert "| 0.2 KB (Claude Code) | none | 0.1 KB |" in text
+    assert "quiet" not in text
+
+
+def test_deciding_acts_and_remembers(app):
+    twice = "- Always run the linter before committing.\n- Before you commit, run lint.\n"
+    app.commit({"src/db.py": ..., "CLAUDE.md": AUTH + "- Queries are in `src/db.py`.\n" + twice})
+    app.git("mv", "src/auth.py", "src/login.py")
+    app.commit({"src/db.py": None})
+    assert [one["kind"] for one in decisions("weekly")] == ["stale", "stale", "duplicate"]
+    cli("review", "weekly", "--decide", stdin="d\ny\nl\nk\n")
+    assert "src/login.py" in app.read("CLAUDE.md")
+    assert decisions("weekly") == []
+    with ledger.opened() as opened:
+        later = jobs.review(opened, "weekly", config.Settings(), time.time() + 31 * DAY)
+    assert [one.text for one in later.decisions] == ["src/db.py was removed"]
+
+
+def test_what_feedback_disabled_is_in_the_review(app):
+    [memory] = ask("list", cwd=app.path)["memories"]
+    for _ in range(3):
+        cli("feedback", memory["id"], "wrong")
+    assert [one["why"] for one in decisions("weekly", "disabled")] == [
+        "it is no longer recalled, but still always loaded"
+    ]
+
+
+def test_the_monthly_review_tells_the_month(app):
+    app.commit({"src/auth.py": None})
+    app.write({LOG: entry(1, "Be brief", date=ago(100))})
+    cli("check", cwd=app.path)
+    app.write({"CLAUDE.md": "- Greet people by name.\n"})
+    with ledger.opened() as opened:
+        result = jobs.review(opened, "monthly", config.Settings(), time.time() + 5.5 * DAY)
+    month = Path(result.path("md")).read_text().split("\n## ")[1]
+    assert "Healed: 1 (mended after 5 days" in month
+    assert "Archived: 1" in month
+
+
+def test_a_verification_date_never_lies_ahead(app):
+    app.commit({"src/db.py": ..., "CLAUDE.md": AUTH + "- Queries are in `src/db.py`.\n"})
+    with ledger.opened() as opened:
+        run.check(opened, str(app.path), config.Settings(), now=time.time() + 400 * DAY)
+    app.commit({"src/auth.py": None})
+    dates = [memory["verified_at"][:10] for memory in ask("list", cwd=app.path)["memories"]]
+    assert dates == [str(date.today())] * 2
 
 
 def test_open_hands_the_page_to_the_browser(app, home):
@@ -138,6 +242,8 @@ def test_the_page_in_a_real_browser(app):
     markup = "<img src=x onerror=alert(1)><script>alert(2)</script>"
     app.commit({"CLAUDE.md": f"- `src/auth.py` {markup} {'unbroken' * 20}\n"})
     app.commit({"src/auth.py": None}, "<b>bold</b>")
+    cli("check", cwd=app.path)
+    days_of_reviews([-1])
     report = ask("review", "daily")
     assert "\\<b>bold" in Path(report["report"]).read_text()
     with sync_playwright() as playwright:
@@ -147,12 +253,7 @@ def test_the_page_in_a_real_browser(app):
             page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme=scheme)
             page.on("request", lambda request: requests.append(request.url))
             page.goto(Path(report["html"]).as_uri())
-            assert page.locator("h2").all_inner_texts() == [
-                "To do today",
-                "Workspaces",
-                "Stale memories",
-                "Fresh against stale",
-            ]
+            assert page.locator("h2").all_inner_texts()[1:] == ["To do", "Workspaces", "Fresh against stale"]
             assert markup in page.inner_text("main")
             assert (page.locator("img, script, b").count(), page.locator("svg polyline").count()) == (0, 2)
             assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -52,6 +52,14 @@ def every(minutes, first, last):
         ("0 9 * * 1", ["Mon"]),
         ("0 9 * * FRI-sun", ["Fri", "Sat", "Sun"]),
         ("0 9 2 * 4", ["Tue", "Thu"]),
+        ("0 9 * * 0-0", ["Sun"]),
+        ("0 9 * * sun-sun", ["Sun"]),
+        ("0 9 * * 6-0", ["Sat", "Sun"]),
+        ("0 9 * * monday", ["Mon"]),
+        ("0 9 * jan-dec/3 *", []),
+        ("0 9 * mar-dec/3 wed", ["Wed"]),
+        ("0 */24 * * wed", ["Wed"]),
+        ("@midnight", ["Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]),
     ],
 )
 def test_weekdays_count_as_in_cron(line, days):

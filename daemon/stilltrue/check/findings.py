@@ -14,7 +14,7 @@ from stilltrue.check.shared_memory import SharedMemory
 from stilltrue.formats import generated
 from stilltrue.language import words
 from stilltrue.ledger import checks
-from stilltrue.ledger.memories import MemoryEvent
+from stilltrue.ledger.memories import TOPIC_MARK, MemoryEvent
 from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
 from stilltrue.references import kinds
 from stilltrue.references.case import Verdict
@@ -43,7 +43,7 @@ class Outcome:
         pairs = list(zip(parsed.references, verdicts, strict=True))
         verified_at, verified_commit = (old.verified_at, old.verified_commit) if old else (None, None)
         if verified_at is None and claim.declared_verified:
-            verified_at = clock.midnight(date.fromisoformat(claim.declared_verified))
+            verified_at = min(self.now, clock.midnight(date.fromisoformat(claim.declared_verified)))
         # An agent's verdict keeps a line out of recall. It cannot silence one that the agent goes on loading.
         is_silenced = bool(disabled_by) and (disabled_by != "feedback" or parsed.file.role in ("log", "workflow"))
         found = () if is_silenced else self._findings(parsed, source, pairs, verified_at)
@@ -87,7 +87,7 @@ class Outcome:
             self.changed.append(memory)
             self.events += self._events(memory, old, findings)
         if old is None or edited or old.gone_at is not None or self._has_new_rules:
-            self.terms[memory.id] = words.terms(_searchable(memory))
+            self.terms[memory.id] = _search_terms(memory, claim.topic)
 
     def retire(self, memory: Memory) -> None:
         if memory.gone_at is None:
@@ -201,6 +201,11 @@ def _one_for_each_place(pairs: list[tuple[Reference, Verdict]]) -> Iterator[tupl
         rank, start, end = kinds.precedence(reference), reference.column, reference.column + len(reference.text)
         if not any(other < rank and begins < end and start < ends for other, begins, ends in by_line[reference.line]):
             yield reference, verdict
+
+
+def _search_terms(memory: Memory, topic: str) -> list[str]:
+    own = words.terms(_searchable(memory))
+    return [*own, TOPIC_MARK, *dict.fromkeys(words.terms(topic))] if own and topic else own
 
 
 def _searchable(memory: Memory) -> str:

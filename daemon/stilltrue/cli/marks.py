@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import click
 
-from stilltrue import clock, marks
+from stilltrue import clock, marks, places
 from stilltrue import ledger as ledgers
 from stilltrue.check import run
 from stilltrue.cli import checking, console, options
@@ -15,6 +15,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.mending import verify
 from stilltrue.model import Memory
 from stilltrue.terminal import count, safe_lines
+from stilltrue.workspaces import locate
 
 _id_argument = click.argument("name", metavar="ID")
 
@@ -61,11 +62,17 @@ def verify_command(name: str, with_checks: bool, yes: bool, style: str) -> None:
             console.say("Recorded that you confirmed it.")
 
 
-@click.command("dismiss", epilog=options.example("stilltrue dismiss 9583f53753"))
-@_id_argument
+@click.command("dismiss", epilog=options.example("stilltrue dismiss 9583f53753", "stilltrue dismiss --all"))
+@click.argument("name", metavar="[ID | PATH]", required=False)
+@click.option("--all", "everything", is_flag=True, help="All that this workspace has now, or the one at PATH.")
 @options.format_option
-def dismiss_command(name: str, style: str) -> None:
-    """Stop reporting one finding, or all that one memory has now."""
+def dismiss_command(name: str | None, everything: bool, style: str) -> None:
+    """Stop reporting one finding, all that one memory has now, or a whole backlog."""
+    if everything:
+        _dismiss_backlog(name, style)
+        return
+    if name is None:
+        raise click.UsageError("name an ID, or pass --all")
     with _current(name, style) as (ledger, memory):
         own = [
             finding
@@ -97,6 +104,28 @@ def enable_command(name: str, style: str) -> None:
     """Check and recall a memory again, with its dismissed findings."""
     with _current(name, style) as (ledger, memory):
         marks.enable(ledger, memory, clock.now())
+
+
+def _dismiss_backlog(path: str | None, style: str) -> None:
+    """Outside any workspace, and with no path, the backlog is that of every workspace."""
+    settings, dismissed = checking.settings(), list[str]()
+    with ledgers.opened() as ledger:
+        is_one = path is not None or locate.around(".")
+        scopes = [checking.scope_of(path or ".", ledger, settings)] if is_one else checking.everywhere(ledger, settings)
+        rows, failures = checking.check_each(ledger, scopes, settings)
+        for row in rows:
+            with ledger.transaction():
+                for finding in ledger.checks.findings(row):
+                    if finding.severity != "note" and (not is_one or scopes[0].holds(finding.file)):
+                        marks.dismiss(ledger, finding, clock.now())
+                        dismissed.append(finding.id)
+            run.check(ledger, row.path, settings)
+        ledger.notices.publish_count()
+    console.warn(failures)
+    where = places.short(rows[0].path) if is_one and rows[0].path else count(len(rows) - (not is_one), "workspace")
+    sentence = f"Dismissed {count(len(dismissed), 'finding')} in {where}. `stilltrue enable ID` brings a memory's back."
+    console.report(style, sentence, dismissed=dismissed)
+    sys.exit(2 if failures else 0)
 
 
 def _run_checks(ledger: Ledger, memory: Memory, yes: bool) -> None:

@@ -7,7 +7,6 @@ import click
 from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
-from stilltrue.cli.review import as_json
 from stilltrue.config import Settings
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
@@ -53,9 +52,9 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes:
     if style == "json":
         waiting = (candidate for candidate in chosen if all(candidate.id != one.id for one in promoted) and not refuse)
         console.emit(
-            promoted=list(map(as_json, promoted)),
-            candidates=list(map(as_json, waiting)),
-            near_misses=list(map(as_json, near)),
+            promoted=list(map(Candidate.as_json, promoted)),
+            candidates=list(map(Candidate.as_json, waiting)),
+            near_misses=list(map(Candidate.as_json, near)),
         )
     else:
         for candidate in near[:20]:

@@ -2,57 +2,76 @@
 
 import webbrowser
 from pathlib import Path
-from typing import Any
 
 import click
 
 from stilltrue import clock, places
 from stilltrue import ledger as ledgers
-from stilltrue.cli import checking, console, options
+from stilltrue.cli import checking, console, deciding, options
+from stilltrue.errors import Failure
 from stilltrue.review import jobs
 from stilltrue.review.candidates import Candidate
+from stilltrue.review.report import Report
 from stilltrue.service import schedule
 from stilltrue.terminal import count
 
 
-@click.command("review", epilog=options.example("stilltrue review daily --open", "stilltrue review monthly --apply"))
+@click.command("review", epilog=options.example("stilltrue review daily --open", "stilltrue review weekly --decide"))
 @click.argument("name", default="daily", type=click.Choice(schedule.NAMES))
 @click.option("--apply", is_flag=True, help="Also archive in tracked logs (monthly), or promote the logs' candidates.")
 @click.option("--open", "open_page", is_flag=True, help="Open the page in a browser.")
+@click.option("--all", "everything", is_flag=True, help="Also list all that the page only counts.")
+@click.option("--decide", is_flag=True, help="Go through the things to do. Your answers are remembered.")
 @options.format_option
-def review_command(name: str, apply: bool, open_page: bool, style: str) -> None:
+def review_command(name: str, apply: bool, open_page: bool, everything: bool, decide: bool, style: str) -> None:
     """Run a review of every workspace now."""
+    if decide and style == "json":
+        raise Failure("--decide asks questions, so it cannot be used with --format json")
     settings, now = checking.settings(), clock.now()
     with ledgers.opened() as ledger:
         checking.everywhere(ledger, settings)
         result = jobs.review(ledger, name, settings, now, apply=apply)
         schedule.record(ledger, name, now)
+        if decide:
+            deciding.walk(ledger, result.decisions if everything else result.todo, settings)
+            result = jobs.review(ledger, name, settings, clock.now())
     if style == "json":
         console.emit(
             report=result.path("md"),
             html=result.path("html"),
-            candidates=list(map(as_json, result.candidates)),
-            near_misses=list(map(as_json, result.near_misses)),
+            candidates=list(map(Candidate.as_json, result.candidates)),
+            near_misses=list(map(Candidate.as_json, result.near_misses)),
             archived=result.archived,
             promoted=result.promoted,
-            todo=[todo.text for todo in result.todos()],
+            todo=[decision.text for decision in result.todo],
+            decisions=[decision.as_json() for decision in result.decisions],
+            workspaces=result.workspaces,
+            problems=list(map(str, result.problems)),
         )
     else:
-        console.warn(f"{item.where}: {item.text}" for item in result.sections[0].items[:20])
-        console.say(
-            f"{name.capitalize()} review of {count(sum(map(bool, result.states)), 'workspace')}: "
-            f"{result.total('fresh')} fresh, {result.total('stale')} stale."
-        )
-        for verb, number, noun in (("Archived", result.archived, "entry"), ("Promoted", result.promoted, "lesson")):
-            if number:
-                console.say(f"{verb} {count(number, noun)}. `stilltrue undo --list` shows how to take that back.")
-        console.table([("  -", todo.text, todo.command) for todo in result.todos()] or [("Nothing to do.",)])
-        console.say(f"Report: {places.short(result.path('html'))}")
+        _show(result, everything and not decide)
     if open_page and not webbrowser.open(Path(result.path("html")).as_uri()):
         console.warn([f"no browser was found; open {result.path('html')} yourself"])
 
 
-def as_json(candidate: Candidate) -> dict[str, Any]:
-    return {
-        name: getattr(candidate, name) for name in ("id", "level", "text", "target", "occurrences", "evidence", "lacks")
-    }
+def _show(result: Report, everything: bool) -> None:
+    console.warn(result.problems[:20])
+    console.say(
+        f"{result.name.capitalize()} review of {count(result.workspaces, 'workspace')}: "
+        f"{result.total('fresh')} fresh, {result.total('stale')} stale."
+    )
+    for verb, number, noun in (("Archived", result.archived, "entry"), ("Promoted", result.promoted, "lesson")):
+        if number:
+            console.say(f"{verb} {count(number, noun)}. `stilltrue undo --list` shows how to take that back.")
+    for number, decision in enumerate(result.todo, 1):
+        console.say(f"{number:>2}. {decision.text}")
+        console.say("    " + "; ".join(filter(None, (decision.where, f"run: {decision.command}"))), dim=True)
+    if not result.todo:
+        console.say("Nothing to do.")
+    for section in (*result.changes, *result.lists()) if everything else ():
+        lines = (f"  {': '.join(filter(None, item))}" for item in section.items)
+        if section.items:
+            console.say("\n".join([f"{section.title}:", *lines]))
+    if (rest := len(result.decisions) - len(result.todo)) and not everything:
+        console.say(f"{rest} more: `stilltrue review {result.name} --all` lists them.")
+    console.say(f"Report: {places.short(result.path('html'))}")

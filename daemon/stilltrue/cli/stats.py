@@ -9,7 +9,7 @@ from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.formats.locations import LOG_NAMES
 from stilltrue.model import STATES
-from stilltrue.review import jobs, lessons, promotion, upkeep
+from stilltrue.review import jobs, lessons, promotion, story
 from stilltrue.terminal import gist
 from stilltrue.workspaces import worktrees
 
@@ -37,7 +37,7 @@ def stats_command(style: str) -> None:
         groups = promotion.own_groups(ledger, workspaces)
         workspaces = worktrees.folded(workspaces)
         states, counters = ledger.memories.counts(), ledger.usage.counters()
-        notes = {row.path: len(list(upkeep.recent_notes(ledger, row, now))) for row in workspaces}
+        notes = {row.path: len(list(story.recent_notes(ledger, row, now))) for row in workspaces}
     console.warn([*problems, *worktrees.problems(workspaces)])
     entries = Counter((lesson.workspace.path, lesson.log) for lesson in logged)
     counts = {

@@ -12,6 +12,7 @@ from stilltrue.model import Claim, MemoryFile, Passage, Problem
 MAX_LINE_CHARS = 50_000
 MAX_LINES = 200_000
 MAX_MEMORIES = 20_000
+_TOPIC_DEPTH, _TOPIC_CHARS = 3, 80
 _OPENERS = re.compile(rf"(?:[ \t]*+(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{markdown.MAX_NESTING + 1}}}")
 _DEEP_ITEM = re.compile(rf"[ \t>]{{{markdown.MAX_NESTING * 2},}}+(?:[-*+]|\d+[.)])[ \t]")
 _DATED_BULLET = re.compile(r"\s*[-*+]\s+[(\[（]?(\d{4}[-/年]\d\d?[-/月]\d\d?)")
@@ -43,7 +44,7 @@ def parse(file: MemoryFile, text: str) -> Parsed:
 
 
 def _enforce_limits(lines: list[str]) -> None:
-    if len(lines) > MAX_LINES:
+    if len(lines) - (not lines[-1]) > MAX_LINES:
         raise Unreadable(f"it has more than the limit of {MAX_LINES:,} lines")
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE_CHARS:
@@ -82,6 +83,7 @@ def _notes(file: MemoryFile, source: list[str], lines: list[str], front: front_m
             declared_commit=str(commit) if commit else None,
             declared_verified=verified,
             date=dates.iso_or_none(dated[1] if dated else locations.journal_date(file.name)),
+            topic=" ".join(one[:_TOPIC_CHARS] for own in block.passages[:1] for one in own.context[:_TOPIC_DEPTH]),
         )
 
 

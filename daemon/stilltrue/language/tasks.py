@@ -35,13 +35,21 @@ _RULED_OUT_AFTER = (
 )
 _READS = re.compile(
     r"\W*(?:(?:please|can you|could you|would you|i want to|i'd like to|help me|first|only|let's|now|go|and)\s+)*"
-    r"(?:review|explain|read|describe|list|summari[sz]e|show|tell|look|take a look|audit|inspect|investigate|"
+    r"(?:review|explain|read|describe|list|summari[sz]e|show(?= (?:me|us|how|wh\w+)\b)|tell|look|take a look|audit|"
+    r"inspect|investigate|"
     r"find|search|check|"
     r"analy[sz]e|understand|compare|count|document|walk me|study|proofread|what|which|why|where|who|when|"
     r"is there|are there|do we|does|"
     r"how(?! (?:do|can|should|would) (?:i|we)| to))\b"
     r"|.{0,6}?(?:解释|说明|介绍|看看|看一下|看下|查看|阅读|审查|审阅|检查|总结|列出|分析|了解|讲讲)|.*(?:为什么|"
     r"哪些|是什么|在哪|是怎么)"
+)
+# The product is to do the listing or checking, at some place or moment of its own.
+_BY_THE_PRODUCT = (
+    r"^(?:list|count|search|find|check|tell|compare|summari[sz]e|read)\b(?! (?:me|us|if|whether)\b).*(?:"
+    r"\b(?:in|on|from) (?:the|an?|each|every) (?:\w+ )?(?:\w*bar|panel|dialog|menu|page|screen|footer|view|tooltip|"
+    r"ui)\b|"
+    r"\b(?:on|at) (?:startup|launch|load|save|exit)\b)"
 )
 _DOCS_ONLY = (
     r"\b(?:doc(?:s|umentation)?|readme|comments?) only\b|\bonly (?:\w+ ){0,3}(?:doc(?:s|umentation)?|readme)\b|"
@@ -70,7 +78,7 @@ def read(text: str) -> Task:
         if not (kept := clause[:cut].strip()):
             continue
         # "Review a, b and c": a clause with no verb of its own goes with the one before.
-        reads = bool(_READS.match(kept)) or (
+        reads = bool(_READS.match(kept) and not re.search(_BY_THE_PRODUCT, kept)) or (
             reads and not re.search(rf"\b(?:{_CHANGE})\b|[加改写删建]|修复|实现", kept)
         )
         if not reads and task.reading and re.search(_REFERS_BACK, kept):

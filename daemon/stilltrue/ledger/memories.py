@@ -4,9 +4,11 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from stilltrue import clock
 from stilltrue.ledger.database import Database
 from stilltrue.model import Anchor, Commit, Memory, Workspace
 
+TOPIC_MARK = "/"  # among a memory's search terms, it stands before those of its headings
 # A fresh memory was verified by its workspace's last check, so a check that changes nothing writes one row.
 _SELECT = """SELECT m.id, w.path, file, line, end_line, kind, role, agent, key, text, words, state, source_commit,
     source_time, source_subject, source_kind, paths, anchors, conditions,
@@ -33,6 +35,12 @@ class MemoryEvent(NamedTuple):
     what: str
     detail: str = ""
     commit: str | None = None
+
+
+class Match(NamedTuple):
+    memory: Memory
+    terms: list[str]
+    topic: list[str]  # the terms of its headings
 
 
 class Memories:
@@ -104,14 +112,16 @@ class Memories:
             rows,
         )
 
-    def search(
-        self, workspaces: Sequence[Workspace], terms: Sequence[str], limit: int
-    ) -> list[tuple[Memory, list[str]]]:
-        """Returns the best matches for any of the terms, each with its own terms."""
+    def search(self, workspaces: Sequence[Workspace], terms: Sequence[str], limit: int) -> list[Match]:
+        """Returns the best matches for any of the terms."""
         query = f"{_scope(workspaces)} AND terms: ({' OR '.join(map(_quoted, terms))})"
         sql = "SELECT rowid, terms FROM search WHERE search MATCH ? ORDER BY bm25(search, 0, 1) LIMIT ?"
-        hits = self._db.rows(sql, query, limit)
-        return [(memory, text.split()) for number, text in hits for memory in self._select("number = ?", number)]
+        hits = ((number, *text.partition(TOPIC_MARK)) for number, text in self._db.rows(sql, query, limit))
+        return [
+            Match(memory, own.split(), topic.split())
+            for number, own, _, topic in hits
+            for memory in self._select("number = ?", number)
+        ]
 
     def frequencies(self, workspaces: Sequence[Workspace], terms: Sequence[str]) -> dict[str, int]:
         """Returns the number of memories that have each term."""
@@ -165,4 +175,7 @@ def _memory(row: Sequence[Any]) -> Memory:
     anchors = tuple(Anchor(*anchor) for anchor in json.loads(row[17])) if row[17] else ()
     source = Commit(*row[12:15]) if row[12] else None
     values: list[Any] = [*row[:12], source, row[15], paths, anchors, json.loads(row[18]) if row[18] else {}, *row[19:]]
+    for at in (17, 19):  # when it was verified and confirmed, perhaps by a clock that has since been set back
+        if values[at] is not None and values[at] > (now := clock.now()):
+            values[at] = now
     return Memory(*values)

@@ -1,5 +1,6 @@
-"""When each job last ran, the trend, and the promotions that the user refused."""
+"""When each job last ran, the trend, what reviews have said, and what the user answered."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from stilltrue.ledger.database import Database
@@ -14,6 +15,12 @@ class Point(NamedTuple):
     day: str
     fresh: int
     stale: int
+
+
+class Said(NamedTuple):
+    review: str  # the last one that said it
+    at: float  # when it was answered, or else last said
+    answer: str  # keep, later or none
 
 
 class Reviews:
@@ -37,6 +44,22 @@ class Reviews:
 
     def refuse(self, level: str, lesson: str) -> None:
         self._db.rows("INSERT OR IGNORE INTO refusals VALUES (?, ?)", lesson, level)
+
+    def said(self) -> dict[str, Said]:
+        return {row[0]: Said(*row[1:]) for row in self._db.rows("SELECT key, review, at, answer FROM said")}
+
+    def say(self, review: str, keys: Iterable[str], now: float) -> None:
+        sql = """INSERT INTO said VALUES (?, ?, ?, '') ON CONFLICT (key) DO UPDATE
+            SET at = excluded.at, review = excluded.review WHERE answer = '' """
+        self._db.many(sql, ((key, review, now) for key in keys))
+
+    def answer(self, keys: Iterable[str], answer: str, now: float) -> None:
+        with self._db.transaction():
+            self._db.many("UPDATE said SET answer = ?, at = ? WHERE key = ?", ((answer, now, key) for key in keys))
+
+    def unsay(self, before: float) -> None:
+        """Forgets what no review has met since, so that it is news if it comes back."""
+        self._db.rows("DELETE FROM said WHERE at < ? AND answer != 'keep'", before)
 
     def prune(self, before_day: str) -> None:
         self._db.rows("DELETE FROM trend WHERE day < ?", before_day)

@@ -9,7 +9,11 @@ class Usage:
         self._db = db
 
     def counters(self) -> dict[str, float]:
-        return dict(self._db.rows("SELECT name, value FROM counters"))
+        return dict(self._db.rows("SELECT name, value FROM counters WHERE name NOT LIKE 'wanted %'"))
+
+    def wanted(self) -> dict[str, float]:
+        """Returns how often each memory has matched a task."""
+        return dict(self._db.rows("SELECT substr(name, 8), value FROM counters WHERE name LIKE 'wanted %'"))
 
     def add(self, **amounts: float) -> None:
         sql = "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = value + excluded.value"
@@ -38,3 +42,6 @@ class Usage:
 
     def prune(self, before: float) -> None:
         self._db.rows("DELETE FROM session_marks WHERE at < ?", before)
+        self._db.rows(
+            "DELETE FROM counters WHERE name LIKE 'wanted %' AND substr(name, 8) NOT IN (SELECT id FROM memories)"
+        )

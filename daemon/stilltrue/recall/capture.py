@@ -69,7 +69,7 @@ _RULES = [(kind, re.compile(pattern)) for kind, pattern in _STANDING]
 # In a short message, or after a scolding, these are rules too if what they are about is general.
 _GENERAL_BAN = re.compile(
     rf"^{_SUBJECT}?(?:don'?t|do not|avoid|should not|shouldn'?t|not) (?:be )?{_WORK}\w* (?!(?:the|my|our|your|a|an|"
-    r"any|new|more)\b)|"
+    r"any|new|more|me)\b)|"
     r"^(?:不要|禁止|别)(?:再|使用|用)"
 )
 _THIS_NOT_THAT = re.compile(

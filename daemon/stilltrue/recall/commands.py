@@ -51,7 +51,7 @@ def past_errors(ledger: Ledger, root: str | None, command: str, settings: config
 
     def pick(scopes: Sequence[Workspace]) -> list[Pick]:
         found = []
-        for memory, terms in ledger.memories.search(scopes, asked, 200) if asked and scopes else ():
+        for memory, terms, _ in ledger.memories.search(scopes, asked, 200) if asked and scopes else ():
             place = (memory.workspace == USER_LEVEL, os.path.basename(memory.file))
             shared = len(set(asked).intersection(terms))
             if (

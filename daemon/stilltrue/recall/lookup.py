@@ -50,16 +50,17 @@ def for_task(
     root: str | None,
     text: str,
     settings: config.Settings,
-    wanted: Callable[[Memory], bool] = lambda _: True,
+    wanted: Callable[[Memory], bool] | None = None,
 ) -> Recall:
+    """`wanted` is given where nobody asked, as at a prompt. Then only a close match is handed over."""
     task = tasks.read(text)
 
     def pick(scopes: Sequence[Workspace]) -> list[Pick]:
         cued = [found for scope in scopes for found in ranking.by_cues(ledger, scope, task)]
         return [
             found
-            for found in (*cued, *ranking.by_text(ledger, scopes, " ".join(task.kept)))
-            if not found.chosen or wanted(found.memory)
+            for found in (*cued, *ranking.by_text(ledger, scopes, " ".join(task.kept), is_asked=not wanted))
+            if not (wanted and found.chosen) or wanted(found.memory)
         ]
 
     return gather(ledger, root, settings, pick)
@@ -99,7 +100,8 @@ def gather(
     if result.recalled or result.withheld:
         with contextlib.suppress(Failure):  # a busy ledger costs a statistic, not the answer
             stale = sum(found.memory.state != "disabled" for found in result.withheld)
-            ledger.usage.add(recalls=len(result.recalled), withheld=stale, handed_over_bytes=size)
+            each = {f"wanted {found.memory.id}": 1 for found in (*result.recalled, *result.withheld)}
+            ledger.usage.add(recalls=len(result.recalled), withheld=stale, handed_over_bytes=size, **each)
     return result
 
 

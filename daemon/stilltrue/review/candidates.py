@@ -44,9 +44,11 @@ class Candidate(NamedTuple):
     occurrences: int
     evidence: list[str]
     lacks: list[str]  # empty unless it is a near miss
-    logged: Sequence[
-        LoggedLesson
-    ] = ()  # the first is the one whose words are used; none for a rule of instruction files
+    logged: Sequence[LoggedLesson] = ()  # the first gives the words; none for a rule of instruction files
+
+    def as_json(self) -> dict[str, object]:
+        names = ("id", "level", "text", "target", "occurrences", "evidence", "lacks")
+        return {name: getattr(self, name) for name in names}
 
 
 def of_group(group: Sequence[LoggedLesson], everywhere: Sequence[Workspace]) -> Iterator[Candidate]:

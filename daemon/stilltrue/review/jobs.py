@@ -1,7 +1,6 @@
 """The daily, weekly and monthly reviews. Running one twice has the effect of running it once."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stilltrue import clock, config, places
 from stilltrue.check import run
@@ -11,13 +10,15 @@ from stilltrue.formats import mode
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.reviews import Point
-from stilltrue.model import USER_LEVEL, Problem, Workspace
+from stilltrue.model import FILE_KINDS, USER_LEVEL, Problem, Workspace
 from stilltrue.recall import recording
-from stilltrue.review import expiry, promotion, report, upkeep
-from stilltrue.review.report import Report, Section
-from stilltrue.review.upkeep import Item
-from stilltrue.terminal import gist, safe
+from stilltrue.review import decisions, expiry, forgetting, news, promotion, report, story, upkeep
+from stilltrue.review.decisions import Decision
+from stilltrue.review.load import Load
+from stilltrue.review.report import Item, Report, Section
 from stilltrue.workspaces import worktrees
+
+_DAYS = {"daily": 1, "weekly": 7, "monthly": 31}
 
 
 def review(
@@ -27,23 +28,29 @@ def review(
 
     `apply` carries out what the review would otherwise propose. Without `notify` its notice stays in the inbox.
     """
-    result = Report(name, now)
-    last_run = job.last_run if (job := ledger.reviews.jobs().get(name)) else None
+    result = Report(name, now, job.last_run if (job := ledger.reviews.jobs().get(name)) else None)
+    since = min(result.since or now, now - _DAYS[name] * clock.DAY)
     checkouts, problems = verify_all(ledger, settings, now)
     workspaces = worktrees.folded(checkouts)
+    found = list(_stale(ledger, checkouts, workspaces, now))
     if name == "monthly":
-        _monthly(ledger, workspaces, settings, result, problems, apply)
+        found += _archive(ledger, workspaces, settings, result, problems, apply)
     else:
-        _promotions(ledger, checkouts, settings, result, problems, apply)
-        result.sections += (
-            _daily(ledger, workspaces, now, last_run) if name == "daily" else _weekly(ledger, workspaces, now, problems)
-        )
-    problems += (p._replace(where=os.path.join(row.path, p.where)) for row in workspaces for p in row.problems)
-    items = [Item(places.short(problem.where), problem.message) for problem in problems]
-    result.sections.insert(0, Section("Could not be read", items, "Mend what could not be read: stilltrue status"))
-    _take_stock(ledger, checkouts, result)
+        found += _promotions(ledger, checkouts, settings, result, problems, apply)
+    if name == "daily":
+        forgetting.offer(ledger, now)
+        result.folded += story.logs_and_notes(ledger, workspaces, now)
+    elif name == "weekly":
+        found += _upkeep(ledger, workspaces, result, problems)
+    problems += worktrees.problems(workspaces)
+    result.problems = problems
+    result.folded.append(Section("Could not be read", [Item(places.short(one.where), one.message) for one in problems]))
+    result.changes += story.changes(ledger, workspaces, since, now)
+    result.changes += story.promotions(ledger, settings, since), story.archived(ledger, since)
+    _take_stock(ledger, workspaces, result)
+    news.sift(ledger, result, [*decisions.of_problems(problems), *found])
     report.write(result)
-    _notify(ledger, result, notify)
+    news.tell(ledger, result, notify)
     return result
 
 
@@ -60,6 +67,17 @@ def verify_all(ledger: Ledger, settings: config.Settings, now: float) -> tuple[l
     return workspaces, problems
 
 
+def _stale(
+    ledger: Ledger, checkouts: Sequence[Workspace], workspaces: Sequence[Workspace], now: float
+) -> Iterator[Decision]:
+    """A worktree adds only what its own branch broke."""
+    wanted, main = ledger.usage.wanted(), {row.id for row in workspaces}
+    for row in checkouts:
+        errors = [finding for finding in ledger.checks.findings(row) if finding.severity == "error"]
+        own = errors if row.id in main else worktrees.own_findings(row, errors)
+        yield from decisions.of_findings("stale", Load(ledger, row), own, wanted, now)
+
+
 def _promotions(
     ledger: Ledger,
     workspaces: Sequence[Workspace],
@@ -67,13 +85,13 @@ def _promotions(
     result: Report,
     problems: list[Problem],
     apply: bool,
-) -> None:
+) -> Iterator[Decision]:
     level, current = "user" if result.name == "daily" else "global", mode.current(settings)
     if current == "passive":
         return
     automatic = apply or (level == "user" and settings.promotion_auto and current == "active")
-    done = Section("Promoted", [])
-    for candidate in promotion.find(ledger, workspaces, promotion.own_groups(ledger, workspaces)):
+    groups = promotion.own_groups(ledger, workspaces)
+    for candidate in promotion.find(ledger, workspaces, groups):
         if candidate.level != level and candidate.logged:
             continue
         if candidate.lacks:
@@ -81,121 +99,59 @@ def _promotions(
         elif automatic and candidate.logged:
             try:
                 with writer.locked():
-                    promotion.apply(
-                        ledger, candidate, promotion.plan(ledger, candidate, settings, result.at), settings, result.at
-                    )
-                done.items.append(Item(places.short(candidate.target), candidate.text))
+                    changes = promotion.plan(ledger, candidate, settings, result.at)
+                    promotion.apply(ledger, candidate, changes, settings, result.at)
+                result.promoted += 1
             except Failure as error:
                 problems.append(Problem(candidate.target, str(error)))
         else:
             result.candidates.append(candidate)
-    result.promoted = len(done.items)
-    result.sections.append(done)
+    yield from map(decisions.of_candidate, result.candidates)
+    yield from decisions.of_failing_rules(groups if result.name == "weekly" else ())
 
 
-def _daily(ledger: Ledger, workspaces: Sequence[Workspace], now: float, last_run: float | None) -> list[Section]:
-    since = min(last_run or now, now - clock.DAY)
-    roots = {row.path for row in workspaces}
-    projects = [row for row in workspaces if row.path != USER_LEVEL]
-    without = (row for row in projects if not any(file.role == "log" for file in ledger.checks.files(row)))
-    return [
-        Section(
-            "Went stale",
-            [
-                upkeep.about(m)
-                for m in ledger.memories.changed_since(since, "stale")
-                if m.state == "stale" and not m.gone_at and m.workspace in roots
-            ],
-        ),
-        Section(
-            "Healed",
-            [
-                upkeep.about(m)
-                for m in ledger.memories.changed_since(since, "healed")
-                if m.state != "stale" and m.workspace in roots
-            ],
-        ),
-        Section(
-            "Notes of the last 7 days", [item for row in projects for item in upkeep.recent_notes(ledger, row, now)]
-        ),
-        Section("Workspaces without logs", [Item(places.short(row.path), "") for row in without]),
-    ]
-
-
-def _weekly(ledger: Ledger, workspaces: Sequence[Workspace], now: float, problems: list[Problem]) -> list[Section]:
-    sections = rewritten, repeated, untouched, oversized, unlinked = [
-        Section("Their files were largely rewritten", [], "Reread memories whose files were rewritten"),
-        Section("Duplicates", [], "Remove duplicates"),
-        Section(
-            f"Nothing to check, and untouched for {upkeep.UNTOUCHED_DAYS} days", [], "Confirm or delete old memories"
-        ),
-        Section("Too large to be loaded whole", [], "Shorten files that are too large for their agent"),
-        Section("Not linked from their index", [], "Link or delete orphaned auto-memory files"),
-    ]
-    for row in workspaces:
-        memories, files = [m for m in ledger.memories.of(row) if m.state != "disabled"], ledger.checks.files(row)
-        repeated.items.extend(upkeep.duplicates(memories))
-        untouched.items.extend(upkeep.untouched(memories, now))
-        oversized.items.extend(upkeep.oversized(files))
-        unlinked.items.extend(upkeep.unlinked(files))
+def _upkeep(
+    ledger: Ledger, workspaces: Sequence[Workspace], result: Report, problems: list[Problem]
+) -> Iterator[Decision]:
+    disabled = Section("Disabled", [])
+    for row in (row for row in workspaces if row.memories):
+        load = Load(ledger, row)
+        lost = (finding for finding in ledger.checks.findings(row) if finding.kind in FILE_KINDS)
+        yield from decisions.of_findings("loading", load, lost, {}, result.at)
+        yield from decisions.of_disabled(load)
+        yield from upkeep.duplicates(load)
+        disabled.items.extend(story.about(memory) for memory in load.memories if memory.disabled_by)
+        if row.path and (cost := load.cost()):
+            result.costs[row.path] = cost
         try:
-            rewritten.items.extend(upkeep.rewritten(row, memories))
+            yield from upkeep.rewritten(load)
         except Failure as error:
             problems.append(Problem(row.path, str(error)))
-    return [section._replace(items=list(dict.fromkeys(section.items))) for section in sections]
+    result.folded.append(disabled)
 
 
-def _monthly(
+def _archive(
     ledger: Ledger,
     workspaces: Sequence[Workspace],
     settings: config.Settings,
     result: Report,
     problems: list[Problem],
     apply: bool,
-) -> None:
+) -> Iterator[Decision]:
     expired = expiry.archive_expired(ledger, workspaces, settings, result.at, apply)
     problems += expired.problems
     result.archived = len(expired.archived)
-    proposed, archived = (
-        [upkeep.about(s.memory, f"{s.entry.id}: {gist(s.text, 120)}") for s in rows]
-        for rows in (expired.proposed, expired.archived)
-    )
-    result.sections += [
-        Section("Expired", proposed, "Archive expired entries: stilltrue review monthly --apply"),
-        Section("Archived", archived),
-    ]
     expiry.prune(ledger, result.at)
     ledger.give_back()
+    if memories := [lesson.memory for lesson in expired.proposed]:
+        result.folded.append(Section("Expired", [story.about(one.memory, one.text[:140]) for one in expired.proposed]))
+        keys = [decisions.key_of("expired", one.workspace, one.memory.id) for one in expired.proposed]
+        text, command = f"Archive expired entries ({len(keys)})", "stilltrue review monthly --apply"
+        yield Decision("expired", keys, text, command, 1, decisions.place_of(memories), memories=memories)
 
 
-def _take_stock(ledger: Ledger, checkouts: Sequence[Workspace], result: Report) -> None:
-    """Counts each repository once. Its worktrees add only what their own branches broke."""
-    counts, workspaces = ledger.memories.counts(), worktrees.folded(checkouts)
-    for row in sorted(checkouts, key=lambda row: (row.repository, row.is_linked)):
-        errors = [finding for finding in ledger.checks.findings(row) if finding.severity == "error"]
-        result.stale += errors if row in workspaces else worktrees.own_findings(row, errors)
+def _take_stock(ledger: Ledger, workspaces: Sequence[Workspace], result: Report) -> None:
+    counts = ledger.memories.counts()
     result.states = {row.path: counts.get(row.path, {}) for row in workspaces if row.path or row.memories}
-    for root, states in result.states.items():  # another process may have checked between the two reads
-        if "stale" in states and not any(finding.workspace == root for finding in result.stale):
-            del states["stale"]
     ledger.reviews.add_point(Point(clock.day(result.at).isoformat(), result.total("fresh"), result.total("stale")))
     result.trend = ledger.reviews.trend()
-
-
-def _notify(ledger: Ledger, result: Report, notify: bool) -> None:
-    """Raises a review's notice, in the place of the last one's."""
-    todos = result.todos()
-    lines = (
-        [f"{result.name.capitalize()} review: {todos[0].text}", *(todo.text for todo in todos[1:3])] if todos else []
-    )
-    text = "\n".join(map(safe, [*lines, f"Open: {places.short(result.path('html'))}"]))
-    with ledger.transaction():
-        earlier = [
-            notice for notice in ledger.notices.open() if notice.kind == "review" and notice.payload == result.name
-        ]
-        for notice in earlier:
-            if notice.text != text:
-                ledger.notices.close(notice.id)
-        if todos and all(notice.text != text for notice in earlier):
-            ledger.notices.add("review", None, result.at, text, payload=result.name, quiet=0 if notify else None)
-    ledger.notices.publish_count()

@@ -1,50 +1,61 @@
 """A review's result, and the Markdown file and HTML page that show it."""
 
-import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
 from stilltrue import clock, places
-from stilltrue.announce import fix_command
 from stilltrue.ledger.reviews import Point
-from stilltrue.model import Finding
+from stilltrue.model import Problem
 from stilltrue.review.candidates import Candidate
-from stilltrue.review.upkeep import Item
+from stilltrue.review.decisions import Decision
+from stilltrue.review.load import Cost
 from stilltrue.terminal import count, safe
 
-SHOWN = 200  # rows of one list; the page says how many more there are
-_NAMED_WORKSPACES = 5
+TO_DO = 10
+_FOLDED = 200  # rows of one list on the page
 _WIDTH, _HEIGHT = 1000, 200
+
+
+class Item(NamedTuple):
+    where: str
+    text: str
 
 
 class Section(NamedTuple):
     title: str
     items: list[Item]
-    todo: str = ""  # what to do about them, and after a colon the command for it
-
-
-class Todo(NamedTuple):
-    text: str
-    command: str = ""
-    anchor: str = ""
+    note: str = ""
 
 
 @dataclass
 class Report:
     name: str
     at: float
+    since: float | None  # the last review of this name
     states: dict[str, dict[str, int]] = field(default_factory=dict)  # by workspace
-    stale: list[Finding] = field(default_factory=list)
+    costs: dict[str, Cost] = field(default_factory=dict)
+    decisions: list[Decision] = field(default_factory=list)  # the most harmful first
+    news: list[Decision] = field(default_factory=list)  # those of them that nothing has told of before
+    in_daily: int = 0  # decisions that are left to the daily review
+    changes: list[Section] = field(default_factory=list)
+    folded: list[Section] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
     near_misses: list[Candidate] = field(default_factory=list)
-    sections: list[Section] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     trend: list[Point] = field(default_factory=list)
     archived: int = 0
     promoted: int = 0
+
+    @property
+    def workspaces(self) -> int:
+        return sum(map(bool, self.states))
+
+    @property
+    def todo(self) -> list[Decision]:
+        return self.decisions[:TO_DO]
 
     def path(self, ending: str) -> str:
         return places.data("reports", f"{clock.day(self.at)}-{self.name}.{ending}")
@@ -52,38 +63,31 @@ class Report:
     def total(self, state: str) -> int:
         return sum(states.get(state, 0) for states in self.states.values())
 
-    def todos(self) -> list[Todo]:
-        stale = {root: states["stale"] for root, states in self.states.items() if states.get("stale")}
-        in_worktrees = {
-            (finding.workspace, finding.memory) for finding in self.stale if finding.workspace not in self.states
-        }
-        stale |= Counter(root for root, _ in sorted(in_worktrees))
-        worst, found = sorted(stale, key=lambda root: -stale[root]), []
-        for root in worst[:_NAMED_WORKSPACES]:
-            command = fix_command(next(finding for finding in self.stale if finding.workspace == root))
-            found.append(Todo(f"Mend {count(stale[root], 'stale memory')} in {_name(root)}", command, "stale"))
-        if rest := len(worst[_NAMED_WORKSPACES:]):
-            text = f"Mend stale memories in {count(rest, 'more workspace')}"
-            found.append(Todo(text, "stilltrue check --all", "stale"))
-        if self.candidates:
-            text = f"Decide on {count(len(self.candidates), 'lesson')} to promote"
-            found.append(Todo(text, "stilltrue promote", "candidates"))
-        for number, section in enumerate(self.sections):
-            if section.todo and section.items:
-                text, _, command = section.todo.partition(": ")
-                found.append(Todo(f"{text} ({len(section.items)})", command, f"section-{number}"))
-        return found
+    def lists(self) -> list[Section]:
+        """Returns everything beyond the things to do."""
+        rest = [Item(one.where, f"{one.text}: {one.command}") for one in self.decisions[TO_DO:]]
+        near = [Item("", f"{one.text} (not yet: {'; '.join(one.lacks)})") for one in self.near_misses]
+        every = (Section("More to decide", rest), Section("Nearly ready to promote", near), *self.folded)
+        return [section for section in every if section.items]
 
 
 def write(report: Report) -> None:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    rows = sorted(report.states.items(), key=lambda row: (-row[1].get("stale", 0), row[0]))
+    def waste(root: str) -> int:
+        return cost.stale + cost.doubled if (cost := report.costs.get(root)) else 0
+
+    rows = [(root, states) for root, states in report.states.items() if states.get("stale") or waste(root)]
     values = {
         "report": report,
         "day": clock.day(report.at),
-        "rows": rows,
-        "shown": SHOWN,
+        "since": report.since and clock.day(report.since),
+        "changes": [section for section in report.changes if section.items],
+        "rows": sorted(rows, key=lambda row: (-waste(row[0]), -row[1].get("stale", 0), row[0])),
+        "loaded": sum(cost.size for cost in report.costs.values()),
+        "wasted": sum(map(waste, report.costs)),
+        "most": TO_DO,
+        "folded": _FOLDED,
         "chart": _chart(report.trend),
     }
     for ending, finish in (
@@ -98,12 +102,12 @@ def write(report: Report) -> None:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters.update(name=_name, short=places.short, fix_command=fix_command, count=count)
+        environment.filters.update(short=places.short, count=count, kb=_kilobytes)
         places.save(report.path(ending), environment.get_template(f"report.{ending}.j2").render(values))
 
 
-def _name(root: str) -> str:
-    return os.path.basename(root) or "user level"
+def _kilobytes(size: int) -> str:
+    return f"{max(size / 1000, 0.1):,.1f} KB" if size else "none"
 
 
 def _markdown_text(value: object) -> object:
@@ -116,15 +120,13 @@ def _markdown_text(value: object) -> object:
 
 
 def _chart(trend: Sequence[Point]) -> dict[str, object] | None:
-    if not trend:
+    if len(trend) < 2:
         return None
     days = [date.fromisoformat(point.day).toordinal() for point in trend]
     top = max(1, *(max(point.fresh, point.stale) for point in trend))
 
     def line(values: list[int]) -> str:
         heights = [f"{_HEIGHT * (1 - value / top):.1f}" for value in values]
-        if len(days) == 1:
-            return f"0,{heights[0]} {_WIDTH},{heights[0]}"
         return " ".join(
             f"{_WIDTH * (day - days[0]) / (days[-1] - days[0]):.1f},{y}" for day, y in zip(days, heights, strict=True)
         )

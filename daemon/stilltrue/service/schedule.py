@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stilltrue import clock, config, places
 from stilltrue.ledger import Ledger
@@ -13,8 +13,15 @@ from stilltrue.ledger.reviews import Job
 from stilltrue.model import Problem
 
 NAMES = ("daily", "weekly", "monthly")
-_DAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_SHORTHAND = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+_SHORTHAND = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@midnight": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+    "@annually": "0 0 1 1 *",
+}
 
 
 class JobStatus(NamedTuple):
@@ -27,23 +34,22 @@ class JobStatus(NamedTuple):
 class Schedule:
     def __init__(self, settings: config.Settings) -> None:
         self.problems: list[Problem] = []
-        self._triggers: dict[str, list[Any]] = {}
+        self._lines: dict[str, str | None] = {}
         for name in NAMES:
             line = getattr(settings, f"schedule_{name}")
             try:
-                self._triggers[name] = _triggers(line)
+                self._lines[name] = _five_fields(line)
             except ValueError as error:
                 complaint = f"[schedule] {name} = `{line}` is not a cron line ({error})"
                 self.problems.append(Problem(places.settings_file(), complaint, "the default is used"))
-                self._triggers[name] = _triggers(getattr(config.Settings(), f"schedule_{name}"))
+                self._lines[name] = _five_fields(getattr(config.Settings(), f"schedule_{name}"))
 
     def statuses(self, ledger: Ledger, now: float) -> Iterator[JobStatus]:
         jobs, wall = ledger.reviews.jobs(), _wall(now)
         for name in NAMES:
             job = jobs.get(name, Job(None, wall))
-            after = datetime.fromtimestamp(int(job.counted_from) + 1, UTC)
-            fires = filter(None, (trigger.get_next_fire_time(None, after) for trigger in self._triggers[name]))
-            fire = min(fires, default=None)
+            line = self._lines[name]
+            fire = _next(line, datetime.fromtimestamp(int(job.counted_from), UTC)) if line else None
             next_run = fire.replace(tzinfo=None).timestamp() if fire else None
             yield JobStatus(name, job.last_run, next_run, fire is not None and fire.timestamp() <= wall)
 
@@ -71,34 +77,24 @@ def _wall(moment: float) -> float:
     return calendar.timegm(time.localtime(moment))
 
 
-def _triggers(line: str) -> list[Any]:
-    from apscheduler.triggers.cron import CronTrigger
-
+def _five_fields(line: str) -> str | None:
+    """Returns the line as the library takes it, or None if it never fires."""
     line = _SHORTHAND.get(line.strip().lower(), line.strip().lower())
     if line == "off":
-        return []
+        return None
     if len(fields := line.split()) != 5:
         raise ValueError("it needs five fields")
-    minute, hour, day, month, weekday = fields
-    shared = {"minute": minute, "hour": hour, "month": month, "timezone": UTC}
-    days = [{"day": day, "day_of_week": _weekdays(weekday)}]
-    if not day.startswith("*") and not weekday.startswith("*"):  # cron then takes either
-        days = [{"day": day}, {"day": "*", "day_of_week": _weekdays(weekday)}]
-    return [CronTrigger(**shared, **one) for one in days]
+    # A range of weekdays may end on Sunday, and a weekday may be written out.
+    weekdays = re.sub(r"([a-z]{3})[a-z]+", r"\1", fields[4])
+    line = " ".join([*fields[:4], re.sub(r"\b(?!0|sun)(\w+)-(?:0|sun)\b", r"\1-7", weekdays)])
+    _next(line, datetime.now(UTC))
+    return line
 
 
-def _weekdays(field: str) -> str:
-    """Returns cron's weekdays by name, because APScheduler counts from Monday and cron from Sunday."""
-    chosen: list[str] = []
-    for part in field.split(","):
-        numbered = re.sub("[a-z]+", lambda name: str(_DAYS.index(name[0][:3])) if name[0][:3] in _DAYS else "?", part)
-        found = re.fullmatch(r"([0-7])(?:-([0-7]))?(?:/([1-7]))?", numbered.replace("*", "0-6"))
-        days = (
-            _DAYS[int(found[1]) : (int(found[2]) or 7 if found[2] else int(found[1])) + 1 : int(found[3] or 1)]
-            if found
-            else ()
-        )
-        if not days:
-            raise ValueError(f"`{part}` is not a weekday")
-        chosen += days
-    return ",".join(dict.fromkeys(chosen))
+def _next(line: str, after: datetime) -> datetime | None:
+    from cronsim import CronSim, CronSimError
+
+    try:
+        return next(CronSim(line, after), None)
+    except CronSimError as error:
+        raise ValueError(str(error).lower()) from error
