@@ -1,6 +1,8 @@
 """Recall on real work: a commit's subject is the task, and a memory is relevant if it names a file that it changed."""
 
+import contextlib
 import sqlite3
+import subprocess
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -35,7 +37,7 @@ def recall(home: Path, roots: Sequence[Path]) -> Iterator[str]:
     """of the tasks that some memory serves, those with such a hit first, and among the first three"""
     total = Counter[str]()
     for root in roots:
-        git(home, "clone", "-q", "--shared", str(root), str(clone := home / root.name))
+        git(home, "clone", "-q", "--shared", "--no-checkout", str(root), str(clone := home / root.name))
         own = Counter[str]()
         with ledger.opened(persistent=False) as opened:
             for task in tasks(opened, clone):
@@ -71,7 +73,9 @@ def tasks(opened: ledger.Ledger, clone: Path) -> Iterator[Task]:
         parents, subject, body, *_ = [*message.split("\n"), ""]
         changed = set(filter(None, listing.split("\n")))
         if parents and behind >= _CHECK_EVERY:
-            git(clone, "checkout", "-qf", parents.split()[0])
+            with contextlib.suppress(subprocess.CalledProcessError):  # a mirror may lack its largest files
+                git(clone, "checkout", "-qf", parents.split()[0])
+            assert git(clone, "rev-parse", "HEAD").strip() == parents.split()[0]
             row = run.check(opened, str(clone), config.Settings())
             memories, names, behind = opened.memories.of(row), {file.name for file in opened.checks.files(row)}, 0
         task = Task(body if subject.startswith("Merge pull request") else subject, changed, memories)

@@ -63,6 +63,11 @@ class Problem(NamedTuple):
     message: str
     remedy: str = ""
 
+    @property
+    def is_refusal(self) -> bool:
+        """True if a memory file, or a folder that may hold some, was left unchecked."""
+        return self.message.startswith(("it was skipped", "it was not read", "it and later", "this folder cannot be"))
+
     def __str__(self) -> str:
         sentence = self.message if not self.where or self.where in self.message else f"{self.where}: {self.message}"
         return f"{sentence}; {self.remedy}" if self.remedy else sentence

@@ -9,7 +9,7 @@ from tests.support import AUTH, Repo, cli, inbox, put
 WORKFLOW = '+++\ncues = ["x"]\n+++\n## Checks\n- `touch ~/ran`\n- `make lint`\n'
 
 
-def everything(repo):
+def everything(repo, statuses=(0, 1)):
     commands = [
         ("check",),
         ("list",),
@@ -22,7 +22,7 @@ def everything(repo):
         ("recall", "tokens"),
     ]
     results = [repo.cli(*command) for command in commands]
-    assert {result.status for result in results} <= {0, 1}, results
+    assert {result.status for result in results} <= set(statuses), results
     return "".join(result.out + result.err for result in results)
 
 
@@ -102,7 +102,7 @@ def test_tracked_links_and_imports_never_lead_outside(app, home):
     )
     (app.path / "CLAUDE.local.md").symlink_to("hop")
     app.move("src/auth.py", "src/tokens.py")
-    shown = everything(app)
+    shown = everything(app, statuses=(0, 2))
     assert ("hunter2" in shown, "repositoryformatversion" in shown) == (False, False)
     assert "AGENTS.md: it was not read, because a tracked link leads it out" in shown
     assert "tracked link" in app.cli("init", ".").err
@@ -133,7 +133,7 @@ def test_past_a_limit_that_file_alone_is_refused(app, text, limit):
     app.commit({"src/auth.py": None})
     app.write({"AGENTS.md": text})
     result = app.cli("check")
-    assert (result.status, "AGENTS.md: it was skipped" in result.err, limit in result.err) == (1, True, True)
+    assert (result.status, "AGENTS.md: it was skipped" in result.err, limit in result.err) == (2, True, True)
 
 
 @pytest.mark.parametrize(

@@ -240,10 +240,8 @@ def test_a_rule_that_the_release_promoted_twice_is_handed_over_once(app):
 
 
 def test_a_rule_that_is_still_corrected_after_its_promotion_is_named():
-    repos = [Repo(name) for name in ("one", "two", "three", "four", "five")]
-    for number, repo in enumerate(repos, 1):
-        repo.commit({"README.md": repo.path.name})
-        repo.write({LOG: entry(number, LESSON, source=f"task {number}")})
+    for number in range(1, 6):
+        Repo(f"code/site{number}", {LOG: entry(number, LESSON, source=f"task {number}"), "src/main.py": ...})
         if number == 3:
             assert len(ask("promote", "--all", "--yes")["promoted"]) == 1
         failing = [one["why"] for one in ask("review", "weekly")["decisions"] if one["kind"] == "failing"]

@@ -81,7 +81,7 @@ def test_the_daily_review_leads_with_what_changed(app):
     notes = {f".workbuddy/memory/{ago(days)}.md": f"# Day\n## Note of day {days}\n- text\n" for days in (6, 7)}
     app.commit(notes | {"src/auth.py": None})
     changed, todo = page("daily").split("\n## ")[1:3]
-    assert "Went stale: 1\n  - ~/code/app/CLAUDE.md:1" in changed
+    assert re.search(r"Went stale: 1 .*\n  - ~/code/app/CLAUDE.md:1", changed)
     assert app.head[:7] in todo
     listed = cli("review", "daily", "--all").out
     assert ("day 6" in listed, "day 7" in listed, "without logs:\n  ~/code/app" in listed) == (True, False, True)
@@ -117,7 +117,7 @@ def test_a_cause_that_had_its_own_notice_is_no_news(app):
 
 
 def test_dismissing_a_backlog_keeps_to_its_workspace_and_to_today(app):
-    other = Repo("other")
+    other = Repo("code/other")
     other.commit({"src/auth.py": ..., "src/db.py": ..., "CLAUDE.md": AUTH + "- See `src/db.py`.\n"})
     for repo in (app, other):
         repo.commit({"src/auth.py": None})
@@ -145,7 +145,7 @@ def test_ten_things_ranked_by_harm_and_the_rest_a_count():
 
 def test_the_weekly_review():
     put(".claude/settings.json", "{}")
-    repo, quiet = Repo(), Repo("quiet")
+    repo, quiet = Repo(), Repo("code/quiet")
     quiet.commit({"CLAUDE.md": "- Greet people by name.\n"}, at=time.time() - 400 * DAY)
     repo.commit({"src/auth.py": ..., "CLAUDE.md": AUTH}, at=time.time() - 91 * DAY)
     rules = "- Always run the linter before committing.\n- Before you commit, run lint.\n"
@@ -188,7 +188,7 @@ def test_what_feedback_disabled_is_in_the_review(app):
 
 
 def test_the_monthly_review_tells_the_month(app):
-    app.commit({"src/auth.py": None})
+    app.commit({"src/auth.py": None}, at=time.time())
     app.write({LOG: entry(1, "Be brief", date=ago(100))})
     cli("check", cwd=app.path)
     app.write({"CLAUDE.md": "- Greet people by name.\n"})

@@ -10,7 +10,7 @@ from stilltrue import config, ledger
 from stilltrue.review import jobs
 from stilltrue.service import timers
 from stilltrue.service.schedule import Schedule
-from tests.support import ask, configure, entry, inbox, wait_for
+from tests.support import ask, configure, entry, wait_for
 
 LOG = ".workbuddy/self-improve/LEARNINGS.md"
 
@@ -92,15 +92,16 @@ def test_status_names_an_overdue_job_and_a_bad_line():
     configure('[schedule]\nweekly = "0 9 * * someday"\n')
     problems = "\n".join(ask("status")["problems"])
     assert "the daily review is overdue" in problems
-    assert "`someday` is not a weekday" in problems
+    assert "(bad day-of-week)" in problems
 
 
-def test_the_daemon_makes_up_a_missed_review(app, start):
+def test_the_daemon_makes_up_a_missed_review(app, start, home):
     app.commit({"src/auth.py": None})
     runs([time.time() - 86400 - 60])
     start()
     wait_for(lambda: ask("status")["jobs"][0]["last_run"])
-    assert "review" in [notice["kind"] for notice in inbox()]
+    [report] = (home / ".local/share/stilltrue/reports").glob("*-daily.md")
+    assert "src/auth.py was removed" in report.read_text()
 
 
 def test_a_quarter_on_the_real_scheduler(app):

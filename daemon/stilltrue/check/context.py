@@ -29,7 +29,7 @@ class CheckContext:
         named = locations.names_in_settings(root) if root != USER_LEVEL else {}
         self.team = self.team._replace(skip=(*self.team.skip, *settings.check_skip), named=named)
         self.files = ledger.checks.files(workspace)
-        self.cache = CheckCache(ledger, workspace, self.layout.shallow() if self.layout else "")
+        self.cache = CheckCache(ledger, workspace, self.layout.extent() if self.layout else "")
         self.invalidation = Invalidation(root, self.cache, self.files, self.team)
         self._delta: CommitDelta | None = None
         # `check.staged` sets these two, and `head`, to have a commit judged in place of the work tree.

@@ -98,7 +98,12 @@ class Evaluation:
         self._entries = content.tree(context.root, context.head) if context.head else {}
         selection = self._selector.everything(self._entries)
         cache.note(
-            problems=[*scan.problems, *kinds.complaints(context.team.skip), *setup.complaints(context.team.agents)]
+            problems=[
+                *scan.problems,
+                *_of_a_partial_clone(context, bool(selection.files)),
+                *kinds.complaints(context.team.skip),
+                *setup.complaints(context.team.agents),
+            ]
         )
         cache.tables.clear("paths", "stats", "watched", *TOPICS)
         if not context.invalidation.are_answers_current or not selection.files:
@@ -175,6 +180,18 @@ class Evaluation:
                 judged.dependencies[case.memory].add(("checkout", ""))
         self._cache.set_dependencies(judged.dependencies)
         return sources, judged.verdicts
+
+
+def _of_a_partial_clone(context: CheckContext, has_memory: bool) -> list[Problem]:
+    from stilltrue.git import partial as clones
+
+    lacking = clones.lacks(context.root, context.head) if context.head and has_memory else ""
+    consequences = {
+        "folders": "earlier commits' folders, so what went before it was cloned is a warning at most",
+        "content": "earlier versions of files, so names, commands and values that went before it was cloned can go "
+        "unseen, and a move with edits looks like a removal",
+    }
+    return [Problem("", f"this partial clone lacks {consequences[lacking]}", clones.REMEDY)] if lacking else []
 
 
 def _watched(parsed: ParsedMemory, verdicts: list[Verdict]) -> list[tuple[str, str]]:

@@ -59,8 +59,8 @@ def _seed(ledger: Ledger, workspace: Workspace) -> bool:
     siblings = ledger.workspaces.siblings(workspace)
     if not siblings or (repository := layout.of(workspace.path)) is None:
         return False
-    head, shallow = repository.head(), repository.shallow()
-    caches = [(row, cache) for row in siblings if row.head and (cache := CheckCache(ledger, row, shallow)).is_usable]
+    head, extent = repository.head(), repository.extent()
+    caches = [(row, cache) for row in siblings if row.head and (cache := CheckCache(ledger, row, extent)).is_usable]
     if not head or not caches:
         return False
     source, _ = min(caches, key=lambda pair: (not pair[1].is_valid, pair[0].is_linked, pair[0].head != head))

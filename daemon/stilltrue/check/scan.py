@@ -135,6 +135,9 @@ class Scan:
                     self.listing.append(folder + name)
                     if entry.is_symlink():
                         self._links.append(folder + name)
+        if queue:
+            reason = f"the work tree has over {MAX_ENTRIES:,} entries, so untracked notes this deep were not looked for"
+            self.problems.append(Problem(queue[0], reason))
 
     def _behind_links(self) -> list[str]:
         """Returns the files behind an agent's folder that is a link, as a shared one often is."""

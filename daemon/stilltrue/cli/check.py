@@ -57,7 +57,8 @@ def check_command(
     with ledgers.opened(optional=True, persistent=not no_ledger) as ledger:
         scopes = [checking.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
         scopes += checking.everywhere(ledger, settings) if everywhere else []
-        workspaces, failures = checking.check_each(ledger, scopes, settings)
+        with console.progress("Checking"):
+            workspaces, failures = checking.check_each(ledger, scopes, settings)
         findings: list[Finding] = []
         repositories = worktrees.folded(workspaces)
         for at, workspace in enumerate(workspaces):
@@ -81,7 +82,14 @@ def check_command(
     _print(style, workspaces, findings, problems, staged)
     failing = ("error", "warning") if strict else ("error",)
     is_failed = any(finding.severity in failing for finding in findings) or (strict and any(map(is_conflict, problems)))
-    sys.exit(2 if failures else int(is_failed))
+    refused = (
+        problem.is_refusal and scope.root == workspace.path and scope.holds(problem.where)
+        for workspace in workspaces
+        for problem in workspace.problems
+        for scope in scopes
+    )
+    # As a gate it answers for one commit, and a file that was refused before must not stop all of them.
+    sys.exit(2 if failures or ((strict or not staged) and any(refused)) else int(is_failed))
 
 
 def _next_commit(

@@ -1,14 +1,18 @@
 """What the commands print and ask. Text from a repository cannot steer the terminal."""
 
+import contextlib
 import json
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
 from stilltrue.errors import Failure
 from stilltrue.model import Problem
 from stilltrue.terminal import safe, safe_lines
+
+_PATIENCE_SECONDS = 2
 
 
 def say(text: str = "", **style: object) -> None:
@@ -66,3 +70,26 @@ def confirm(question: str, yes: bool) -> bool:
     if answer is None:
         raise Failure("there was no answer, so nothing was changed; pass --yes to go ahead without being asked")
     return answer == "y"
+
+
+@contextlib.contextmanager
+def progress(doing: str) -> Iterator[None]:
+    """On a terminal, counts the seconds of work that has passed two of them."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    done = threading.Event()
+
+    def tick() -> None:
+        seconds = 0
+        while not done.wait(1):
+            if (seconds := seconds + 1) >= _PATIENCE_SECONDS:
+                click.echo(f"\r{doing}… {seconds} s", nl=False, err=True)
+        click.echo("\r\x1b[K" * (seconds >= _PATIENCE_SECONDS), nl=False, err=True)
+
+    (ticker := threading.Thread(target=tick, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()

@@ -1,8 +1,12 @@
 """Changes users' files: backup first, atomically, never over someone else's edit, and all of a change or none."""
 
 import contextlib
+import errno
 import fcntl
 import os
+import signal
+import sys
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 
@@ -106,6 +110,34 @@ def require_writable(change: FileChange) -> None:
             raise Failure(f"{change.path} is read-only")
         if about.st_nlink > 1:
             raise Failure(f"{change.path} has hard links, which replacing it would break")
+        if _is_open_for_writing(change.path):
+            raise Failure(
+                f"{change.path} is open for writing in another program, whose text would be lost; close it first"
+            )
+
+
+def _is_open_for_writing(path: str) -> bool:
+    """Linux grants a read lease only on a file that nobody has open for writing. Elsewhere this cannot be told."""
+    if sys.platform != "linux":
+        return False
+    with open(path, "rb") as stream:
+        # Whoever opens the file during the lease has a signal sent here, and the usual one would end this process.
+        fcntl.fcntl(stream, fcntl.F_SETSIG, signal.SIGURG)
+        try:
+            fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:  # another user's file has no leases, and on a network a refusal proves nothing
+            return error.errno == errno.EAGAIN and _has_leases(os.path.dirname(path))
+    return False
+
+
+def _has_leases(folder: str) -> bool:
+    """Returns True if a file that nobody writes gets a lease there."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as stream:
+            fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+    except OSError:
+        return False
+    return True
 
 
 def _escapes(root: str, name: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from stilltrue import places
-from stilltrue.errors import GitFailure
+from stilltrue.git import partial
 from stilltrue.git.process import run
 
 
@@ -26,11 +26,8 @@ def blobs(root: str, names: Iterable[str], limit: int = 8 * 1024 * 1024) -> dict
     names = [name for name in dict.fromkeys(names) if name.strip("0") and "\n" not in name]
     if not names:
         return {}
-    try:
-        wanted = at_hand(root, names, limit)
-        output = _cat(root, "--batch", wanted)
-    except GitFailure:  # a partial clone ends the batch at the first object that it may not fetch
-        return {}
+    wanted = at_hand(root, names, limit)
+    output = _cat(root, "--batch", wanted)
     found, at = {}, 0
     for name in wanted:
         start = output.index(b"\n", at) + 1
@@ -82,7 +79,10 @@ def setting(root: str, key: str) -> str | None:
 
 
 def _cat(root: str, mode: str, names: Sequence[str]) -> bytes:
-    return run(root, "cat-file", mode, "--buffer", stdin=os.fsencode("".join(f"{name}\n" for name in names)))
+    with partial.without_remote(root) as options:
+        return run(
+            root, *options, "cat-file", mode, "--buffer", stdin=os.fsencode("".join(f"{name}\n" for name in names))
+        )
 
 
 def _blob_size(row: bytes) -> int:

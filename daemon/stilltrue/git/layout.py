@@ -58,6 +58,19 @@ class Layout(NamedTuple):
         """Returns the commits at which history is cut, or nothing."""
         return textfile.read_or_empty(os.path.join(self.common_dir, "shallow"))
 
+    def promised(self) -> str:
+        """Returns the name of the largest pack that a partial clone got from its remote, or nothing for any other."""
+        folder = f"{self.common_dir}/objects/pack"
+        try:
+            names = [name.removesuffix(".promisor") for name in os.listdir(folder) if name.endswith(".promisor")]
+            return max(names, key=lambda name: os.path.getsize(f"{folder}/{name}.pack"), default="")
+        except FileNotFoundError:  # nothing is packed, or git is repacking
+            return ""
+
+    def extent(self) -> str:
+        """Returns what changes when a shallow or partial clone is given the rest of its history."""
+        return self.shallow() + self.promised()
+
     def operation(self) -> str | None:
         return next((what for name, what in IN_PROGRESS.items() if os.path.exists(f"{self.git_dir}/{name}")), None)
 

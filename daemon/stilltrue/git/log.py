@@ -9,11 +9,13 @@ from operator import or_
 from typing import NamedTuple
 
 from stilltrue.errors import GitFailure
+from stilltrue.git import partial
 from stilltrue.git.process import run
 from stilltrue.model import Commit
 
 _FORMAT = ("--format=%x01%H %ct %s", "--encoding=UTF-8", "--no-notes", "-z")
 _RAW = ("--raw", "--no-abbrev", "--root", "--no-textconv", "--no-ext-diff", "--no-relative", "--ignore-submodules=none")
+_WALKING = ("--no-walk", "--date-order", "--max-count", "--merges", "--no-merges")  # options that choose commits
 
 
 class Change(NamedTuple):
@@ -55,15 +57,16 @@ def changes(root: str, *revisions: str) -> list[Change]:
 def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
     """Returns, for each commit, where each file that it renamed and edited went."""
     found: dict[str, dict[str, str]] = {commit: {} for commit in commits}
-    try:
-        options = ("--no-walk", "--diff-merges=separate", "-M30%", "-l3000", "--diff-filter=R")
-        for change in _log(root, commits, (), *options) if commits else ():
-            if change.similarity >= 50 or _named_alike(change.old_path, change.path):
-                found[change.commit.id].setdefault(change.old_path, change.path)
-    except GitFailure:  # a blob is missing, as in a partial clone: say less about that commit alone
-        if len(commits) > 1:
-            ordered = sorted(commits)
-            return renames(root, ordered[0::2]) | renames(root, ordered[1::2])
+    options = ("--no-walk", "--diff-merges=separate", "--no-renames", "--diff-filter=AD")
+    if commits and partial.is_partial(root):  # contents can be compared only where all of them are there
+        blobs = [
+            (c.commit.id, c.old_blob if c.status == "D" else c.new_blob) for c in _log(root, commits, (), *options)
+        ]
+        there = partial.present(root, [blob for _, blob in blobs])
+        commits = {commit for commit, _ in blobs} - {commit for commit, blob in blobs if blob not in there}
+    for change in _log(root, commits, (), *options[:2], "-M30%", "-l3000", "--diff-filter=R") if commits else ():
+        if change.similarity >= 50 or _named_alike(change.old_path, change.path):
+            found[change.commit.id].setdefault(change.old_path, change.path)
     return found
 
 
@@ -116,6 +119,8 @@ def between(root: str, old: str, new: str) -> list[Change]:
 
 def along(root: str, commits: Sequence[str]) -> list[Change]:
     """Returns how each of these commits differs from the one before it in the list, in that order."""
+    if partial.is_partial(root) and len(partial.with_folders(root, commits)) < len(set(commits)):
+        return []
     pairs = "".join(f"{new} {old}\n" for old, new in pairwise(commits)).encode()
     output = run(root, "diff-tree", "--stdin", *_FORMAT, "-r", *_RAW, "--no-renames", stdin=pairs)
     return list(_parse(output, Commit("", 0, "")))
@@ -186,8 +191,20 @@ def first_commit(root: str, head: str) -> str:
 def _log(root: str, revisions: Iterable[str], paths: Iterable[str], *options: str) -> list[Change]:
     # Standard input has no length limit, but is read by lines: a newline in a name is matched by a wildcard.
     specs = [f":(glob){path}".replace("\n", "?") if "\n" in path else f":(literal){path}" for path in paths]
-    asked = os.fsencode("".join(f"{line}\n" for line in (*revisions, "--", *specs)))
-    return list(_parse(run(root, "log", *_FORMAT, *_RAW, *options, "--stdin", stdin=asked), Commit("", 0, "")))
+    revisions = list(revisions)
+
+    def ask(commits: Sequence[str], *own: str) -> list[Change]:
+        asked = os.fsencode("".join(f"{line}\n" for line in (*commits, "--", *specs)))
+        return list(_parse(run(root, "log", *_FORMAT, *_RAW, *own, "--stdin", stdin=asked), Commit("", 0, "")))
+
+    try:
+        return ask(revisions, *options)
+    except GitFailure:
+        if not partial.is_partial(root):
+            raise
+    walking = [option for option in options if option.startswith(_WALKING)]
+    commits = partial.comparable(root, revisions, *walking)
+    return ask(commits, *(one for one in options if one not in walking), "--no-walk=unsorted") if commits else []
 
 
 def _commit(row: str) -> Commit:

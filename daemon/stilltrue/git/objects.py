@@ -1,5 +1,6 @@
 """Reads objects one at a time through a git process that stays open, which is far cheaper than one process each."""
 
+import contextlib
 import os
 import re
 import selectors
@@ -7,7 +8,7 @@ import subprocess
 from functools import lru_cache
 from typing import NamedTuple
 
-from stilltrue.git import process
+from stilltrue.git import partial, process
 
 MAX_BYTES = 8 * 1024 * 1024
 
@@ -77,18 +78,19 @@ class ObjectReader:
 
 
 class _CatFile:
-    """One `git cat-file`. It is started when needed, and again after a partial clone's missing object has ended it."""
+    """One `git cat-file`. It is started when needed, and again if an object has ended it."""
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._process: subprocess.Popen[bytes] | None = None
-        self._buffer = bytearray()
+        self._buffer, self._lent = bytearray(), contextlib.ExitStack()
 
     def ask(self, name: str) -> ObjectInfo | None:
         if not name.strip("0") or any(char in name for char in "\n\r\0"):
             return None
         if self._process is None:
-            self._process = process.start(self._root, "cat-file", "--batch", stderr=subprocess.DEVNULL)
+            options = self._lent.enter_context(partial.without_remote(self._root))
+            self._process = process.start(self._root, *options, "cat-file", "--batch", stderr=subprocess.DEVNULL)
         try:
             assert self._process.stdin
             self._process.stdin.write(os.fsencode(name) + b"\n")
@@ -113,6 +115,7 @@ class _CatFile:
         if self._process:
             process.finish(self._process)
         self._process, self._buffer = None, bytearray()
+        self._lent.close()
 
     def _fill(self) -> bool:
         """Reads more output. Returns False if git has ended."""

@@ -43,7 +43,7 @@ def is_in_doubt(ledger: Ledger, row: Workspace, memories: Sequence[Memory]) -> b
         return True
     if any(memory.state in ("stale", "suspect") for memory in memories):  # any new file may have healed it
         return True
-    cache = CheckCache(ledger, row, repository.shallow() if repository else "")
+    cache = CheckCache(ledger, row, repository.extent() if repository else "")
     try:
         facts = {fact for memory in memories for fact in cache.disk_facts.get(memory.id) or ()}
     except ConcurrentChange:

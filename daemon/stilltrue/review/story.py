@@ -17,7 +17,7 @@ NOTE_DAYS = 7
 
 
 def about(memory: Memory, text: str = "") -> Item:
-    return Item(place_of([memory]), text or gist(memory.text, 140))
+    return Item(place_of([memory]), text or gist(delivery.lesson_of(memory) or memory.text, 140))
 
 
 def changes(ledger: Ledger, workspaces: Sequence[Workspace], since: float, now: float) -> Iterator[Section]:

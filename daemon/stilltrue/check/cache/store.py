@@ -23,7 +23,7 @@ class Summary(NamedTuple):
     """The part of the cache that every check reads."""
 
     rules: str
-    shallow: str  # the commits at which history was cut
+    shallow: str  # as `Layout.extent`
     team: str = ""  # a digest of the team's settings
     located: str = ""  # of the memory files that a scan finds
     listing: str = ""  # of the files on disk, while the index of paths is known to agree with them

@@ -32,6 +32,8 @@ class History:
         """The words for the lack of any commit that had something."""
         if self._repository.is_shallow:
             return "this clone's history is cut short"
+        if self._repository.is_partial:
+            return "this partial clone cannot tell whether it ever was"
         return "this branch's history never had it" if self._repository.head else "there is no commit that had it"
 
     def had(self, path: str) -> bool:

@@ -31,8 +31,19 @@ class Past:
         """Returns True if the reference was written while what this commit took away was still there."""
         if commit is None or not self._can_search() or (source := case.source()) is None:
             return True
+        if self.may_predate(case, commit):
+            return True
         # An edit elsewhere in the memory must not hide a reference that is older.
         return not self.is_before(commit, source) or any(not self.is_before(commit, own) for own in case.written()[:1])
+
+    def may_predate(self, case: Case, commit: Commit | None) -> bool:
+        """Returns True if the memory file was there before the commit, but a partial clone lacks what it said.
+
+        That is enough for a path with folders, which nobody writes by accident.
+        """
+        if not (commit and self._repository.is_partial and "/" in case.reference.target.strip("/")):
+            return False
+        return self.had(f"{commit.id}^", case.file.name) and self.read(f"{commit.id}^", case.file.name) is None
 
     def is_before(self, earlier: Commit, later: Commit) -> bool:
         """Returns True if `earlier` is an ancestor of `later`. Their dates say nothing, since anyone can set them."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 
-from stilltrue.errors import GitFailure
 from stilltrue.git import content, log, search
 from stilltrue.model import Commit
 from stilltrue.references.repository.file_roles import ROLES, is_searched, role_of
@@ -47,8 +46,5 @@ def _with_words(root: str, changes: Iterable[log.Change], words: Collection[str]
     numbers: dict[str, list[int]] = {}
     for number, change in enumerate(replaced):
         numbers.setdefault(change.old_blob, []).append(number)
-    try:
-        hits = search.in_blobs(root, content.at_hand(root, list(numbers), _MAX_BLOB_BYTES), words)
-    except GitFailure:  # a partial clone lacks an object: with no commit to name, there is no error
-        return {}
+    hits = search.in_blobs(root, content.at_hand(root, list(numbers), _MAX_BLOB_BYTES), words)
     return {word: [replaced[n] for n in sorted(n for blob in own for n in numbers[blob])] for word, own in hits.items()}

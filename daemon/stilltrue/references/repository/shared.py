@@ -95,6 +95,10 @@ class Repository:
         return bool(self.layout and self.layout.shallow())
 
     @cached_property
+    def is_partial(self) -> bool:
+        return bool(self.layout and self.layout.promised())
+
+    @cached_property
     def staged_moves(self) -> dict[str, str]:
         changes = log.staged(self.root, self.head) if self.head else []
         return {change.old_path: change.path for change in changes if change.status == "R"}

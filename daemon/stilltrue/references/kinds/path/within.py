@@ -125,7 +125,8 @@ def _means_the_other(
     if not view.past.predates(case, outcome.commit):
         return True
     dates = view.past.dates(case) if view.files.is_tracked(case.file.name) else []
-    if dates and not any(view.past.had(date.id, outcome.path) for date in dates):
+    is_dated = dates and not view.past.may_predate(case, outcome.commit)
+    if is_dated and not any(view.past.had(date.id, outcome.path) for date in dates):
         return True  # it was on another line of history
     if reference.form == "tree" or reference.kind == "command" or "exact" in reference.details:
         return False
