@@ -85,3 +85,10 @@ def test_long_work_shows_progress_on_a_terminal():
     os.close(ours)
     os.close(theirs)
     assert shown.decode().startswith("\rChecking… 2 s")
+
+
+def test_one_lost_object_costs_only_its_commits_renames(app):
+    blob = app.git("rev-parse", "HEAD:src/auth.py").strip()
+    app.commit({"src/auth.py": None, "src/other.py": ...})
+    (app.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert errors(ask("check", app.path)) == ["src/auth.py"]

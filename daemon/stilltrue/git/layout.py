@@ -69,7 +69,9 @@ class Layout(NamedTuple):
 
     def extent(self) -> str:
         """Returns what changes when a shallow or partial clone is given the rest of its history."""
-        return self.shallow() + self.promised()
+        pack = self.promised()
+        is_filtered = pack and "partialclonefilter" in textfile.read_or_empty(f"{self.common_dir}/config").lower()
+        return self.shallow() + pack + " filtered" * bool(is_filtered)
 
     def operation(self) -> str | None:
         return next((what for name, what in IN_PROGRESS.items() if os.path.exists(f"{self.git_dir}/{name}")), None)

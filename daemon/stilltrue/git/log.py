@@ -1,5 +1,6 @@
 """Questions about commits and what they changed. Each is one process, however many paths it is about."""
 
+import contextlib
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -57,17 +58,25 @@ def changes(root: str, *revisions: str) -> list[Change]:
 def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
     """Returns, for each commit, where each file that it renamed and edited went."""
     found: dict[str, dict[str, str]] = {commit: {} for commit in commits}
-    options = ("--no-walk", "--diff-merges=separate", "--no-renames", "--diff-filter=AD")
-    if commits and partial.is_partial(root):  # contents can be compared only where all of them are there
-        blobs = [
-            (c.commit.id, c.old_blob if c.status == "D" else c.new_blob) for c in _log(root, commits, (), *options)
-        ]
-        there = partial.present(root, [blob for _, blob in blobs])
-        commits = {commit for commit, _ in blobs} - {commit for commit, blob in blobs if blob not in there}
-    for change in _log(root, commits, (), *options[:2], "-M30%", "-l3000", "--diff-filter=R") if commits else ():
+    options = ("--no-walk", "--diff-merges=separate", "-M30%", "-l3000", "--diff-filter=R")
+    pairs = None
+    if commits and not partial.is_partial(root):
+        with contextlib.suppress(GitFailure):  # an object is missing all the same
+            pairs = _log(root, commits, (), *options)
+    if pairs is None:
+        pairs = _log(root, whole, (), *options) if commits and (whole := _with_content(root, commits)) else []
+    for change in pairs:
         if change.similarity >= 50 or _named_alike(change.old_path, change.path):
             found[change.commit.id].setdefault(change.old_path, change.path)
     return found
+
+
+def _with_content(root: str, commits: Collection[str]) -> set[str]:
+    """Returns those of the commits whose added and deleted files are all there to be compared."""
+    changes = _log(root, commits, (), "--no-walk", "--diff-merges=separate", "--no-renames", "--diff-filter=AD")
+    blobs = [(c.commit.id, c.old_blob if c.status == "D" else c.new_blob) for c in changes if c.mode != "160000"]
+    there = partial.present(root, [blob for _, blob in blobs])
+    return {commit for commit, _ in blobs} - {commit for commit, blob in blobs if blob not in there}
 
 
 def _named_alike(old: str, new: str) -> bool:

@@ -66,7 +66,7 @@ def of_findings(
         )
         keys = [key_of(kind, load.workspace, finding.id) for finding in own]
         why = "; ".join(filter(None, reasons))
-        yield Decision(kind, keys, gist(title, 240), fix_command(own[0]), harm, place_of(own), why, own)
+        yield Decision(kind, keys, gist(title, 400), fix_command(own[0]), harm, place_of(own), why, own)
 
 
 def of_problems(problems: Sequence[Problem]) -> Iterator[Decision]:

@@ -67,6 +67,8 @@ def was_passing(view: RepositoryView, case: Case, verdict: Verdict) -> bool:
     """Returns True if a saved command names a file that git had only later, and so one made at run time."""
     if case.file.role != "procedure" or verdict.status != "removed" or not verdict.broken_by:
         return False
+    if view.past.may_predate(case, verdict.broken_by):
+        return False
     return not any(view.past.had(commit.id, verdict.path) for commit in view.past.dates(case))
 
 
