@@ -2,21 +2,14 @@
 
 import argparse
 import compileall
-from collections.abc import Iterator
 from pathlib import Path
 
 import stilltrue
-from benchmarks import clones, commits, definitions, quality, recall, speed, worktrees, world
-
-
-def language(home: Path) -> Iterator[str]:
-    """the model-labelled sets"""
-    yield f"recall: {quality.recall_score(home / 'labelled')}"
-    yield f"capture: {quality.capture_score()}"
+from benchmarks import clones, commits, definitions, recall, speed, worktrees, world
 
 
 def main() -> None:
-    made_up = (language, speed.usual, speed.tenfold, speed.hook, speed.workspaces, speed.review, speed.endurance)
+    made_up = (speed.usual, speed.tenfold, speed.hook, speed.workspaces, speed.review, speed.endurance)
     on_clones = (
         clones.peers,
         clones.learn,

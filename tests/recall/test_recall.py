@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks import quality
 from stilltrue.language import words
+from tests.recall import scores
 from tests.support import Repo, ask, cli, configure, entry, inbox, put
 
 FILE = ".stilltrue/workflows/shortcut.md"
@@ -93,9 +93,9 @@ def test_three_corrections_in_a_row_disable_a_memory_until_it_is_edited(editor):
 
 
 def test_the_labelled_sets_stay_within_their_targets(home):
-    recall = quality.recall_score(home / "labelled")
+    recall = scores.recall_score(home / "labelled")
     assert (recall.precision >= 0.95, recall.recall >= 0.90) == (True, True), recall.mistakes
-    assert quality.capture_score().precision >= 0.90
+    assert scores.capture_score().precision >= 0.90
 
 
 def test_the_memory_command(home, monkeypatch):
