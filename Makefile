@@ -40,7 +40,7 @@ wheel-check: .venv/tools ## Install the built wheel outside the checkout and run
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh .ci/wheel-check
 
 soak: .venv/tools ## Run the long fault, model and fuzz suites
-	STILLTRUE_SOAK=1 $(BIN)/pytest --numprocesses 2 --quiet tests/faults
+	STILLTRUE_SOAK=1 $(BIN)/pytest --numprocesses 2 --quiet tests/faults tests/ledger/test_formats.py
 
 bench: .venv/runtime ## Run every benchmark; REPOS=folder adds those on real clones
 	$(BIN)/python -m benchmarks $(if $(REPOS),--repos "$(REPOS)")

@@ -91,9 +91,9 @@ def tenfold(home: Path) -> Iterator[str]:
     yield from _size(home, 10)
 
 
-def _thousand(home: Path) -> list[Path]:
+def _thousand(home: Path, number: int = 1000) -> list[Path]:
     first = world.repository(home / "code/w0", files=30, commits=10, memories=10)
-    return [first, *(shutil.copytree(first, home / f"code/w{number}") for number in range(1, 1000))]
+    return [first, *(shutil.copytree(first, home / f"code/w{at}") for at in range(1, number))]
 
 
 def workspaces(home: Path) -> Iterator[str]:
@@ -118,6 +118,23 @@ def workspaces(home: Path) -> Iterator[str]:
             "commit to notice with no events at all: worst "
             f"{max(daemon.commit_to_notice(root, world.source(0)) for root in roots[1:4]):.1f} s"
         )
+
+
+def scale(home: Path) -> Iterator[str]:
+    """the first scan and a restart, in seconds of CPU with git's"""
+    for number in (1000, 5000):
+        for folder in ("code", ".local"):
+            shutil.rmtree(home / folder, ignore_errors=True)
+        roots = _thousand(home, number)
+        time.sleep(3)  # so that no file is as new as its check
+        for what in ("first scan", "restart"):
+            Path(places.state("daemon.json")).unlink(missing_ok=True)
+            with world.daemon() as daemon:
+                wait(daemon.is_idle, 900)
+                cost = f"{daemon.cpu_seconds_with_children():.1f} s, {daemon.fact('VmRSS') / 1024:.0f} MB"
+                time.sleep(3)
+                notice = daemon.commit_to_notice(roots[len(what)], world.source(0))
+                yield f"{number} workspaces, {what}: {cost}; then a notice in {notice:.2f} s"
 
 
 def hook(home: Path) -> Iterator[str]:

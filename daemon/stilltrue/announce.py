@@ -18,7 +18,7 @@ _LISTED = 3
 _QUIET_AFTER_COMMIT, _QUIET_IN_A_RUN = 0.15, 3.0
 
 
-def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
+def announce(ledger: Ledger, workspace: Workspace, now: float, publish: bool = True) -> list[str]:
     """Raises a notice for the errors that the last check found and nobody was told of. Returns their texts."""
     told, errors = ledger.notices.told(workspace), _errors(ledger, workspace)
     if not told and not errors:
@@ -52,7 +52,8 @@ def announce(ledger: Ledger, workspace: Workspace, now: float) -> list[str]:
             )
             ledger.notices.tell(workspace, notice, findings)
         ledger.workspaces.announced(workspace)
-    ledger.notices.publish_count()
+    if publish:
+        ledger.notices.publish_count()
     return texts
 
 

@@ -100,7 +100,7 @@ def test_a_binary_or_dangling_file_is_named_and_the_rest_goes_on(app):
     (app.path / "GEMINI.md").symlink_to("nowhere.md")
     app.commit({"AGENTS.md": b"\x89PNG\0\0\0\x01\x02", "src/auth.py": None})
     result = app.cli("check")
-    assert result.status == 1
+    assert (result.status, "src/auth.py was removed" in result.out) == (2, True)
     assert "AGENTS.md: it was skipped, because it is a binary file" in result.err
     assert "nowhere.md: it was skipped, because it cannot be read" in result.err
 

@@ -49,7 +49,7 @@ def users_files(home):
     }
 
 
-@pytest.mark.parametrize("seed", range(25 if SOAK else 2))
+@pytest.mark.parametrize("seed", range(225 if SOAK else 2))
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
 def test_a_writing_command_is_killed(home, command, seed):
     put(".claude/settings.json", "{}")

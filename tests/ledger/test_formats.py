@@ -3,10 +3,14 @@
 import contextlib
 import json
 import sqlite3
+import subprocess
+import sys
+
+import pytest
 
 from stilltrue import clock, textfile
 from stilltrue.ledger import migrations
-from tests.support import Repo, ask, cli, inbox, put
+from tests.support import SOAK, Repo, ask, cli, inbox, put
 
 RELEASED = ["7975813ed2e4f43fc6ceba5cafba89ae", "062d34f93fd0c83bd0b862503f989972", "b90cc98ca75b6e5cc818c75d5d024b09"]
 
@@ -25,6 +29,18 @@ INSERT INTO notices VALUES ('cccccccc', 'review', NULL, 1900, 'Daily review: one
 INSERT INTO jobs VALUES ('daily', 1900, 1900);
 INSERT INTO counters VALUES ('useful_recalls', 7);
 PRAGMA user_version = 1;
+"""
+# The command kills itself just before its Nth SQL statement.
+DYING = """
+import itertools, os, sqlite3, sys
+from stilltrue.__main__ import main
+last, numbers, connect = int(sys.argv.pop(1)), itertools.count(), sqlite3.connect
+def traced(*arguments, **options):
+    connection = connect(*arguments, **options)
+    connection.set_trace_callback(lambda _: next(numbers) == last and os.kill(os.getpid(), 9))
+    return connection
+sqlite3.connect = traced
+main()
 """
 
 
@@ -58,6 +74,19 @@ def test_a_ledger_of_format_3():
     assert repo.worktree("task").findings() == repo.findings() == []
     assert [memory["state"] for memory in repo.memories()] == ["unanchored", "disabled"]
     assert [row["repository"] for row in ask("workspaces", "list")["workspaces"]] == [str(repo.path)] * 2
+
+
+@pytest.mark.parametrize("step", range(0, 300, 3) if SOAK else (1, 30, 90))
+def test_a_migration_is_killed(step):
+    repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., "CLAUDE.md": "- See `src/auth.py`.\n- Be brief.\n"})
+    head = repo.commit({"src/auth.py": None})
+    with contextlib.closing(sqlite3.connect(put(".local/share/stilltrue/ledger.db", b""))) as connection:
+        connection.executescript(migrations.STEPS[0] + FORMAT_1.format(root=repo.path, head=head))
+    killed = subprocess.run([sys.executable, "-c", DYING, str(step), "check"], cwd=repo.path, timeout=60)
+    assert killed.returncode == -9 or step > 90
+    assert repo.findings() == []
+    assert [(memory["id"], memory["state"]) for memory in repo.memories()][1] == ("bbbbbbbbbb", "disabled")
+    assert [notice["id"] for notice in inbox()] == ["cccccccc"]
 
 
 def test_a_backup_of_format_1():

@@ -78,7 +78,7 @@ def test_hooks_ledger_dismissal_stamp_and_backup(installed):
             [(finding["id"], finding["broken_by"]) for finding in installed(repo, "check")["findings"]],
             installed(repo, "show", main[:5])["history"],
             installed(repo, "inbox")["notices"],
-            [hit["id"] for hit in installed(repo, "recall", "apply load_key to tokens")["recalled"]],
+            [hit["id"] for hit in installed(repo, "recall", "apply load_key")["recalled"]],
         )
 
     before = stored()

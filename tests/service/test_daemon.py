@@ -6,11 +6,12 @@ import stat
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from watchdog.events import DirModifiedEvent
 
-from stilltrue import places
+from stilltrue import ledger, places
 from stilltrue.service import events, interests, logs, retries
 from stilltrue.service.watcher import Watcher
 from tests.support import AUTH, PROGRAM, Repo, ask, cli, configure, inbox, log_text, put, spawn, wait_for
@@ -262,3 +263,25 @@ def test_a_change_to_a_folder_alone_tells_which_folders_came_and_went(home):
     (home / "old").rename(home / "new")
     source.on_any_event(DirModifiedEvent(str(home)))
     assert set(hints) == {(str(home), "old"), (str(home), "new")}
+
+
+def test_a_restart_checks_only_what_changed_meanwhile(start, home):
+    repos = [Repo(f"code/w{number}", {"CLAUDE.md": AUTH, "src/auth.py": ..., "src/b.py": ...}) for number in range(40)]
+    made = time.time()
+    wait_for(lambda: time.time() > made + 2)  # until no file is as new as its check
+    daemon = start()
+    daemon.settle()
+    daemon.stop()
+
+    def checked():
+        with ledger.opened() as opened:
+            return {row.path: row.checked_at for row in opened.workspaces.all()}
+
+    before = checked()
+    repos[20].commit({"src/auth.py": None})
+    repos[30].write({"CLAUDE.md": "- Greet people by name.\n"})
+    start().settle()
+    again = {path for path, at in checked().items() if at != before[path]}
+    assert {str(repos[20].path), str(repos[30].path)} <= again
+    assert len(again) < 20
+    assert [notice["workspace"] for notice in inbox()] == [str(repos[20].path)]

@@ -33,7 +33,8 @@ def worded(text: str) -> str:
     rule = _TAIL.sub("", without_lead(" ".join(text.split()))[0])
     first = rule.partition(" ")[0]
     is_word = first.isalpha() and first.islower() and first not in PROGRAMS
-    return (rule[0].upper() + rule[1:] if is_word else rule) if len(set(words.terms(rule))) > 1 or "`" in rule else ""
+    has_substance = "`" in rule or len(set(words.terms(rule))) > (0 if first.lower() in ("always", "never") else 1)
+    return (rule[0].upper() + rule[1:] if is_word else rule) if has_substance else ""
 
 
 def commands_in(rule: str) -> list[list[str]]:

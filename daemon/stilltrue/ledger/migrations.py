@@ -319,6 +319,8 @@ CREATE TABLE former_paths (
 _5 = """
 CREATE TABLE captures (id TEXT PRIMARY KEY, words TEXT NOT NULL);
 CREATE TABLE said (key TEXT PRIMARY KEY, review TEXT NOT NULL, at REAL NOT NULL, answer TEXT NOT NULL DEFAULT '');
+CREATE INDEX workspaces_by_identity ON workspaces (identity);
+CREATE INDEX workspaces_by_name ON workspaces (substr(path, length(rtrim(path, replace(path, '/', ''))) + 1));
 INSERT INTO counters SELECT 'captures to look over', 1 WHERE EXISTS (SELECT 1 FROM memories WHERE role = 'log');
 """
 

@@ -10,6 +10,7 @@ from stilltrue.model import USER_LEVEL, Problem, Workspace
 
 _SELECT = """SELECT id, path, found_by, identity, revision, head, checked_at, active_at, announced, announced_head,
     failure, problems, memories, refs, repository FROM workspaces"""
+_NAME = "substr(path, length(rtrim(path, replace(path, '/', ''))) + 1)"  # the last part; it has an index
 
 
 class Workspaces:
@@ -50,8 +51,10 @@ class Workspaces:
         self._db.rows("UPDATE workspaces SET repository = ? WHERE id = ?", repository, workspace.id)
         return workspace._replace(repository=repository)
 
-    def like(self, identity: str, head: str | None) -> list[Workspace]:
-        return list(map(_workspace, self._db.rows(f"{_SELECT} WHERE identity = ? OR head = ?", identity, head)))
+    def like(self, identity: str, name: str) -> list[Workspace]:
+        """Returns the workspaces that are the same folder on disk, or whose folder has this name."""
+        sql = f"{_SELECT} WHERE identity = ? OR {_NAME} = ?"
+        return list(map(_workspace, self._db.rows(sql, identity, name)))
 
     def add(self, path: str, found_by: str, identity: str, active_at: float, repository: str = "") -> Workspace:
         with self._db.transaction():

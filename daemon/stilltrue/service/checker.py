@@ -10,6 +10,7 @@ import structlog
 from stilltrue import config, places, textfile
 from stilltrue.announce import announce
 from stilltrue.check import run
+from stilltrue.check.cache.store import CheckCache
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Workspace
@@ -23,6 +24,8 @@ _INTRODUCED = 11  # so many workspaces get a line of their own at the start
 _LOCK_WAITS = 40  # of 50 ms each; after that an index.lock is taken to be left over
 _WORKTREE_WAITS = 400  # of 250 ms each
 _IN_USE_SECONDS = 3600
+_LONG_QUEUE = 10
+_COARSEST_TIMES = 2  # seconds, as some file systems keep them
 
 log = structlog.get_logger("stilltrue.daemon")
 
@@ -35,6 +38,7 @@ class Checker:
         self._checked: set[str] = set()
         self._linked: set[str] = set()
         self._moved_at: dict[str, float] = {}
+        self._counted_at = 0.0
         self._installing = threading.Lock()
 
     def in_use(self) -> list[str]:
@@ -73,14 +77,18 @@ class Checker:
                 self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.25, postponed=task.postponed + 1)
                 return True
         if root not in self._checked or (repository and repository.operation()):
-            self._follow(ledger, root, before, settings)
+            watched = self._follow(ledger, root, before, settings)[1]
+            is_start = not task.urgent and len(self._queue) >= _LONG_QUEUE
+            if is_start and before and repository and _is_untouched(ledger, before, repository, watched):
+                self._tell(ledger, before, now)
+                return True
         if repository and repository.operation():
             return False
         if repository and os.path.exists(f"{repository.git_dir}/index.lock") and task.postponed < _LOCK_WAITS:
             self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.05, postponed=task.postponed + 1)
             return True
         workspace = run.check(ledger, root, settings, now=now, after_commit=not task.thorough, found_by="root")
-        files = self._follow(ledger, root, workspace, settings)
+        files = self._follow(ledger, root, workspace, settings)[0]
         if repository and repository.operation():
             return False
         if workspace.announced and workspace.announced_head != workspace.head:
@@ -96,10 +104,13 @@ class Checker:
         is_awaited = repository.repository not in self._checked and self._queue.has(repository.repository)
         return (is_filling or is_awaited) and task.postponed < _WORKTREE_WAITS
 
-    def _follow(self, ledger: Ledger, root: str, workspace: Workspace | None, settings: config.Settings) -> list[str]:
+    def _follow(
+        self, ledger: Ledger, root: str, workspace: Workspace | None, settings: config.Settings
+    ) -> tuple[list[str], interests.Interests]:
+        """Returns the memory files, and all that is now watched."""
         files = [file.path for file in ledger.checks.files(workspace)] if workspace else []
-        self._watcher.follow(root, interests.of_workspace(root, files, settings))
-        return files
+        self._watcher.follow(root, watched := interests.of_workspace(root, files, settings))
+        return files, watched
 
     def _tell(self, ledger: Ledger, workspace: Workspace, now: float) -> None:
         name = places.short(workspace.path) or "User level"
@@ -111,13 +122,27 @@ class Checker:
                 )
             for problem in () if workspace.is_linked else workspace.problems:
                 self._say(f"{name}: {problem}")
-        for text in announce(ledger, workspace, now):
+        for text in announce(ledger, workspace, now, publish=False):
             log.info("notice", workspace=workspace.path, text=text)
             self._say(text)
+        # Counting takes a look at every notice, so a long scan does it only now and then.
+        if len(self._queue) < _LONG_QUEUE or time.monotonic() > self._counted_at + 2:
+            self._counted_at = time.monotonic()
+            ledger.notices.publish_count()
         log.info("checked", workspace=workspace.path, head=workspace.head, memories=workspace.memories)
         if workspace.path and not workspace.announced and not workspace.is_linked:
             with self._installing:
                 self._on_new(workspace.path)
+
+
+def _is_untouched(ledger: Ledger, row: Workspace, repository: layout.Layout, watched: interests.Interests) -> bool:
+    """Returns True if a daemon that had been running since the last check would have had no hint."""
+    if row.failure or not row.checked_at or row.checked_at > time.time() or not row.announced or repository.operation():
+        return False
+    paths = (*watched.pulse, *watched.files, f"{row.path}/{config.TEAM_FILE}", places.settings_file())
+    if repository.head() != row.head or any(_changed_since(path, row.checked_at - _COARSEST_TIMES) for path in paths):
+        return False
+    return CheckCache(ledger, row, repository.extent()).is_valid
 
 
 def _changed_since(path: str, moment: float) -> bool:

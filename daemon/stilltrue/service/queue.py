@@ -11,6 +11,7 @@ class Task(NamedTuple):
     thorough: bool  # look at the whole work tree, not only at new commits
     due: float
     postponed: int = 0
+    urgent: bool = False
 
 
 class Queue:
@@ -35,7 +36,7 @@ class Queue:
     ) -> None:
         with self._ready:
             urgent = urgent or root in self._urgent
-            task = Task(root, thorough, time.monotonic() + delay, postponed)
+            task = Task(root, thorough, time.monotonic() + delay, postponed, urgent)
             if old := self._urgent.get(root) or self._background.pop(root, None):
                 task = task._replace(thorough=thorough or old.thorough, due=min(task.due, old.due))
             (self._urgent if urgent else self._background)[root] = task

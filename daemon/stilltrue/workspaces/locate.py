@@ -61,7 +61,7 @@ def register(ledger: Ledger, root: str, found_by: str) -> Workspace:
     with contextlib.suppress(Failure):
         head = repository.head() if repository else None
     # A new worktree often gets the inode of one that was just removed, and nothing else of it.
-    for other in ledger.workspaces.like(identity, head) if shared == root else ():
+    for other in ledger.workspaces.like(identity, os.path.basename(root)) if shared == root else ():
         if not other.is_linked and not os.path.lexists(other.path) and _is_same(other, root, identity, head):
             _move(ledger, other, root, identity)
             break
@@ -86,7 +86,7 @@ def _is_same(other: Workspace, root: str, identity: str, head: str | None) -> bo
     if other.identity != identity:
         # Moved across file systems. An unmounted disk leaves no parent folder, or an empty one.
         parent = os.path.dirname(other.path)
-        return same_name and os.path.isdir(parent) and bool(os.listdir(parent))
+        return same_name and bool(head) and other.head == head and os.path.isdir(parent) and bool(os.listdir(parent))
     if other.head is None or head is None:
         return other.head == head
     from stilltrue.git import log
