@@ -15,7 +15,7 @@ class Cause(NamedTuple):
 
     @property
     def is_one_thing(self) -> bool:
-        return len({finding.message for finding in self.findings}) == 1
+        return all(finding.message == self.findings[0].message for finding in self.findings)
 
 
 def of(findings: Iterable[Finding]) -> list[Cause]:

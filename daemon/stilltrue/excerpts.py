@@ -46,10 +46,10 @@ def render(cause: Cause, here: str | None, colour: bool = False, most: int | Non
     if finding.suggestions:
         lines.append(f"{margin} = {_question(finding)}")
     lines.append(f"{margin} = {', '.join([*_provenance(finding), f'id {finding.id}'])}")
+    is_mixed = not cause.is_one_thing
     for other in others[:most]:
-        what = [other.message] * (other.message != cause.title) + [_question(other)] * (
-            not cause.is_one_thing and bool(other.suggestions)
-        )
+        what = [other.message] * (other.message != cause.title)
+        what += [_question(other)] if is_mixed and other.suggestions else []
         lines.append(safe(f"{margin}--> {location(other, here)}: {'; '.join(what) or other.text} (id {other.id})"))
     if most is not None and others[most:]:
         lines.append(f"{margin}--> and {count(len(others) - most, 'more place')}")

@@ -139,9 +139,9 @@ def _parts(view: RepositoryView, old: str, new: str, commit: Commit | None) -> l
 
 def _by_names(view: RepositoryView, case: Case, paths: Sequence[str]) -> list[str]:
     """Puts first the files that have the identifiers which the reference's line names."""
-    spans = re.findall(r"`([^`]+)`", case.line)
+    spans = re.findall(r"`([^`]+)`", case.line) if len(paths) > 1 else []
     wanted = {name for span in spans if not names.as_path(span) and (name := names.as_symbol(span))}
-    if not wanted or len(paths) < 2:
+    if not wanted:
         return list(paths)
     texts = {path: "" if view.files.is_folder(path) else view.files.text(path) or "" for path in paths}
     return sorted(paths, key=lambda path: -sum(search.has_word(texts[path], name) for name in wanted))

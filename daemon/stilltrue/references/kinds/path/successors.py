@@ -17,6 +17,7 @@ from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.source import near_names
 
 _MOST = 6
+_SWEEPING = 5000  # files. Each dead path would be compared with all that such a commit changed.
 _PATH_IN_LINE = re.compile(r"[\w@.-]+(?:(?:/|::)[\w@.-]+)*")
 # A file keeps its purpose, and the program that runs it, when its extension changes within one of these.
 _FAMILIES = tuple(
@@ -54,6 +55,8 @@ def of(view: RepositoryView, path: str, commit: Commit | None) -> list[str]:
 
 def of_file(view: RepositoryView, path: str, commit: Commit) -> list[Successor]:
     """Returns the files that got the old one's lines, its importers or a name like its own, under today's names."""
+    if len(view.past.changes_in(commit)) > _SWEEPING:
+        return []
     rows = view.past.remember(commit, f"successors of {path}", lambda: _in_commit(view, path, commit))
     now = gather(lambda row: _current(view, row[0]), rows)
     return [Successor(name, share) for name, (_, share) in zip(now, rows, strict=True) if name]
@@ -61,12 +64,17 @@ def of_file(view: RepositoryView, path: str, commit: Commit) -> list[Successor]:
 
 def converted(view: RepositoryView, path: str, commit: Commit) -> str | None:
     """Returns the one file that the commit added in the same place, with another extension of the same sort."""
-    added = [
-        change.path
-        for change in view.past.changes_in(commit)
-        if change.status == "A" and stem(change.path) == stem(path) and is_same_sort(path, change.path)
-    ]
+    added = [other for other in _added_by_stem(view, commit).get(stem(path), ()) if is_same_sort(path, other)]
     return _current(view, added[0]) if len(added) == 1 else None
+
+
+@shared
+def _added_by_stem(view: RepositoryView, commit: Commit) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for change in view.past.changes_in(commit):
+        if change.status == "A":
+            found.setdefault(stem(change.path), []).append(change.path)
+    return found
 
 
 def _namesakes(view: RepositoryView, path: str, is_dead: bool) -> Iterator[str]:
@@ -154,9 +162,8 @@ def _imported_instead(view: RepositoryView, path: str, commit: Commit) -> list[s
 
 def _of_folder(view: RepositoryView, folder: str, commit: Commit) -> list[str]:
     """Returns where most of a folder's last files went, then the related folders that the commit made beside it."""
-    rows = view.history.removals_under(folder) if not view.past.read(f"{commit.id}^", folder) else []
-    last = [row.path for row in rows if row.commit == commit][:60]
-    if not last:
+    last = [row.path for row in view.history.removals_under(folder) if row.commit == commit][:60]
+    if not last or view.past.read(f"{commit.id}^", folder):
         return []
     moved = [one.successor for one in gather(view.history.outcome, last) if one and one.successor]
     if not moved:
