@@ -20,7 +20,8 @@ class Watcher:
         """`hint` gets the key, and whether anything but git's own files changed."""
         self._hint = hint
         self._interests: dict[str, Interests] = {}
-        self._by_folder: dict[str, dict[str, list[Interest]]] = {}
+        # Thousands of keys wait for the same name in the home folder, so each interest is tested once for all.
+        self._by_folder: dict[str, dict[Interest, set[str]]] = {}
         self._pulses: dict[str, int] = {}
         self._edits: dict[str, int] = {}
         self._unwatched: set[str] = set()
@@ -43,12 +44,10 @@ class Watcher:
             self._pulses[key], self._edits[key] = _signature(interests.pulse), _signature(interests.files)
             with contextlib.suppress(OSError, IndexError):
                 self._devices[key] = os.stat(interests.folders[0].folder).st_dev
-            wanted: dict[str, list[Interest]] = {}
             for interest in interests.folders:
-                wanted.setdefault(interest.folder, []).append(interest)
-            self._release(key, {interest.folder for interest in old.folders} - wanted.keys())
-            for folder, own in wanted.items():
-                self._by_folder.setdefault(folder, {})[key] = own
+                self._by_folder.setdefault(interest.folder, {}).setdefault(interest, set()).add(key)
+            self._release(key, set(old.folders).difference(interests.folders))
+            wanted = dict.fromkeys(interest.folder for interest in interests.folders)
             if [folder for folder in wanted if not self._watch(folder)]:
                 self._unwatched.add(key)
             else:
@@ -56,7 +55,7 @@ class Watcher:
 
     def forget(self, key: str) -> None:
         with self._lock:
-            self._release(key, {interest.folder for interest in self._interests.pop(key, Interests(())).folders})
+            self._release(key, set(self._interests.pop(key, Interests(())).folders))
             self._unwatched.discard(key)
             self._pulses.pop(key, None)
             self._edits.pop(key, None)
@@ -101,21 +100,28 @@ class Watcher:
             return False
         return self._source.is_watching(folder)
 
-    def _release(self, key: str, folders: set[str]) -> None:
-        for folder in folders:
-            self._by_folder[folder].pop(key, None)
-            if not self._by_folder[folder]:
-                del self._by_folder[folder]
+    def _release(self, key: str, interests: set[Interest]) -> None:
+        for interest in interests:
+            own = self._by_folder[interest.folder]
+            own[interest].discard(key)
+            if not own[interest]:
+                del own[interest]
+            if not own:
+                del self._by_folder[interest.folder]
                 if self._source:
-                    self._source.unwatch(folder)
+                    self._source.unwatch(interest.folder)
 
     def _on_event(self, folder: str, name: str) -> None:
         # Without the lock: an observer holds its own while it calls this, and `follow` needs both.
-        for key, interests in list(self._by_folder.get(folder, {}).items()):
-            if wanted := [interest for interest in interests if interest.wants(name)]:
-                self._hint(key, not all(interest.is_git for interest in wanted))
-                with contextlib.suppress(OSError):
-                    self._speaking.add(os.stat(folder).st_dev)
+        thorough: dict[str, bool] = {}
+        for interest, keys in list(self._by_folder.get(folder, {}).items()):
+            for key in list(keys) if interest.wants(name) else ():
+                thorough[key] = thorough.get(key, False) or not interest.is_git
+        for key, is_thorough in thorough.items():
+            self._hint(key, is_thorough)
+        if thorough:
+            with contextlib.suppress(OSError):
+                self._speaking.add(os.stat(folder).st_dev)
 
     def _on_loss(self) -> None:
         for key in self.followed():
