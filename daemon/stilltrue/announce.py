@@ -30,7 +30,7 @@ def announce(ledger: Ledger, workspace: Workspace, now: float, publish: bool = T
     others = {finding.id for finding in news} - own
     if others and not own and not workspace.is_linked and not workspace.announced:
         return []  # an old commit is checked out, so the first scan is still to come
-    gained, carried = (_gained(workspace), _carried_over(ledger, workspace, news)) if own else (set(), {})
+    gained, carried = (_gained(workspace), _carried_over(ledger, workspace, told, news)) if own else (set(), {})
     texts = []
     with ledger.transaction():
         current = ledger.workspaces.get(workspace.path)
@@ -70,12 +70,14 @@ def _commit_id(kind: str, findings: Sequence[Finding]) -> str | None:
     return breakers.pop() if len(breakers) == 1 and kind != "scan" else None
 
 
-def _carried_over(ledger: Ledger, workspace: Workspace, findings: Sequence[Finding]) -> dict[str, Told]:
+def _carried_over(
+    ledger: Ledger, workspace: Workspace, own: Mapping[str, Told], findings: Sequence[Finding]
+) -> dict[str, Told]:
     """Returns what was told of each finding that has only come here from another branch or worktree.
 
     A squash gives it another commit, while the one that was told never reaches this branch.
     """
-    own, found = ledger.notices.told(workspace), {}
+    found = {}
     elsewhere = [ledger.notices.told(row) for row in ledger.workspaces.siblings(workspace)]
     for finding in findings:
         for was in (told[finding.id] for told in (own, *elsewhere) if finding.id in told):

@@ -6,7 +6,6 @@ import fcntl
 import os
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 
@@ -132,6 +131,8 @@ def _is_open_for_writing(path: str) -> bool:
 
 def _has_leases(folder: str) -> bool:
     """Returns True if a file that nobody writes gets a lease there."""
+    import tempfile  # late: few writes need it
+
     try:
         with tempfile.TemporaryFile(dir=folder) as stream:
             fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_WRLCK)

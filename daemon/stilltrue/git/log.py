@@ -58,17 +58,20 @@ def changes(root: str, *revisions: str) -> list[Change]:
 def renames(root: str, commits: Collection[str]) -> dict[str, dict[str, str]]:
     """Returns, for each commit, where each file that it renamed and edited went."""
     found: dict[str, dict[str, str]] = {commit: {} for commit in commits}
-    options = ("--no-walk", "--diff-merges=separate", "-M30%", "-l3000", "--diff-filter=R")
-    pairs = None
-    if commits and not partial.is_partial(root):
-        with contextlib.suppress(GitFailure):  # an object is missing all the same
-            pairs = _log(root, commits, (), *options)
-    if pairs is None:
-        pairs = _log(root, whole, (), *options) if commits and (whole := _with_content(root, commits)) else []
-    for change in pairs:
+    for change in _similar(root, commits) if commits else ():
         if change.similarity >= 50 or _named_alike(change.old_path, change.path):
             found[change.commit.id].setdefault(change.old_path, change.path)
     return found
+
+
+def _similar(root: str, commits: Collection[str]) -> list[Change]:
+    """Pairs files by their content, in those of the commits that have all of it."""
+    options = ("--no-walk", "--diff-merges=separate", "-M30%", "-l3000", "--diff-filter=R")
+    if not partial.is_partial(root):
+        with contextlib.suppress(GitFailure):  # an object is missing all the same
+            return _log(root, commits, (), *options)
+    whole = _with_content(root, commits)
+    return _log(root, whole, (), *options) if whole else []
 
 
 def _with_content(root: str, commits: Collection[str]) -> set[str]:

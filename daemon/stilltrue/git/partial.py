@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 
 from stilltrue.git import layout
@@ -26,6 +25,8 @@ def without_remote(root: str) -> Iterator[Sequence[str]]:
     if not repository or not repository.promised():
         yield ()
         return
+    import tempfile  # late: few repositories need it
+
     with tempfile.TemporaryDirectory(prefix="stilltrue-") as folder:
         kind = "sha256" if len(repository.head() or "") == 64 else "sha1"
         settings = f"[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = {kind}\n"

@@ -23,7 +23,7 @@ class Summary(NamedTuple):
     """The part of the cache that every check reads."""
 
     rules: str
-    shallow: str  # as `Layout.extent`
+    extent: str  # as `Layout.extent`
     team: str = ""  # a digest of the team's settings
     located: str = ""  # of the memory files that a scan finds
     listing: str = ""  # of the files on disk, while the index of paths is known to agree with them
@@ -38,11 +38,11 @@ class Summary(NamedTuple):
 
 
 class CheckCache:
-    def __init__(self, ledger: Ledger, workspace: Workspace, shallow: str) -> None:
+    def __init__(self, ledger: Ledger, workspace: Workspace, extent: str) -> None:
         self._checks, self._workspace = ledger.checks, workspace
         text, is_valid = ledger.checks.cache_summary(workspace)
-        stored, fresh = json.loads(text or "{}"), Summary(rules.digest(), shallow)
-        self.is_usable = (stored.get("rules"), stored.get("shallow")) == fresh[:2]
+        stored, fresh = json.loads(text or "{}"), Summary(rules.digest(), extent)
+        self.is_usable = (stored.get("rules"), stored.get("extent")) == fresh[:2]
         self.is_valid = is_valid and self.is_usable  # nothing that a person said has overruled the result
         self.summary = Summary(**stored) if self.is_usable else fresh
         self.tables = Tables(self.summary.pages, partial(self._checks.pages, workspace))
