@@ -30,7 +30,7 @@ class Text(NamedTuple):
         return found[0] if found else "\n"
 
     def plain(self) -> str:
-        return self.content.replace("\r\n", "\n").replace("\r", "\n")
+        return self.content.replace("\r\n", "\n").replace("\r", "\n") if "\r" in self.content else self.content
 
     def lines(self) -> list[str]:
         """Returns the lines with their ends. `str.splitlines` would also split at characters that editors do not."""

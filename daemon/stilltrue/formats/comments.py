@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 STAMP = re.compile(r"[ \t]?<!--\s*stilltrue:\s*source=[^<>]{0,200}-->", re.IGNORECASE)
 # The fields and front-matter keys that `stamp` writes. They are about a memory, not part of its words.
+_BULLET = re.compile(r"(?m)^[ \t>]*+(?:[-*+]|\d+[.)])[ \t]")
 _STAMP_LINE = re.compile(
     r"""(?im)^[ \t>*+-]{0,40}(?:source[ _]commit|verified|来源提交|验证日期)[*:：= \t]{1,8}["`]?"""
     r"""(?:[0-9a-f]{7,64}|\d{4}-\d\d-\d\d)["`]?[ \t]*$\n?"""
@@ -66,4 +67,4 @@ def without_stamps(text: str) -> str:
 
 def squash(text: str) -> str:
     """Returns a memory's words without their layout, so that reflowing or renumbering it changes nothing."""
-    return "".join(re.sub(r"(?m)^[ \t>]*+(?:[-*+]|\d+[.)])[ \t]", "", without_stamps(text)).split())
+    return "".join(_BULLET.sub("", without_stamps(text)).split())

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-import selectors
+import select
 import subprocess
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from stilltrue.git import partial, process
 
 MAX_BYTES = 8 * 1024 * 1024
+_KEPT_BYTES = 24 * 1024 * 1024
 
 
 class ObjectInfo(NamedTuple):
@@ -29,7 +30,8 @@ class ObjectReader:
 
     def __init__(self, root: str) -> None:
         self._git = _CatFile(root)
-        self.blob = lru_cache(maxsize=128)(self._blob)
+        self._blobs: dict[str, bytes | None] = {}  # the least recently used first
+        self._kept_bytes = 0
         self._tree = lru_cache(maxsize=2048)(self._items)
 
     def find(self, revision: str, path: str) -> TreeItem | None:
@@ -55,13 +57,21 @@ class ObjectReader:
 
     def close(self) -> None:
         self._git.close()
-        self.blob.cache_clear()
+        self._blobs, self._kept_bytes = {}, 0
         self._tree.cache_clear()
 
-    def _blob(self, blob: str) -> bytes | None:
+    def blob(self, blob: str) -> bytes | None:
         """Returns a file's bytes, or None if there is no such object or it is over the size limit."""
-        info, data = self._read(blob)
-        return data if info and info.type == "blob" else None
+        if blob in self._blobs:
+            data = self._blobs.pop(blob)
+        else:
+            info, read = self._read(blob)
+            data = read if info and info.type == "blob" else None
+            self._kept_bytes += len(data or b"")
+            while self._kept_bytes > _KEPT_BYTES:
+                self._kept_bytes -= len(self._blobs.pop(next(iter(self._blobs))) or b"")
+        self._blobs[blob] = data
+        return data
 
     def _items(self, tree: str) -> dict[bytes, tuple[bytes, bytes]]:
         """Returns the mode and the id of each name in a tree."""
@@ -81,7 +91,7 @@ class _CatFile:
     """One `git cat-file`. It is started when needed, and again if an object has ended it."""
 
     def __init__(self, root: str) -> None:
-        self._root = root
+        self._root, self._timeout = root, process.timeout()
         self._process: subprocess.Popen[bytes] | None = None
         self._buffer, self._lent = bytearray(), contextlib.ExitStack()
 
@@ -120,10 +130,10 @@ class _CatFile:
     def _fill(self) -> bool:
         """Reads more output. Returns False if git has ended."""
         assert self._process and self._process.stdout
-        with selectors.PollSelector() as selector:
-            selector.register(self._process.stdout, selectors.EVENT_READ)
-            if not selector.select(process.timeout()):
-                raise process.no_answer("cat-file")
+        output = select.poll()
+        output.register(self._process.stdout, select.POLLIN)
+        if not output.poll(self._timeout * 1000):
+            raise process.no_answer("cat-file")
         chunk = os.read(self._process.stdout.fileno(), 65536)
         self._buffer += chunk
         if not chunk:

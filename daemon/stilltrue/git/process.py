@@ -25,6 +25,8 @@ _ENVIRONMENT = {
 }
 # Git reads the whole index even to compare two commits, so where it is not the subject, git is given none.
 _NO_INDEX = {"GIT_INDEX_FILE": "/stilltrue-gives-git-no-index"}
+# To fold an index into a sparse one, git would write trees into the repository.
+_NOT_SPARSE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
 _ABOUT_THE_INDEX = frozenset(("ls-files", "diff-index", "write-tree", "--cached", "--untracked"))
 _KEPT = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_TEST_")
 
@@ -33,9 +35,12 @@ _lent: dict[str, str] = {}
 _stopped = threading.Event()
 
 
-def run(root: str, *arguments: str, stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
-    """Returns what git prints. Raises GitFailure if its exit status is not in `ok`."""
-    process = start(root, *arguments)
+def run(root: str, *arguments: str, stdin: bytes | None = None, ok: Sequence[int] = (0,), index: str = "") -> bytes:
+    """Returns what git prints. Raises GitFailure if its exit status is not in `ok`.
+
+    `index` is a file that stands in for the repository's own index.
+    """
+    process = start(root, *arguments, index=index)
     try:
         output, complaint = process.communicate(stdin, timeout=timeout())
     except subprocess.TimeoutExpired:
@@ -48,18 +53,18 @@ def run(root: str, *arguments: str, stdin: bytes | None = None, ok: Sequence[int
     return output
 
 
-def start(root: str, *arguments: str, stderr: int = subprocess.PIPE) -> "subprocess.Popen[bytes]":
+def start(root: str, *arguments: str, stderr: int = subprocess.PIPE, index: str = "") -> "subprocess.Popen[bytes]":
     """Starts git with pipes for its input and output. The caller must pass the result to `finish`."""
     if _stopped.is_set():
         raise GitUnavailable("stilltrue is stopping")
     try:
         process = subprocess.Popen(
-            ["git", "-C", root, *_OPTIONS, *arguments],
+            ["git", "-C", root, *_OPTIONS, *(_NOT_SPARSE if index else ()), *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stderr,
             cwd="/",
-            env=_environment(root, arguments),
+            env=_environment(root, arguments) | ({"GIT_INDEX_FILE": index} if index else {}),
             start_new_session=True,
         )
     except FileNotFoundError:

@@ -2,18 +2,24 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+import string
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import combinations, groupby
 
 from stilltrue.errors import GitFailure
+from stilltrue.git import blob_list
 from stilltrue.git.process import run
 
 INDEX, WORK_TREE = "--cached", "--untracked"
 _WORDS_PER_SEARCH = 1200  # a compiled pattern has a size limit
 _BLOBS_PER_SEARCH = 3000  # and so has a command line
-_KEYWORDS = "def|func|function|fn|fun|class"
+_KEYWORD = "((def|func|function|fn|fun|class) )?"
+_IN_WORDS = frozenset(string.ascii_letters + string.digits + "_")
+# Without `-a`, git would pass over a source file that `.gitattributes` marks `-diff`.
+_OPTIONS = ("-a", "-o", "-z", "-n", "--heading", "--no-column", "--no-textconv", "--no-color", "--full-name")
 
-# For each word, the files or blobs that have it, and whether a keyword such as `def` stands before it there.
+# For each word, the files that have it, and whether a keyword such as `def` stands before it there.
 Hits = dict[str, dict[str, bool]]
 
 
@@ -23,22 +29,31 @@ def in_tree(root: str, tree: str, words: Collection[str], skip: Sequence[str]) -
     `tree` is a commit's id, INDEX or WORK_TREE. Paths that match a pattern of `skip` are left out.
     """
     prefix = 0 if tree in (INDEX, WORK_TREE) else len(tree) + 1
-    return _search(root, words, [tree], [f":(exclude,icase){name}" for name in skip], prefix)
+    grep = partial(_grep, root, [tree], [f":(exclude,icase){name}" for name in skip], lead=_KEYWORD)
+    return _search(words, grep, prefix)
 
 
-def in_blobs(root: str, blobs: Sequence[str], words: Collection[str]) -> Hits:
-    found: Hits = {}
-    for start in range(0, len(blobs), _BLOBS_PER_SEARCH):
-        for word, hits in _search(root, words, blobs[start : start + _BLOBS_PER_SEARCH], [], 0).items():
-            found.setdefault(word, {}).update(hits)
-    return found
+def in_blobs(root: str, blobs: Sequence[str], words: Collection[str]) -> dict[str, list[str]]:
+    """Returns the blobs that have each word. Git is quickest if the versions of one file stand together."""
+    if not blobs:
+        return {}
+    try:
+        with blob_list.as_index(blobs) as index:
+            hits = _search(words, partial(_grep, root, [INDEX], (), index=index))
+        return {word: [blobs[int(name)] for name in names] for word, names in hits.items()}
+    except OSError:  # a sandbox or a full disk leaves no place for the list
+        found: dict[str, list[str]] = {}
+        for start in range(0, len(blobs), _BLOBS_PER_SEARCH):
+            for word, names in _search(words, partial(_grep, root, blobs[start:][:_BLOBS_PER_SEARCH], ())).items():
+                found.setdefault(word, []).extend(names)
+        return found
 
 
 def positions(text: str, word: str) -> Iterator[int]:
     """Yields each offset at which the text has the whole word, by the rule that the searches here use."""
-    at = -1
+    at, size = -1, len(word)
     while (at := text.find(word, at + 1)) >= 0:
-        if not _is_word(text[at - 1 : at]) and not _is_word(text[at + len(word) : at + len(word) + 1]):
+        if text[at - 1 : at] not in _IN_WORDS and text[at + size : at + size + 1] not in _IN_WORDS:
             yield at
 
 
@@ -46,18 +61,14 @@ def has_word(text: str, word: str) -> bool:
     return next(positions(text, word), None) is not None
 
 
-def _is_word(char: str) -> bool:
-    return char.isascii() and (char.isalnum() or char == "_")
-
-
-def _search(root: str, words: Collection[str], where: Sequence[str], pathspecs: Sequence[str], prefix: int) -> Hits:
+def _search(words: Collection[str], grep: Callable[[str], set[tuple[str, str]]], prefix: int = 0) -> Hits:
     found: Hits = {}
     ordered = sorted(words)
     for start in range(0, len(ordered), _WORDS_PER_SEARCH):
-        for row in _grep(root, _any_of(ordered[start : start + _WORDS_PER_SEARCH]), where, pathspecs):
-            keyword, _, word = row[1].rpartition(" ")
+        for name, match in grep(_any_of(ordered[start : start + _WORDS_PER_SEARCH])):
+            keyword, _, word = match.rpartition(" ")
             hits = found.setdefault(word, {})
-            hits[row[0][prefix:]] = bool(keyword) or hits.get(row[0][prefix:], False)
+            hits[name[prefix:]] = bool(keyword) or hits.get(name[prefix:], False)
     # Git prints only the longest match at a place, so `app.yaml` hides `app`.
     wanted = set(ordered)
     for longer in [word for word in found if not word.isidentifier()]:
@@ -76,29 +87,18 @@ def _any_of(words: list[str]) -> str:
     return f"{literal}({branches}){'?' if len(rests) < len(words) else ''}" if rests else literal
 
 
-def _grep(root: str, words: str, where: Sequence[str], pathspecs: Sequence[str]) -> set[tuple[str, str]]:
-    # Without `-a`, git would pass over a source file that `.gitattributes` marks `-diff`.
+def _grep(
+    root: str, where: Sequence[str], pathspecs: Sequence[str], words: str, lead: str = "", index: str = ""
+) -> set[tuple[str, str]]:
     flags, objects = ([name for name in where if name.startswith("--") == is_flag] for is_flag in (True, False))
-    options = (
-        "grep",
-        *flags,
-        "-a",
-        "-o",
-        "-z",
-        "-n",
-        "--heading",
-        "--no-column",
-        "--no-textconv",
-        "--no-color",
-        "--full-name",
-    )
-    pattern, rest = f"(({_KEYWORDS}) )?({words})", (*objects, "--", *pathspecs)
+    grep = partial(run, root, "grep", *flags, *_OPTIONS, ok=(0, 1), index=index)
+    pattern, rest = f"{lead}({words})", (*objects, "--", *pathspecs)
     try:
-        output = run(root, *options, "-P", "-e", rf"(?<!\w){pattern.replace('(', '(?:')}(?!\w)", *rest, ok=(0, 1))
+        output = grep("-P", "-e", rf"(?<!\w){pattern.replace('(', '(?:')}(?!\w)", *rest)
     except GitFailure as error:
         if "PCRE" not in str(error):
             raise
-        output = run(root, *options, "-E", "-w", "-e", pattern, *rest, ok=(0, 1))  # slower, but every git has it
+        output = grep("-E", "-w", "-e", pattern, *rest)  # slower, but every git has it
     # A file's name, which may hold line breaks, then a line number and a match on each line.
     blocks = re.findall(r"([^\0]+?)\n((?:\d+\0.*\n)++)", os.fsdecode(output))
     return {(name, match) for name, lines in blocks for match in set(re.findall(r"\0(.*)", lines))}

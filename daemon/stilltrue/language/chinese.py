@@ -1,5 +1,7 @@
 """Traditional characters that are common in technical writing, folded to simplified ones for comparison."""
 
+import re
+
 _PAIRS = (
     "類类內内來来優优級级狀状態态標标籤签簽签關关聯联現现數数編编號号決决復复複复驗验證证處处進进晉晋緊紧嚴严對对錯错"
     "應应該该實实際际說说確确這这樣样過过時时經经適适舊旧敗败報报沒没辦办個个麼么嗎吗們们為为與与從从將将會会後后運运"
@@ -17,8 +19,8 @@ HAN = "\u3400-\u9fff"
 
 def simplified(text: str) -> str:
     """Returns the text in simplified characters, one for one, so that positions do not move."""
-    return text if text.isascii() else text.translate(_TABLE)
+    return text.translate(_TABLE) if is_chinese(text) else text
 
 
 def is_chinese(text: str) -> bool:
-    return any(HAN[0] <= char <= HAN[-1] for char in text)
+    return not text.isascii() and re.search(f"[{HAN}]", text) is not None

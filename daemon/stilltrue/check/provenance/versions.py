@@ -21,15 +21,14 @@ _TOKEN = re.compile(r"[A-Za-z0-9_]+")
 class Versions:
     def __init__(self, root: str, changes: Sequence[log.Change]) -> None:
         """`changes` are newest first."""
-        self._root, self._changes, self._read_all = root, changes, False
-        # A file that one commit added, taking nothing from another, needs no reading: all of it is from that commit.
+        self._changes = changes
+        # All of a file that one commit added, taking nothing from another, is from that commit.
         times, reworking = Counter(c.path for c in changes), {c.commit for c in changes if c.status != "A"}
         self._born = {c.path: c.commit for c in changes if times[c.path] == 1 and c.commit not in reworking}
-        needed = (blob for c in changes if c.path not in self._born for blob in (c.old_blob, c.new_blob))
-        self._blobs = content.blobs(root, needed)
+        self._blobs = content.blobs(root, (blob for change in changes for blob in (change.old_blob, change.new_blob)))
+        self._known_lines: dict[str, str] = {}  # so that all versions share one copy of each line
         self._squash, self._lines, self._difference = cache(squash), cache(self._lines_of), cache(self._lines_only_in)
-        self._text, self._words = lru_cache(16)(self._text_of), cache(self._words_of)
-        self._additions = cache(self._index_additions)
+        self._text, self._words = lru_cache(64)(lambda blob: "\n".join(self._lines(blob))), cache(self._words_of)
 
     def origins(self, wanted: Sequence[tuple[str, str]]) -> list[Commit | None]:
         """Returns, for each path and text, the newest commit that brought those words into being."""
@@ -42,9 +41,11 @@ class Versions:
         home = [path for path, _ in wanted]
         for commit, group in groupby(self._changes, key=lambda change: change.commit):
             changes = list(group)
-            for change in changes:
-                added = set(self._lines(change.new_blob)).difference(self._lines(change.old_blob))
-                touched = {at for line in added for at in by_line.get((change.path, line), ())}
+            for change in (one for one in changes if one.path not in self._born):
+                new_lines = map(self._squash, self._difference(change.new_blob, change.old_blob).split("\n"))
+                added = {line for line in new_lines if (change.path, line) in by_line}
+                added.difference_update(map(self._squash, self._lines(change.old_blob)) if added else ())
+                touched = {at for line in added for at in by_line[change.path, line]}
                 for at in touched | relaid.get(change.path, set()):
                     if found[at] or home[at] != change.path or (change.status == "D" and at not in touched):
                         continue
@@ -69,13 +70,11 @@ class Versions:
         The list ends at the commit since which one of the files has always had such a line. The second value is False
         if that commit is not among the changes.
         """
-        if unread := [c.new_blob for c in self._changes if c.path in self._born and not self._read_all]:
-            self._blobs, self._read_all = self._blobs | content.blobs(self._root, unread), True
-            self._text.cache_clear()
         token = max((token for word in words for token in _TOKEN.findall(word)), key=len, default="")
-        homes, found, done = set(paths), [], -1
-        while later := [at for path in homes for at in self._additions(path).get(token, ()) if at > done]:
-            change = self._changes[done := min(later)]
+        homes, found = set(paths), []
+        for at in self._additions.get(token, ()):
+            if (change := self._changes[at]).path not in homes:
+                continue
             if not _has_line(self._difference(change.new_blob, change.old_blob), words):
                 continue
             found.append(change.commit)
@@ -91,17 +90,17 @@ class Versions:
     def _by_commit(self) -> dict[Commit, list[log.Change]]:
         return {commit: list(group) for commit, group in groupby(self._changes, key=lambda change: change.commit)}
 
-    def _index_additions(self, path: str) -> dict[str, list[int]]:
-        """Returns, for each token, the numbers of the changes that added a line with it to this file."""
+    @cached_property
+    def _additions(self) -> dict[str, list[int]]:
+        """For each token, the numbers of the changes that added a line with it."""
         found: dict[str, list[int]] = {}
         for at, change in enumerate(self._changes):
-            if change.path == path:
-                for token in {"", *_TOKEN.findall(self._difference(change.new_blob, change.old_blob))}:
-                    found.setdefault(token, []).append(at)
+            for token in {"", *_TOKEN.findall(self._difference(change.new_blob, change.old_blob))}:
+                found.setdefault(token, []).append(at)
         return found
 
     def _lines_only_in(self, blob: str, other: str) -> str:
-        return "\n".join(set(self._text(blob).split("\n")).difference(self._text(other).split("\n")))
+        return "\n".join(set(self._lines(blob)).difference(self._lines(other)))
 
     def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:
         if words in self._words(change.old_blob):
@@ -109,14 +108,12 @@ class Versions:
         others = (other for other in siblings if other.status != "A" and words in self._words(other.old_blob))
         return next((other.path for other in others if words not in self._words(other.new_blob)), None)
 
-    def _text_of(self, blob: str) -> str:
-        return decoded(self._blobs.get(blob)) or ""
-
     def _lines_of(self, blob: str) -> list[str]:
-        return list(map(self._squash, self._text(blob).split("\n")))
+        lines = (decoded(self._blobs.pop(blob, None)) or "").split("\n")
+        return list(map(self._known_lines.setdefault, lines, lines))
 
     def _words_of(self, blob: str) -> str:
-        return "".join(self._lines(blob))
+        return "".join(map(self._squash, self._lines(blob)))
 
 
 def words_in(data: bytes) -> str:

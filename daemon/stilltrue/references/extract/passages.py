@@ -165,6 +165,7 @@ def _context_folders(context: tuple[str, ...]) -> tuple[tuple[str, ...], list[st
     return tuple(dict.fromkeys([*nested, *named]))[:6], titles
 
 
+@lru_cache(maxsize=256)
 def _folder_in(text: str) -> str | None:
     title = text.strip("#*_:：- \t")
     for found in _FOLDER_IN_CONTEXT.finditer(text):

@@ -13,6 +13,9 @@ MASK = "\x01"  # stands for each character of a reference in the text that is re
 _PHRASE = "\x02"
 # Between a cue and its object may stand the list's earlier items.
 _ITEMS = r"[\s:(\"']*(?:@[\s,/、\"']*+(?:(?:\w+ )?(?:and|or|nor) |[和或与及] ?)?)*$"
+# No cue but "n't" starts within a word. Saying so first spares trying each of them at every letter.
+_NOT_MID_WORD = r"(?!(?<=[a-z])(?:[a-mo-z]|n(?!['’]t)))"
+_MASKS, _SPACES = re.compile(f"{MASK}{MASK}+"), re.compile(r"\t[ \t]*| [ \t]+")
 _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]|\n\s*(?:[-*+]|\d+[.)]) ")
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|;(?:\s|$)|[；|]| [—–] |\bbut\b")
 _NO_LONGER_ABOUT_IT = re.compile(
@@ -51,6 +54,8 @@ def of_context(text: str) -> Tone:
 
 def of_remark(text: str) -> Tone:
     """Returns the tone that a trailing comment gives, as in a drawn tree."""
+    if not text:
+        return "plain"
     remark = _tidy(text).lstrip(" #<←-/")
     return (
         "quiet" if _pattern("quiet", "after").match(remark) or _pattern("quiet", "remark").search(remark) else "plain"
@@ -59,9 +64,7 @@ def of_remark(text: str) -> Tone:
 
 def around(masked: str, start: int, end: int) -> tuple[Tone, bool]:
     """Returns the tone of the reference at this place in masked text, and whether the reader is sent to it."""
-    if _pattern("quiet", "after").match(_after(masked, end)):
-        return "quiet", False
-    return _of_clause(_before(masked, start, _CLAUSE_END)[-120:])
+    return _of_sides(_before(masked, start, _CLAUSE_END), _after(masked, end))
 
 
 def of_name(masked: str, start: int, end: int) -> tuple[bool, bool]:
@@ -76,7 +79,7 @@ def of_phrase(masked: str, start: int, end: int) -> tuple[Tone, bool]:
     before, after = _before(masked, start, _CLAUSE_END), _after(masked, end)
     if _pattern("quiet", "phrase").search(f"{before[-60:]}{_PHRASE}{after[:60]}"):
         return "quiet", False
-    return around(masked, start, end)[0], _pattern("rule", "clause").search(before) is not None
+    return _of_sides(before, after)[0], _pattern("rule", "clause").search(before) is not None
 
 
 def says_to_run(masked: str, start: int, end: int, is_listed: bool) -> bool:
@@ -100,6 +103,10 @@ def warns(text: str) -> bool:
     return _pattern("warning", "sentence").search(_tidy(re.sub(r"`[^`]*`", MASK, text))) is not None
 
 
+def _of_sides(before: str, after: str) -> tuple[Tone, bool]:
+    return ("quiet", False) if _pattern("quiet", "after").match(after) else _of_clause(before[-120:])
+
+
 @lru_cache(maxsize=4096)
 def _of_clause(before: str) -> tuple[Tone, bool]:
     if not any(map(str.isalpha, before)) and "❌" not in before and "~~" not in before:
@@ -121,17 +128,21 @@ def _of_clause(before: str) -> tuple[Tone, bool]:
 def _pattern(effect: Effect, position: Position) -> re.Pattern[str]:
     """Returns one pattern for all the cues with this effect and position."""
     either = "|".join(f"(?:{cue.pattern})" for cue in cues.CUES if cue[:2] == (effect, position)) or "(?!)"
-    return re.compile(f"(?:{either}){_ITEMS if position == 'before' else ''}".replace("@", MASK).replace("§", _PHRASE))
+    pattern = f"{_NOT_MID_WORD}(?:{either}){_ITEMS if position == 'before' else ''}"
+    return re.compile(pattern.replace("@", MASK).replace("§", _PHRASE))
 
 
+@lru_cache(maxsize=2)
 def _before(masked: str, start: int, boundary: re.Pattern[str]) -> str:
     text = _tidy(masked[max(0, start - 300) : start].replace("e.g.", "eg").replace("E.g.", "eg"))
     return _LIST.sub(MASK, boundary.split(text)[-1].replace("\n", " "))
 
 
+@lru_cache(maxsize=2)
 def _after(masked: str, end: int) -> str:
     return _tidy(masked[end : end + 160]).replace("\n", " ")
 
 
 def _tidy(text: str) -> str:
-    return re.sub(r"[ \t]+", " ", re.sub(f"{MASK}+", MASK, simplified(text.lower()).replace("*", "")))
+    text = _MASKS.sub(MASK, simplified(text.lower()).replace("*", ""))
+    return _SPACES.sub(" ", text) if "  " in text or "\t" in text else text

@@ -25,6 +25,7 @@ _COUNT = re.compile(
     r"(?<![\w.,:/#$<>=-])(?P<number>\d{1,3}(?:,\d{3})+|\d{1,5})"
     r"(?P<plus>\+)?\** (?P<what>(?:[a-z][\w-]* ){0,2}?(?:[a-z]{2,}s|loc))\b"
 )
+_MAY_COUNT = re.compile(r"\d\+?\** ")  # most lines fail this, and far sooner
 _NOT_A_STOCK = re.compile(
     r"(?i)(?:\b(?:max\w*|min\w*|most|under|than|first|last|top|up to|within|every|only|limit\w*|exceeds?|step|phase)|"
     r"[<>≤≥–]|\d ?(?:-|to|or|of))[\s:(*]*$"
@@ -40,7 +41,7 @@ _MIN_UNNAMED = 5  # a smaller number matches some folder by chance
 
 def extract(mention: Mention) -> Iterator[Reference]:
     assert mention.around
-    if mention.around.language not in (None, "tree"):
+    if mention.around.language not in (None, "tree") or not _MAY_COUNT.search(mention.text):
         return
     paths = [
         one for one in mention.around.mentions if one.value and one.form in ("span", "prose", "word", "link", "tree")

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from stilltrue import places
 from stilltrue.git.log import Change
@@ -31,10 +31,12 @@ _NOT_ABOUT_THE_LOCK = names.words(
 _STACK = re.compile(
     r"(?i)stack|technolog|dependenc|librar|framework|\btool(?:s|ing|chain)\b|packages|built with|技术栈|依赖"
 )
-_USES = re.compile(r"(?i)\b(?:us(?:e|es|ing)|via|with|on|by)\s+(?:the\s+)?[*`_\[]*$|[:：]\**\s+[*`]*$")
+_USES = re.compile(r"(?i)\b(?:us(?:e|es|ing)|via|with|on|by)\s+(?:the\s+)?[*`_\[]*|[:：]\**\s+[*`]*")
 _NAME = re.compile(r"(?<![\w@./-])@?[A-Za-z][\w-]*(?:[./][A-Za-z][\w-]*){0,3}(?![\w(-])")
 _JOINED = re.compile(r"(?:[,+/&(|]|\band|^\s*(?:[-*+]|\d+\.))\s*[*`_\[]*$")
 _ENDS_ITEM = re.compile(r"(?i)[*`_\]]|\s*(?:$|[,.;:+/&()|—–-]|v?\d)| (?:for|and|with|as|to|in|or)\b")
+_VERSION = re.compile(r" v?\d")
+_FILE_ENDINGS = names.EXTENSIONS - {"js"}
 _PACKAGE = re.compile(r"@?[A-Za-z][\w./-]*\w")
 _USED = Scope(("code", "test"), lambda path: not is_manifest(path), most=60)
 
@@ -153,19 +155,21 @@ def _in_command(mention: Mention) -> Iterator[Reference]:
 
 def _in_prose(mention: Mention) -> Iterator[Reference]:
     assert mention.around
-    text, is_listing = mention.text, any(_STACK.search(above) for above in mention.around.context[:3])
+    text, is_listing = mention.text, any(map(_is_about_the_stack, mention.around.context[:3]))
+    used = {found.end() for found in _USES.finditer(text)}
+    # Outside a list of libraries, only a name in a code span, after "use" or before a version can be a package's.
+    if not (is_listing or used or "`" in text or _VERSION.search(text)):
+        return
     for found in _NAME.finditer(text):
-        before, name = text[max(0, found.start() - 30) : found.start()], found[0]
-        is_spanned = before.endswith("`") and text.startswith("`", found.end())
-        is_used = _USES.search(before) is not None
-        is_listing = is_listing or is_used
-        if text.count("`", 0, found.start()) % 2 and not is_spanned:
+        start, end = found.span()
+        is_used, is_spanned = start in used, text[start - 1 : start] == text[end : end + 1] == "`"
+        is_listing, has_version = is_listing or is_used, _VERSION.match(text, end)
+        before, name = text[max(0, start - 30) : start], found[0]
+        is_item = is_listing and _ENDS_ITEM.match(text, end) and (is_used or _JOINED.search(before))
+        if not (is_item or is_spanned or is_used or has_version) or (text.count("`", 0, start) % 2 and not is_spanned):
             continue
-        is_item = (is_used or (is_listing and _JOINED.search(before))) and _ENDS_ITEM.match(text, found.end())
         is_name = (
-            (is_spanned and "_" not in name and name[1:].islower())
-            or (is_used and not name.islower())
-            or re.match(r" v?\d", text[found.end() : found.end() + 3])
+            (is_spanned and "_" not in name and name[1:].islower()) or (is_used and not name.islower()) or has_version
         )
         if name in _MANAGERS and not (is_used and (is_item or is_spanned) and not before.rstrip("`* ").endswith(" on")):
             continue
@@ -173,7 +177,7 @@ def _in_prose(mention: Mention) -> Iterator[Reference]:
             (is_item or is_name)
             and len(name) > 2
             and not (is_spanned and re.search(r"[a-z][A-Z]\w+[A-Z]|_\w+_", name))
-            and names.extension(name) not in names.EXTENSIONS - {"js"}
+            and names.extension(name) not in _FILE_ENDINGS
         ):
             yield mention.part(
                 "dependency",
@@ -182,6 +186,11 @@ def _in_prose(mention: Mention) -> Iterator[Reference]:
                 generic=True,
                 details={"is_portable": name in _MANAGERS, "is_entry": bool(is_listing and is_item)},
             )
+
+
+@lru_cache(maxsize=256)
+def _is_about_the_stack(heading: str) -> bool:
+    return _STACK.search(heading) is not None
 
 
 def _judge_manager(view: RepositoryView, case: Case) -> Verdict:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from stilltrue.model import Reference
 from stilltrue.references import names
@@ -24,7 +24,11 @@ _WORD = re.compile(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)*")
 _CLI_FILE = re.compile(
     r"(?i)cli(?!ent|p)|cmd|command|main\.|args|opts|options|flags|(?:^|/)(?:bin|exe)/|program|console|^[^/]+$"
 )
-_SCOPE = Scope(("code",), lambda path: not path.startswith(".") and names.extension(path) not in names.DATA - {""}, 40)
+_DATA = names.DATA - {""}
+_SCOPE = Scope(("code",), lambda path: not path.startswith(".") and names.extension(path) not in _DATA, 40)
+_is_cli = lru_cache(maxsize=4096)(lambda path: bool(_SCOPE.paths(path) and _CLI_FILE.search(path)))
+_CLI_SCOPE = _SCOPE._replace(paths=_is_cli)
+_RUST_CLI_SCOPE = _SCOPE._replace(paths=lambda path: path.endswith(".rs") and _is_cli(path))
 
 _TAKES_FLAG = re.compile(
     r"""(?i)(?:add_?argument|option|flag|\.on|\.arg|\bcase|===?|long|flags:|includes|in argv)"""
@@ -87,10 +91,8 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     view.words.expect(*words)
     if (parent := reference.details.get("parent")) and scope is _SCOPE:
         # `cloud sync` is not kept alive by `project sync`, if each group has files of its own.
-        group = scope._replace(
-            paths=lambda path: parent in re.split(r"[/._]", path) and _CLI_FILE.search(path) and _SCOPE.paths(path)
-        )
-        if not any(view.words.find(word, defines, group) for word in words):
+        group = _group(view, parent)
+        if not _definition(view, reference.target, group):
             for anchors in gather(lambda word: following.grounded(view, case, word, defines, group), words):
                 if anchors:
                     return _lost(view, case, anchors[0], defines, group)
@@ -130,8 +132,13 @@ def _narrowed(scope: Scope, word: str) -> Scope:
     """A word such as `sync` is all over the code, so it is sought only in files that seem to hold the command line."""
     if word.startswith("--") or scope is not _SCOPE:
         return scope
-    endings = (".rs",) if word[0].isupper() else ("",)
-    return scope._replace(paths=lambda path: path.endswith(endings) and scope.paths(path) and _CLI_FILE.search(path))
+    return _RUST_CLI_SCOPE if word[0].isupper() else _CLI_SCOPE
+
+
+@shared
+def _group(_view: RepositoryView, parent: str) -> Scope:
+    """Returns the files that are named after a group of subcommands."""
+    return _SCOPE._replace(paths=lambda path: parent in path and parent in re.split(r"[/._]", path) and _is_cli(path))
 
 
 def _scope(view: RepositoryView, case: Case) -> Scope | None:
@@ -139,11 +146,17 @@ def _scope(view: RepositoryView, case: Case) -> Scope | None:
     program = case.reference.details["program"]
     if names.extension(program) in ("py", "sh", "js", "ts", "mjs", "rb"):
         script = following.resolve(view, case, program.removeprefix("./"), form="argument")
-        return Scope(paths=script.__eq__) if script else None
+        return _only(view, script) if script else None
     name = program.rpartition("/")[2]
     if not program or any(one.declaration.subject == "program" for one in declared.now(view, key_of(name))):
         return _SCOPE
     return _SCOPE if view.files.ending_in(f"cmd/{name}") or view.files.ending_in(f"exe/{name}") else None
+
+
+@shared
+def _only(_view: RepositoryView, path: str) -> Scope:
+    """Returns the same scope each time, so that what is found in it can be shared."""
+    return Scope(paths=path.__eq__)
 
 
 def _lost(view: RepositoryView, case: Case, anchor: Occurrence, defines: Accept, scope: Scope) -> Verdict:
@@ -216,11 +229,12 @@ def _defines_flag(name: str, found: Occurrence) -> bool:
 
 
 def _defines_command(name: str, found: Occurrence) -> bool:
-    before, after = found.before, found.after
-    is_likely = before.endswith(("def ", '"', "'", "`")) or found.word[0].isupper()
-    if not is_likely or after.startswith(("-", ":")) or not is_live(found):
-        return False
-    if found.word == name and after[:1] in (" ", '"', "'", "`") and _NAMES_COMMAND.search(_lead(found)):
+    is_likely = found.source.endswith(("def ", '"', "'", "`"), 0, found.offset) or found.word[0].isupper()
+    return is_likely and not found.after.startswith(("-", ":")) and _is_definition(name, found) and is_live(found)
+
+
+def _is_definition(name: str, found: Occurrence) -> bool:
+    if found.word == name and found.after[:1] in (" ", '"', "'", "`") and _NAMES_COMMAND.search(_lead(found)):
         return True
     if found.path.endswith(".rs"):  # a variant of an enum that clap reads
         enum = found.source.rfind("enum ", 0, found.offset)
@@ -229,7 +243,8 @@ def _defines_command(name: str, found: Occurrence) -> bool:
             and "Subcommand" in found.source[max(0, enum - 200) : max(0, enum)]
             and "\n}" not in found.source[enum : found.offset]
         )
-    return before.endswith("def ") and bool(_DECORATED.search(found.source[max(0, found.offset - 1500) : found.offset]))
+    above = found.source[max(0, found.offset - 1500) : found.offset]
+    return above.endswith("def ") and bool(_DECORATED.search(above))
 
 
 def _lead(found: Occurrence) -> str:

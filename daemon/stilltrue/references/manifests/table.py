@@ -45,6 +45,8 @@ MANIFESTS: dict[str, Callable[[str], Iterable[Declaration]]] = {
     ".github/workflows/*.y*ml": parsers.workflow,
     ".pre-commit-config.yaml": parsers.pre_commit,
 }
+_ENDINGS = tuple(name.rpartition("*")[2] for name in MANIFESTS if not name.endswith("*"))
+_STARTS = tuple(name.partition("*")[0] for name in MANIFESTS if name.endswith("*"))
 PATTERN = "**/{" + ",".join(MANIFESTS) + "}"
 
 # The lock files of each package manager. Those of one group take each other's place.
@@ -60,18 +62,22 @@ LOCK_FILES = (
 
 
 def is_manifest(path: str) -> bool:
-    return _pattern().search(path) is not None
+    return _row_of(path) is not None
 
 
 def parse(path: str, data: bytes) -> tuple[Declaration, ...] | None:
     """Returns None for a file that is half edited or in conflict, since that proves nothing."""
-    found, text = _pattern().search(path), decoded(data)
+    found, text = _row_of(path), decoded(data)
     if found is None or text is None or re.search(r"(?m)^<{7} ", text):
         return None
     try:
         return tuple(list(MANIFESTS.values())[(found.lastindex or 1) - 1](text))
     except (ValueError, SyntaxError, RecursionError):
         return None
+
+
+def _row_of(path: str) -> re.Match[str] | None:
+    return _pattern().search(path) if path.endswith(_ENDINGS) or path.rpartition("/")[2].startswith(_STARTS) else None
 
 
 @cache

@@ -44,7 +44,7 @@ def _with_words(root: str, changes: Iterable[log.Change], words: Collection[str]
     """For each word, returns the changes whose old version has it, in the order given."""
     replaced = [c for c in changes if c.status != "A" and c.mode.startswith("100") and is_searched(c.old_path)]
     numbers: dict[str, list[int]] = {}
-    for number, change in enumerate(replaced):
+    for number, change in sorted(enumerate(replaced), key=lambda pair: pair[1].old_path):
         numbers.setdefault(change.old_blob, []).append(number)
     hits = search.in_blobs(root, content.at_hand(root, list(numbers), _MAX_BLOB_BYTES), words)
     return {word: [replaced[n] for n in sorted(n for blob in own for n in numbers[blob])] for word, own in hits.items()}

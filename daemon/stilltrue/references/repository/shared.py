@@ -18,7 +18,7 @@ from stilltrue.references.repository.caches import RepositoryCache
 from stilltrue.references.repository.commit_delta import CommitDelta
 from stilltrue.references.repository.file_roles import NOT_CODE
 from stilltrue.references.repository.removed_paths import RemovedPaths
-from stilltrue.references.repository.trees import GitTree, Tree, WorkTree
+from stilltrue.references.repository.trees import GitTree, Tree, WorkTree, source_text
 
 
 class Repository:
@@ -82,6 +82,7 @@ class Repository:
     def close(self) -> None:
         self.objects.close()
         self.read.cache_clear()
+        source_text.cache_clear()
         self.results.clear()
         for other in filter(None, self._others.values()):
             other.close()

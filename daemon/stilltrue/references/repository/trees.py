@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Protocol
 
 from stilltrue.git import content, search
@@ -52,3 +53,9 @@ class GitTree:
 
     def read(self, path: str) -> bytes | None:
         return self._objects.blob(self._entries[path].blob) if path in self._entries else None
+
+
+@lru_cache(maxsize=256)
+def source_text(data: bytes) -> str:
+    """Returns a file of code as `git grep` sees it, or nothing for a binary one. The cache is cleared after a check."""
+    return "" if b"\0" in data[:8000] else data.decode(errors="replace")

@@ -9,6 +9,7 @@ from stilltrue.references.repository.dependencies import lines_subject
 from stilltrue.references.repository.file_roles import ROLES, FileRole, role_of
 from stilltrue.references.repository.files import Files
 from stilltrue.references.repository.recorder import DependencyRecorder, SearchRefused
+from stilltrue.references.repository.trees import source_text
 from stilltrue.references.repository.word_index import WordIndex
 
 _MAX_WATCHED = 20  # of the files in which a word was sought in vain, so many are watched for uncommitted edits
@@ -59,9 +60,10 @@ CODE = Scope(("code",))
 
 
 def occurrences(path: str, data: bytes | None, word: str) -> Iterator[Occurrence]:
-    if data and word.encode() in data and b"\0" not in data[:8000]:
-        source = data.decode(errors="replace")
-        yield from (Occurrence(path, source, offset, word) for offset in search.positions(source, word))
+    if data and word.encode() in data:
+        source = source_text(data)
+        for offset in search.positions(source, word):
+            yield Occurrence(path, source, offset, word)
 
 
 class Words:

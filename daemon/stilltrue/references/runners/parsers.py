@@ -136,7 +136,7 @@ def gradle_projects(text: str) -> Targets:
 def gradle_tasks(text: str) -> Targets:
     registered = r"""\btasks\.(?:register|create)(?:<[\w.]+>)?\s*\(?\s*["']"""
     declared = rf"""(?m)(?:{registered}|^\s*task[ (]["']?|\bval (?=\w+ by tasks))(\w+)"""
-    return Targets(frozenset(re.findall(declared, text)))
+    return Targets(frozenset(re.findall(declared, text) if "task" in text else ()))
 
 
 def maven_profiles(text: str) -> Targets:
