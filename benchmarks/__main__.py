@@ -15,12 +15,13 @@ def main() -> None:
         clones.learn,
         recall.recall,
         commits.commits,
+        commits.warm,
         definitions.definitions,
         worktrees.worktrees,
     )
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=", ".join(one.__name__ for one in (*made_up, *on_clones)))
-    parser.add_argument("--repos", type=Path, help="a folder of clones, for the last six")
+    parser.add_argument("--repos", type=Path, help="a folder of clones, for the last seven")
     options = parser.parse_args()
     compileall.compile_dir(stilltrue.__path__[0], quiet=1)  # as an install does; PYTHONDONTWRITEBYTECODE may be set
     roots = sorted(path.parent.resolve() for path in options.repos.glob("*/.git")) if options.repos else []

@@ -1,5 +1,6 @@
 """Measurements on real repositories: a folder of clones with work trees, of the user's choosing."""
 
+import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,11 +23,13 @@ PEERS = {
 def peers(home: Path, roots: Sequence[Path]) -> Iterator[str]:
     """seconds, each the median of three runs"""
 
-    def cold(root: Path) -> float:
+    def cold(program: str, root: Path) -> float:
         shutil.rmtree(home / ".local", ignore_errors=True)
-        return timed(PROGRAM, "check", root)
+        return timed(program, "check", root)
 
-    tools = {"cold": cold, "repeat": partial(timed, PROGRAM, "check")}
+    tools = {"cold": partial(cold, PROGRAM), "repeat": partial(timed, PROGRAM, "check")}
+    if other := os.environ.get("STILLTRUE_COMPARE"):  # the program of another version
+        tools |= {"other cold": partial(cold, other), "other repeat": partial(timed, other, "check")}
     tools |= {name: partial(timed, name, *arguments) for name, arguments in PEERS.items() if shutil.which(name)}
     totals = dict.fromkeys(tools, 0.0)
     for root in roots:

@@ -1,12 +1,15 @@
 """Plays a real repository's latest commits, one by one, in a clone that has the git hooks."""
 
 import json
+import os
+import random
+import statistics
 import subprocess
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.world import PROGRAM, git
+from benchmarks.world import PROGRAM, git, timed
 from stilltrue import clock, config, ledger, places
 from stilltrue.announce import announce
 from stilltrue.check import run
@@ -43,3 +46,23 @@ def _notices(root: Path) -> dict[object, str]:
     with ledger.opened() as opened:
         announce(opened, run.check(opened, str(root), config.Settings(), after_commit=True), clock.now())
         return {notice.id: notice.text for notice in opened.notices.open()}
+
+
+def warm(home: Path, roots: Sequence[Path]) -> Iterator[str]:
+    """what the hooks add to a commit that renames a file which the notes name, for five such files"""
+    for root in roots:
+        clone = home / "code" / root.name
+        git(home, "clone", "--quiet", "--shared", str(root), str(clone))
+        timed(PROGRAM, "hooks", "install", clone)
+        with ledger.opened() as opened:
+            workspace = run.check(opened, str(clone), config.Settings())
+            anchors = (anchor for memory in opened.memories.of(workspace) for anchor in memory.anchors)
+            notes = {file.name for file in opened.checks.files(workspace)}
+            named = sorted({one.path for one in anchors if one.kind == "path" and (clone / one.path).is_file()} - notes)
+        times = []
+        for path in random.Random(0).sample(named, min(5, len(named))):
+            git(clone, "mv", path, f"{os.path.dirname(path) or '.'}/renamed-{os.path.basename(path)}")
+            git(clone, "-c", "core.hooksPath=/dev/null", "commit", "-qm", "Rename it")
+            times.append(timed(clone / ".git/hooks/post-commit", cwd=clone))
+        if times:
+            yield f"{root.name}: median {statistics.median(times):.2f} s, worst {max(times):.2f} s"

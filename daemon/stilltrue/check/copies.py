@@ -13,11 +13,12 @@ from stilltrue.git.objects import ObjectReader
 from stilltrue.loading.entry import Loss
 from stilltrue.loading.tree import Tree
 from stilltrue.model import Edit, MemoryFile
+from stilltrue.patterns import lazy
 from stilltrue.references.repository.files import decoded
 
 _RELATED, _COPIES = 0.5, 0.9  # the share of their lines that two files have in common: now, and before the commit
 _MAX_CHANGES, _MAX_LOSSES, _MAX_GROUP = 80, 20, 8  # for each pair, and files of one name
-_AGENT = re.compile(
+_AGENT = lazy(
     r"(?i)\b(?:claude(?:\.ai/code| code)?|codex(?:\.ai/code| cli)?|gemini(?: cli)?|(?:github )?"
     r"copilot(?:-instructions)?|cursor(?:rules)?|windsurf(?:rules)?|qwen|cline(?:rules)?|anthropic|"
     r"openai|agents(?=\.md|/))\b"

@@ -1,13 +1,13 @@
 """What a finding offers in place of its reference: the edits that `fix` makes, and those that it asks about."""
 
-import re
 from typing import NamedTuple
 
 from stilltrue.model import Edit, Reference
+from stilltrue.patterns import lazy
 from stilltrue.references.case import Verdict
 
 _MOST = 5
-_SAFE = re.compile(r"[^`|<>\n\r]+")  # anything else could change the Markdown around it
+_SAFE = lazy(r"[^`|<>\n\r]+")  # anything else could change the Markdown around it
 
 
 class Offers(NamedTuple):

@@ -8,15 +8,16 @@ from typing import NamedTuple
 from stilltrue.errors import Unreadable
 from stilltrue.formats import comments, conflicts, dates, front_matter, locations, logs, markdown, workflows
 from stilltrue.model import Claim, MemoryFile, Passage, Problem
+from stilltrue.patterns import lazy
 
 MAX_LINE_CHARS = 50_000
 MAX_LINES = 200_000
 MAX_MEMORIES = 20_000
 _TOPIC_DEPTH, _TOPIC_CHARS = 3, 80
-_OPENERS = re.compile(rf"(?:[ \t]*+(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{markdown.MAX_NESTING + 1}}}")
-_DEEP_ITEM = re.compile(rf"[ \t>]{{{markdown.MAX_NESTING * 2},}}+(?:[-*+]|\d+[.)])[ \t]")
-_DATED_BULLET = re.compile(r"\s*[-*+]\s+[(\[（]?(\d{4}[-/年]\d\d?[-/月]\d\d?)")
-_NAMES_SOMETHING = re.compile(r"`|\]\(|\w/|\w\.[a-z]")
+_OPENERS = lazy(rf"(?:[ \t]*+(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{markdown.MAX_NESTING + 1}}}")
+_DEEP_ITEM = lazy(rf"[ \t>]{{{markdown.MAX_NESTING * 2},}}+(?:[-*+]|\d+[.)])[ \t]")
+_DATED_BULLET = lazy(r"\s*[-*+]\s+[(\[（]?(\d{4}[-/年]\d\d?[-/月]\d\d?)")
+_NAMES_SOMETHING = lazy(r"`|\]\(|\w/|\w\.[a-z]")
 _NO_CLAIM = ("id", "source", "tags", "see_also", "promoted", "pattern_key", "source_commit", "error", "date")
 
 

@@ -3,16 +3,18 @@
 import re
 from typing import NamedTuple
 
-STAMP = re.compile(r"[ \t]?<!--\s*stilltrue:\s*source=[^<>]{0,200}-->", re.IGNORECASE)
+from stilltrue.patterns import lazy
+
+STAMP = lazy(r"[ \t]?<!--\s*stilltrue:\s*source=[^<>]{0,200}-->", re.IGNORECASE)
 # The fields and front-matter keys that `stamp` writes. They are about a memory, not part of its words.
-_BULLET = re.compile(r"(?m)^[ \t>]*+(?:[-*+]|\d+[.)])[ \t]")
-_STAMP_LINE = re.compile(
+_BULLET = lazy(r"(?m)^[ \t>]*+(?:[-*+]|\d+[.)])[ \t]")
+_STAMP_LINE = lazy(
     r"""(?im)^[ \t>*+-]{0,40}(?:source[ _]commit|verified|来源提交|验证日期)[*:：= \t]{1,8}["`]?"""
     r"""(?:[0-9a-f]{7,64}|\d{4}-\d\d-\d\d)["`]?[ \t]*$\n?"""
 )
-_MARK = re.compile(r"\s*stilltrue\s*[:-]?\s*(ignore-file|ignore|off|on)\b", re.IGNORECASE)
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
-_SPAN_OR_OPENING = re.compile(r"`[^`]*`|<!--")
+_MARK = lazy(r"\s*stilltrue\s*[:-]?\s*(ignore-file|ignore|off|on)\b", re.IGNORECASE)
+_FENCE = lazy(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
+_SPAN_OR_OPENING = lazy(r"`[^`]*`|<!--")
 
 
 class Comment(NamedTuple):

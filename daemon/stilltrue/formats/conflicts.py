@@ -1,11 +1,10 @@
 """Finds the markers that git leaves in a file when a merge conflicts."""
 
-import re
-
 from stilltrue.model import Problem
+from stilltrue.patterns import lazy
 
-_STEPS = (re.compile(r"<{7,}(?: .*)?$"), re.compile(r"={7,}\s*$"), re.compile(r">{7,}(?: .*)?$"))
-_SHOWS_ONE = re.compile(r"(?i)conflict|marker|\bsearch\b|冲突")
+_STEPS = (lazy(r"<{7,}(?: .*)?$"), lazy(r"={7,}\s*$"), lazy(r">{7,}(?: .*)?$"))
+_SHOWS_ONE = lazy(r"(?i)conflict|marker|\bsearch\b|冲突")
 _WORDS = "it holds the markers of a merge conflict"
 
 

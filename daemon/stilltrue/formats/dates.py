@@ -1,13 +1,14 @@
 """Dates as people type them."""
 
-import re
 import unicodedata
 from datetime import date
 
+from stilltrue.patterns import lazy
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)|(\d{4})(\d\d)(\d\d)(?!\d)")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
-_NAMED = re.compile(r"(?:(\d\d?)(?:st|nd|rd|th)?[ -])?([a-z]{3,9})\.?[ -](?:(\d\d?)(?:st|nd|rd|th)?)?,? ?(\d{4})")
+_YEAR_FIRST = lazy(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)|(\d{4})(\d\d)(\d\d)(?!\d)")
+_YEAR_LAST = lazy(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_NAMED = lazy(r"(?:(\d\d?)(?:st|nd|rd|th)?[ -])?([a-z]{3,9})\.?[ -](?:(\d\d?)(?:st|nd|rd|th)?)?,? ?(\d{4})")
 
 
 def parse(text: str) -> date:

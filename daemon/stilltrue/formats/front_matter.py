@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from stilltrue.errors import Unreadable
 from stilltrue.model import Passage
+from stilltrue.patterns import lazy
 
 _GLOB_KEYS = ("globs", "applyto", "paths", "filematchpattern")
-_KEY = re.compile(r"([A-Za-z_][\w-]*)[ \t]*[:：]")
-_ITEM = re.compile(r"(?:\{[^{}]*\}|[^\s,\"'{}])+")
+_KEY = lazy(r"([A-Za-z_][\w-]*)[ \t]*[:：]")
+_ITEM = lazy(r"(?:\{[^{}]*\}|[^\s,\"'{}])+")
 
 
 class FrontMatter(NamedTuple):

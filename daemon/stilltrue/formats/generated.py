@@ -2,14 +2,16 @@
 
 import re
 
+from stilltrue.patterns import lazy
+
 _HEAD_LINES = 12
-_WARNS = re.compile(r"(?i)\b(?:do not|don't|never) (?:manually |hand[- ])?(?:edit|modify)\b|\b(?:be|are) overwritten\b")
-_MADE = re.compile(r"(?i)\b(?:generated|synced|mirrored|compiled|built|copied)\b")
-_FROM = re.compile(
+_WARNS = lazy(r"(?i)\b(?:do not|don't|never) (?:manually |hand[- ])?(?:edit|modify)\b|\b(?:be|are) overwritten\b")
+_MADE = lazy(r"(?i)\b(?:generated|synced|mirrored|compiled|built|copied)\b")
+_FROM = lazy(
     r"(?i)\b(?:from|source:?|edit|copy of) +(?:the )?[`\"'\[]?"
     r"(\.?[\w-]+(?:/[\w.*-]*)+|[\w.-]+\.(?:mdc?|ya?ml|toml|tmpl|j2))"
 )
-_PART = re.compile(r"(?i)\b(?:begin|start|section|block|below|between)\b")
+_PART = lazy(r"(?i)\b(?:begin|start|section|block|below|between)\b")
 
 
 def source_of(text: str) -> str | None:

@@ -4,8 +4,10 @@ import json
 import re
 from typing import Any, NamedTuple
 
-_STRING_OR_COMMENT = re.compile(r'(?s)"(?:\\.|[^"\\])*+"|//[^\n]*|/\*.*?\*/')
-_GAP = re.compile(r"[\s,:]*")
+from stilltrue.patterns import lazy
+
+_STRING_OR_COMMENT = lazy(r'(?s)"(?:\\.|[^"\\])*+"|//[^\n]*|/\*.*?\*/')
+_GAP = lazy(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
 

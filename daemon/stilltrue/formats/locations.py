@@ -10,6 +10,7 @@ from stilltrue import config, globs, places, textfile
 from stilltrue.formats import agent_settings
 from stilltrue.git.layout import Layout
 from stilltrue.model import MemoryFile, Role
+from stilltrue.patterns import lazy
 
 LOG_NAMES = ("LEARNINGS.md", "ERRORS.md", "FEATURE_REQUESTS.md")
 GLOBAL_NAMES = ("SOUL.md", "IDENTITY.md", "USER.md", "AGENTS.md", "memory.md")
@@ -86,7 +87,7 @@ FOREIGN = frozenset(
 )
 _MISSPELT = {name.lower(): name for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")}
 _BUNDLED = frozenset(("assets", "license", "licence", "changelog", "readme"))
-_DATED = re.compile(r"(?<!\d)(20\d\d-[01]\d-[0-3]\d)(?!\d)")
+_DATED = lazy(r"(?<!\d)(20\d\d-[01]\d-[0-3]\d)(?!\d)")
 
 
 def classify(root: str, name: str) -> MemoryFile | None:

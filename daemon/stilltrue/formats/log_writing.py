@@ -9,6 +9,7 @@ from stilltrue.formats import logs
 from stilltrue.formats.logs import LogEntry
 from stilltrue.language.chinese import is_chinese
 from stilltrue.model import Edit
+from stilltrue.patterns import lazy
 from stilltrue.splice import Splice
 
 _PREFIXES = {"LEARNINGS.md": "LRN", "ERRORS.md": "ERR", "FEATURE_REQUESTS.md": "FRQ"}
@@ -18,7 +19,7 @@ _TITLES = {
     "FEATURE_REQUESTS.md": ("Feature requests", "功能需求"),
 }
 _METADATA = {"occurrences": "Recurrence-Count", "first_seen": "First-Seen", "last_seen": "Last-Seen"}
-_NAME = re.compile(r"[^\W\d_][\w -]*?(?=\s?(?:\*\*|__)?\s?[:：])")
+_NAME = lazy(r"[^\W\d_][\w -]*?(?=\s?(?:\*\*|__)?\s?[:：])")
 
 
 def template(name: str, chinese: bool) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.formats import comments, dates
 from stilltrue.language.chinese import simplified
+from stilltrue.patterns import lazy
 
 CLOSED = ("resolved", "promoted", "wont_fix")
 # The first two names of each field are the ones that new entries are written with.
@@ -49,18 +50,18 @@ _STATUSES = {
 }
 _PRIORITIES = {"low": "low", "medium": "medium", "high": "high", "critical": "critical"}
 _PRIORITIES |= {"低": "low", "中": "medium", "高": "high", "紧急": "critical", "严重": "critical"}
-_FIELD = re.compile(
+_FIELD = lazy(
     r"(?P<indent>\s*+)(?P<bullet>(?:[-*+•]|\d+[.)])\s++)?"
     r"(?:(?P<bold>\*\*|__)(?P<name>[^*:：]{1,40}?) ?(?:(?P=bold)\s?[:：]|[:：] ?(?P=bold))|"
     r"(?P<bare>[\w -]{1,20}?) ?[:：])[ \t\xa0]*"
 )
-_ID = re.compile(r"[^\w\[【]*[\[【]?((?i:LRN|ERR|FEAT|FRQ)-\w+(?:-\w+)*|[A-Z]{1,8}-?\d{2,}(?:-\w+)*)[\]】]?[\s:：—–-]*")
-_DATED = re.compile(
+_ID = lazy(r"[^\w\[【]*[\[【]?((?i:LRN|ERR|FEAT|FRQ)-\w+(?:-\w+)*|[A-Z]{1,8}-?\d{2,}(?:-\w+)*)[\]】]?[\s:：—–-]*")
+_DATED = lazy(
     r"\W*(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?)(?:[T ]\d\d?:[\d:]+\w*)?(?: ?\(?[A-Z]{3}\)?(?= |$))?[\s\])】:：|—–*-]*"
 )
-_BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +(?=\S)")
+_BULLET = lazy(r"(?:[-*+]|\d+[.)]) +(?=\S)")
 # A log's own instructions.
-_PREAMBLE = re.compile(
+_PREAMBLE = lazy(
     r"(?i)\W*(?:(?:entry |log )?(?:format|template)s?|quick reference|how to (?:use|log|add|pick)\b.*|usage|legend|"
     r"index|"
     r"(?:status|priority|category|area)(?: \w+)?|categories|skill extraction fields|table of contents|guidelines|"
@@ -84,9 +85,9 @@ _STANDS_IN = (
     "description",
     "描述",
 )
-_HEADING = re.compile(r"\s*#{2,3}\s*[\[【]?((?:LRN|ERR|FEAT|FRQ)-\w+-\w+)[\]】]?\s*(.*)", re.IGNORECASE)
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*$")
+_HEADING = lazy(r"\s*#{2,3}\s*[\[【]?((?:LRN|ERR|FEAT|FRQ)-\w+-\w+)[\]】]?\s*(.*)", re.IGNORECASE)
+_HEADING = lazy(r" {0,3}(#{1,6})\s+(.*)")
+_RULE = lazy(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*$")
 _LABELS = ("heading date", "area", "time", "时间", "severity", "严重程度", "领域")
 _FIX_SECTIONS = ("suggestedfix", "suggestedaction", "resolution", "suggestedimplementation")
 

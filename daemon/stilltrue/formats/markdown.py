@@ -1,11 +1,11 @@
 """Splits Markdown into memories: a top-level bullet, a paragraph, a table row, a fenced block."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from stilltrue.model import Passage
+from stilltrue.patterns import lazy
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 MAX_NESTING = 50
 _LISTS = ("bullet_list_open", "ordered_list_open", "table_open")
 _LEAVES = ("paragraph_open", "heading_open", "tr_open", "fence", "code_block")
-_ONLY_TAGS = re.compile(r"(?:\s*+</?[\w-]+[^<>`/]*+/?>)+\s*")
-_QUOTE = re.compile(r"(?m)^[ >]*>")
+_ONLY_TAGS = lazy(r"(?:\s*+</?[\w-]+[^<>`/]*+/?>)+\s*")
+_QUOTE = lazy(r"(?m)^[ >]*>")
 _CONTEXT_CHARS = 400
 
 

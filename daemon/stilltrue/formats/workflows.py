@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from stilltrue.errors import Unreadable
 from stilltrue.formats import front_matter
+from stilltrue.patterns import lazy
 
-_STEP_CUES = re.compile(r"[ \t]?<!--\s*cues\s*[:：]([^<>]{0,500})-->", re.IGNORECASE)
-_ITEM = re.compile(r"(?:[-*+]|\d+[.)])\s")
+_STEP_CUES = lazy(r"[ \t]?<!--\s*cues\s*[:：]([^<>]{0,500})-->", re.IGNORECASE)
+_ITEM = lazy(r"(?:[-*+]|\d+[.)])\s")
 
 
 class Step(NamedTuple):

@@ -6,28 +6,29 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stilltrue.language import words
+from stilltrue.patterns import lazy
 
 ALIKE = 0.62
 _POSTINGS = 48  # under one term, only so many of the latest groups are tried, which keeps the work linear
-_CLAUSE = re.compile(r"[.!?](?:\s|$)|[;,:()。！？；，：（）\n]| [-—–] |\bbut\b|但是?")
-_NEGATION = re.compile(
+_CLAUSE = lazy(r"[.!?](?:\s|$)|[;,:()。！？；，：（）\n]| [-—–] |\bbut\b|但是?")
+_NEGATION = lazy(
     r"\b(?:never|not|no|avoid|stop|instead of|rather than|(?<=\w )over|disable|forbid\w*|dont|cannot|skip|"
     r"turn off)\b|n't\b|"
     r"不要|不能|不得|不用|不应|不可|不必|不是|不许|禁止|禁用|关闭|避免|切勿|请勿|勿|(?<![区分特类级识])别|而非|无需|不"
 )
-_DOUBLE = re.compile(
+_DOUBLE = lazy(
     r"(?:\bnever|\bnot|n't)\b.*\b(?:without|until|unless|before)\b|(?:\bnever|\bnot|n't) (?:forget|skip)|(?:别|不要)忘"
 )
-_END_OF_OBJECT = re.compile(r"\b(?:to|for|in|on|when|with|from|because|as|since|at|if)\b")
-_NEGATED_AFTER = re.compile(r"\b(?:is|are) (?:forbidden|banned|not allowed|discouraged|deprecated|off)\b")
+_END_OF_OBJECT = lazy(r"\b(?:to|for|in|on|when|with|from|because|as|since|at|if)\b")
+_NEGATED_AFTER = lazy(r"\b(?:is|are) (?:forbidden|banned|not allowed|discouraged|deprecated|off)\b")
 _SEQUENCES = (
-    re.compile(r"^\W*before (?P<later>[^,]*),(?P<earlier>.*)"),
-    re.compile(r"^\W*after (?P<earlier>[^,]*),(?P<later>.*)"),
-    re.compile(r"(?P<earlier>.*?)\b(?:before|prior to|then)\b(?P<later>.*)"),
-    re.compile(r"(?P<later>.*?)\bafter\b(?P<earlier>.*)"),
-    re.compile(r"先(?P<earlier>.*?)(?:再|然后)(?P<later>.*)"),
-    re.compile(r"(?P<later>.*?)(?<![当目提])前(?!端)(?P<earlier>.*)"),
-    re.compile(r"(?P<earlier>.*?)(?<![以最然])后(?![端台])(?P<later>.*)"),
+    lazy(r"^\W*before (?P<later>[^,]*),(?P<earlier>.*)"),
+    lazy(r"^\W*after (?P<earlier>[^,]*),(?P<later>.*)"),
+    lazy(r"(?P<earlier>.*?)\b(?:before|prior to|then)\b(?P<later>.*)"),
+    lazy(r"(?P<later>.*?)\bafter\b(?P<earlier>.*)"),
+    lazy(r"先(?P<earlier>.*?)(?:再|然后)(?P<later>.*)"),
+    lazy(r"(?P<later>.*?)(?<![当目提])前(?!端)(?P<earlier>.*)"),
+    lazy(r"(?P<earlier>.*?)(?<![以最然])后(?![端台])(?P<later>.*)"),
 )
 _CONTRARIES = [
     set(words.terms(pair))

@@ -4,6 +4,7 @@ import re
 
 from stilltrue.language import words
 from stilltrue.language.shell_shape import PROGRAMS
+from stilltrue.patterns import lazy
 
 _SCOLDING = (
     r"no+|nope|wrong|ugh|stop|wait|correction|actually|again|(?:i|as i) (?:told you|said)(?: (?:before|already))?"
@@ -14,10 +15,8 @@ _SCOLDING = (
 )
 _FILLER = r"ok(?:ay)?|also|and|but|so|please|yes|yeah|good|great|thanks|btw|oh|hey|note|important|remember|好的|对|另外"
 _END = r"\s*(?:[,.!:;—–，。！：；-]+\s*|$)"
-_LEAD = re.compile(
-    rf"(?i)\W*?(?:(?P<scolding>{_SCOLDING}){_END}|(?:{_FILLER}){_END}|(?:also|and|but|please|actually|ok) +)"
-)
-_TAIL = re.compile(r"(?i)(?:[,.!;] *| )(?:try again|please|thanks|thank you|ok)\W*$")
+_LEAD = lazy(rf"(?i)\W*?(?:(?P<scolding>{_SCOLDING}){_END}|(?:{_FILLER}){_END}|(?:also|and|but|please|actually|ok) +)")
+_TAIL = lazy(r"(?i)(?:[,.!;] *| )(?:try again|please|thanks|thank you|ok)\W*$")
 
 
 def without_lead(text: str) -> tuple[str, bool]:

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from stilltrue.patterns import lazy
+
 MASK = "[secret]"
 _NAME = (
     r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|api[ _-]?key|access[_-]?key|private[_-]?key|credentials?|cookie|"
@@ -13,12 +15,12 @@ _STATES = (
     r"\[secret|[a-z]+(?:ed|ing)|in|on|at|an?|the|not|no|never|always|only|still|too|invalid|valid|wrong|incorrect|empty|"
     r"set|read|kept|sent|optional|unknown|null|undefined|bad|good|fine|ok|to|for|from|case|unique|present|short|long"
 )
-_LONG_WORD = re.compile(r"(?<![\w/.+=-])[A-Za-z0-9+/_=-]{20,}")
+_LONG_WORD = lazy(r"(?<![\w/.+=-])[A-Za-z0-9+/_=-]{20,}")
 _RANDOM = 3.5  # bits a character
 _NOT_SECRETS = ("IPPublicDetector", "BasicAuthDetector")  # the second would take a URL's user too
 # Where a pattern has a group, that part stays and the rest is masked.
 _PATTERNS = [
-    re.compile(pattern)
+    lazy(pattern)
     for pattern in (
         r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
         r"(?<![A-Za-z0-9])(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|pypi-|whsec_|AIza|"

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stilltrue.patterns import lazy
+
 GAP = "…"
 # The words after these are subcommands, tasks or packages.
 PROGRAMS = frozenset(
@@ -17,9 +19,9 @@ PROGRAMS = frozenset(
         "env time xargs sh bash rm mv cp mkdir chmod chown rsync curl wget ssh sed jest vitest eslint prettier tsc"
     ).split()
 )
-_TAKES_SECRET = re.compile(r"login|auth|config|set|secret|token|pass|key|credential|echo|printf")
-_WORD = re.compile(r"""&&|\|\||\d?[<>]+&?\d?|[;|&\n]|(?:"(?:\\.|[^"\\])*"?|'[^']*'?|\\.|[^\s;|&<>"'\\])+""")
-_NAME = re.compile(r"@?[a-z]+\d?(?:[-:_/.][a-z]+\d?){0,3}")
+_TAKES_SECRET = lazy(r"login|auth|config|set|secret|token|pass|key|credential|echo|printf")
+_WORD = lazy(r"""&&|\|\||\d?[<>]+&?\d?|[;|&\n]|(?:"(?:\\.|[^"\\])*"?|'[^']*'?|\\.|[^\s;|&<>"'\\])+""")
+_NAME = lazy(r"@?[a-z]+\d?(?:[-:_/.][a-z]+\d?){0,3}")
 _MAX_WORDS = 3
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stilltrue.language import words
 from stilltrue.language.chinese import is_chinese
+from stilltrue.patterns import lazy
 
 MAX_CHARS = 4000
 # The patterns that few prompts need are left uncompiled: this module is part of every prompt's time.
@@ -13,11 +14,11 @@ _CHANGE = (
     r"wire|register|support|"
     r"refactor|replace|bump|cut|set up|bind|assign|edit|modify|extend|use|give"
 )
-_CLAUSE = re.compile(
+_CLAUSE = lazy(
     r"[.!?](?:\s|$)|[;,()。！？；，（）\n]|\b(?:but|then|however|just)\b|\b(?:and|so)(?= (?:also |"
     rf"please )?(?:{_CHANGE})\b)|但是?|然后|并且|并(?=[添加新修改删])"
 )
-_NEGATION = re.compile(
+_NEGATION = lazy(
     r"\b(?:not|never|without|no|dont|avoid|skip|except|excluding|instead of|rather than|nothing|leave|ignore|"
     r"neither)\b|n't\b|"
     r"不要|不用|不需要|无需|不必|不得|禁止|请勿|切勿|而不是|而非|除了|不(?=[加改动碰添新含包涉])|"
@@ -33,7 +34,7 @@ _RULED_OUT_AFTER = (
     r"\b(?:is|are)(?: not|n't) (?:needed|wanted|required|necessary)|\bout of scope|(?:不需要|不用[改动加管]?|"
     r"不要[改动]?|不必[改动]?)了?\s*$"
 )
-_READS = re.compile(
+_READS = lazy(
     r"\W*(?:(?:please|can you|could you|would you|i want to|i'd like to|help me|first|only|let's|now|go|and)\s+)*"
     r"(?:review|explain|read|describe|list|summari[sz]e|show(?= (?:me|us|how|wh\w+)\b)|tell|look|take a look|audit|"
     r"inspect|investigate|"

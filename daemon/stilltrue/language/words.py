@@ -7,6 +7,7 @@ from functools import lru_cache
 import Stemmer
 
 from stilltrue.language.chinese import HAN, simplified
+from stilltrue.patterns import lazy
 
 _STOP = frozenset(
     (
@@ -65,7 +66,7 @@ _SYNONYMS = (
     "production prod 生产",
 )
 _TOKEN = rf"[{HAN}]+|[^\W_{HAN}]+"  # takes milliseconds to compile, so only text that needs it pays
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_HUMP = lazy(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
 def fold(text: str) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from stilltrue.model import Commit, Edit
+from stilltrue.patterns import lazy
 from stilltrue.terminal import count, gist
 
 _NAMED = 4
-_FENCED = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)")
-_COMMENT = re.compile(r"(?s)<!--.*?-->")
+_FENCED = lazy(r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)")
+_COMMENT = lazy(r"(?s)<!--.*?-->")
 
 
 class Loss(NamedTuple):

@@ -10,10 +10,11 @@ from stilltrue.loading.entry import Entry, Loss, blanked
 from stilltrue.loading.setup import TITLES
 from stilltrue.loading.tree import Tree
 from stilltrue.model import Edit
+from stilltrue.patterns import lazy
 
-_SPAN = re.compile(r"(`+)[^`\n].*?\1")
-_MEANT = re.compile(r"(?<![\w@/.-])@((?:[\w~./-]|\\ )+\.(?:md|mdc|txt))(?![\w/-]|\.\w)")
-_GENERAL = re.compile(r"(?i)readme|contributing|changelog|license|security")  # named for the reader to open
+_SPAN = lazy(r"(`+)[^`\n].*?\1")
+_MEANT = lazy(r"(?<![\w@/.-])@((?:[\w~./-]|\\ )+\.(?:md|mdc|txt))(?![\w/-]|\.\w)")
+_GENERAL = lazy(r"(?i)readme|contributing|changelog|license|security")  # named for the reader to open
 
 
 class Rules(NamedTuple):
@@ -23,8 +24,8 @@ class Rules(NamedTuple):
 
 
 RULES = {
-    "claude": Rules(re.compile(r"(?<![^\s\[*_])@((?:[^\s\\#*\]]|\\ )*[^\s\\#*\].,:;!?)_])"), 4, has_home=True),
-    "gemini": Rules(re.compile(r"(?<!\S)@([A-Za-z./]\S*)"), 5),
+    "claude": Rules(lazy(r"(?<![^\s\[*_])@((?:[^\s\\#*\]]|\\ )*[^\s\\#*\].,:;!?)_])"), 4, has_home=True),
+    "gemini": Rules(lazy(r"(?<!\S)@([A-Za-z./]\S*)"), 5),
     "codex": Rules(None),
 }
 

@@ -9,11 +9,12 @@ from stilltrue.formats import front_matter
 from stilltrue.loading.entry import Entry, Loss, listed
 from stilltrue.loading.tree import Tree
 from stilltrue.model import Edit
+from stilltrue.patterns import lazy
 
 NAME = "MEMORY.md"
 LINES, CHARACTERS = 200, 25_000
 _LIMIT = f"Claude Code loads only the first {LINES} lines or {CHARACTERS // 1000} KB of {NAME}"
-_COMMENT = re.compile(r"(?ms)^ {0,3}<!--.*?-->[ \t]*(?:\n|\Z)")
+_COMMENT = lazy(r"(?ms)^ {0,3}<!--.*?-->[ \t]*(?:\n|\Z)")
 
 
 def entries(tree: Tree, folder: str) -> Iterator[Entry]:

@@ -11,9 +11,10 @@ from stilltrue.loading.entry import Loss, is_pointer
 from stilltrue.loading.setup import TITLES, Setup
 from stilltrue.loading.tree import Tree
 from stilltrue.model import Edit, MemoryFile
+from stilltrue.patterns import lazy
 
 _READERS = {"AGENTS.md": ("codex", "claude", "cursor", "copilot"), "CLAUDE.md": ("claude",), "GEMINI.md": ("gemini",)}
-_NO_RULE = re.compile(r"(?i)(?:readme|index|license|changelog|_.*|.*template.*|AGENTS|CLAUDE)\.md")
+_NO_RULE = lazy(r"(?i)(?:readme|index|license|changelog|_.*|.*template.*|AGENTS|CLAUDE)\.md")
 
 
 def losses(

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from stilltrue.patterns import lazy
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -37,19 +39,19 @@ GENERIC = words(
 )
 _VENDORED = words("vendor vendored third_party node_modules")
 _FOREIGN = _VENDORED | words("fixtures testdata examples templates")
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy(
     r"(?:^|[/_.-])(?:path/to|path\.\w+$|foo|bar|baz|xxx*|yyy+|your|my|some|something|example|sample|specific|new|name|filename|"
     r"file|feature|module|whatever|x|y|z|nnn*|yyyy\w*)(?:$|[/_.-])|(?:^|/)(?:my|your|some|new|example)(?-i:[A-Z])|"
     r"(?-i:XX|[a-z]Name\b)|\[[\w -]+\]",
     re.IGNORECASE,
 )
-_LOCAL = re.compile(r"(?:^|/)\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|\.local(?:\.\w+)?$|\.(?:log|pid|db)$")
-_SUFFIX = re.compile(r"(?::L?\d+(?:[:,–-]L?\d+)*|#[\w=.-]*|::[\w:\[\].-]+|:[A-Za-z_][\w.]*(?:\(\))?)$")
-_NOT_A_PATH = re.compile(r"[<>|\"'`$=;&^!?%:\x00-\x1f]|\.\.\.|…|//|\{[^,{}]*\}|^-|^\W+$")
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|land|ai|app|co|sh|me|in)/|localhost/")
-_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_QUALIFIED = re.compile(r"[@#.]?((?:[A-Za-z_]\w*(?:\.|::|#|->))*)([A-Za-z_]\w*)([?!]?\(.*\)|[?!])?", re.ASCII)
-_MODULE = re.compile(r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+", re.ASCII)
+_LOCAL = lazy(r"(?:^|/)\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|\.local(?:\.\w+)?$|\.(?:log|pid|db)$")
+_SUFFIX = lazy(r"(?::L?\d+(?:[:,–-]L?\d+)*|#[\w=.-]*|::[\w:\[\].-]+|:[A-Za-z_][\w.]*(?:\(\))?)$")
+_NOT_A_PATH = lazy(r"[<>|\"'`$=;&^!?%:\x00-\x1f]|\.\.\.|…|//|\{[^,{}]*\}|^-|^\W+$")
+_HOST = lazy(r"[\w.-]+\.(?:com|org|net|io|dev|land|ai|app|co|sh|me|in)/|localhost/")
+_IDENTIFIER = lazy(r"[A-Za-z_][A-Za-z0-9_]*")
+_QUALIFIED = lazy(r"[@#.]?((?:[A-Za-z_]\w*(?:\.|::|#|->))*)([A-Za-z_]\w*)([?!]?\(.*\)|[?!])?", re.ASCII)
+_MODULE = lazy(r"[a-z_]\w*(?:\.[A-Za-z_]\w*)+", re.ASCII)
 MAX_REFERENCE_CHARS = 400
 
 

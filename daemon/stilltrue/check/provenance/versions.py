@@ -4,7 +4,6 @@
 reflowing, renumbering, stamps and moves between files.
 """
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property, lru_cache
@@ -13,9 +12,10 @@ from itertools import groupby
 from stilltrue.formats.comments import squash
 from stilltrue.git import content, log, search
 from stilltrue.model import Commit
+from stilltrue.patterns import lazy
 from stilltrue.references.repository.files import decoded
 
-_TOKEN = re.compile(r"[A-Za-z0-9_]+")
+_TOKEN = lazy(r"[A-Za-z0-9_]+")
 
 
 class Versions:

@@ -1,19 +1,19 @@
 """Directory trees drawn in a fenced block, with lines or with indentation alone."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from stilltrue.model import Tone
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract.tone import of_remark
 from stilltrue.references.mention import Mention, weaker
 
-_BRANCH = re.compile(r"[├└┣┗][─━-]|[|`+\\]--")
-_ROW = re.compile(
+_BRANCH = lazy(r"[├└┣┗][─━-]|[|`+\\]--")
+_ROW = lazy(
     r"(?P<art>[\s│┃├└┣┗─━|`+\\-]*+(?:[📁📂📄]\s*)?)(?P<name>\S+(?:(?<!/) [\w()-]+(?=[/.]\S*)\S*)?)(?P<remark>.*)"
 )
-_REMARK = re.compile(r"$|\s{2,}|\s*(?:#|//|<-|←|→|--?\s|[—–(（:])")
+_REMARK = lazy(r"$|\s{2,}|\s*(?:#|//|<-|←|→|--?\s|[—–(（:])")
 
 
 def is_tree(lines: list[str]) -> bool:

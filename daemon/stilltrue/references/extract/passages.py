@@ -7,15 +7,16 @@ from functools import lru_cache, partial
 
 from stilltrue import globs
 from stilltrue.model import Claim, MemoryFile, Passage, Tone
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract import drawn_trees, prose, shell, tone
 from stilltrue.references.mention import Mention, Surroundings, Word, weaker
 
 SHELLS = names.words("bash sh shell zsh fish console terminal shell-session powershell ps1 cmd bat")
 PLAIN = names.words("text txt plain plaintext tree ascii") | {""}
-_PATH_IN_CODE = re.compile(r"(?<![\w./@~$}*-])\w[\w.-]{0,99}(?:/[\w.\[\]-]{1,99}){1,20}\.\w{1,10}\b")
-_FOLDER_IN_CONTEXT = re.compile(r"`([^`\s]{1,200})`|(?<![\w./-])([\w.-]{1,99}(?:/[\w.-]{1,99}){0,20}/?)(?![\w/])")
-_COULD_NAME = re.compile(r"[`/\\@]|\w\.\w|\]\(|(?<!\w)\.[a-z]")
+_PATH_IN_CODE = lazy(r"(?<![\w./@~$}*-])\w[\w.-]{0,99}(?:/[\w.\[\]-]{1,99}){1,20}\.\w{1,10}\b")
+_FOLDER_IN_CONTEXT = lazy(r"`([^`\s]{1,200})`|(?<![\w./-])([\w.-]{1,99}(?:/[\w.-]{1,99}){0,20}/?)(?![\w/])")
+_COULD_NAME = lazy(r"[`/\\@]|\w\.\w|\]\(|(?<!\w)\.[a-z]")
 _MAX_LINE_CHARS = 2000
 _NOT_SOURCE = names.words("markdown md diff patch mermaid log output")
 

@@ -8,24 +8,25 @@ from urllib.parse import unquote
 
 from stilltrue.language.chinese import HAN
 from stilltrue.model import Tone
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract import shell, tone
 from stilltrue.references.mention import Mention, Word, weaker
 
 _WIDE = f"{HAN}\u3040-\u30ff\uac00-\ud7af"  # scripts that put no space around a path
-_LINK = re.compile(
+_LINK = lazy(
     r"\]\(\s{0,9}(?:<(?P<a>[^<>\n]{1,400})>|(?P<b>(?:[^\s()]|\([^\s()]{0,99}\)){1,400}+))[^()\n]{0,200}\)"
     r"|^ {0,3}\[[^\]\n^]{1,99}\]: +(?P<c>\S*[./]\S+)|\b(?:src|href)=\"(?P<d>[^\"\n]{1,400})\"|"
     r"#\[\[file:(?P<e>[^\]\n]{1,400})\]\]",
     re.MULTILINE,
 )
-_URL = re.compile(r"\b[a-z]{2,12}://[^\s<>)\]\x01]*|</?[a-zA-Z][\w-]{0,40}/?>")
-_RUN = re.compile(r"(?:[\w./\\~@*+-]|\{[\w.,-]{1,200}\}|(?<=/)[\[(][\w.]{1,40}[\])]|::?(?=\w)|#(?=L\d))++")
+_URL = lazy(r"\b[a-z]{2,12}://[^\s<>)\]\x01]*|</?[a-zA-Z][\w-]{0,40}/?>")
+_RUN = lazy(r"(?:[\w./\\~@*+-]|\{[\w.,-]{1,200}\}|(?<=/)[\[(][\w.]{1,40}[\])]|::?(?=\w)|#(?=L\d))++")
 _IN_WIDE_TEXT = rf"[^{_WIDE}]*/[\w/-]*?[{_WIDE}][\w/-]*?\.[A-Za-z]\w*?(?![A-Za-z0-9])|[^{_WIDE}]+"
-_FOLDER_AFTER = re.compile(r" ?(?:sub)?(?:folder|director|dir\b|目录|目錄|文件夹|資料夾)")
-_FOLDER_BEFORE = re.compile(r"(?:\b(?:folder|directory|under)|目录|目錄) ?$")
+_FOLDER_AFTER = lazy(r" ?(?:sub)?(?:folder|director|dir\b|目录|目錄|文件夹|資料夾)")
+_FOLDER_BEFORE = lazy(r"(?:\b(?:folder|directory|under)|目录|目錄) ?$")
 _HTTP_METHODS = names.words("GET POST PUT PATCH DELETE HEAD OPTIONS")
-_LEADING = re.compile(r"[\s|]*(?:(?:[-*+]|\d+[.)])\s+)?[*_]{0,2}")
+_LEADING = lazy(r"[\s|]*(?:(?:[-*+]|\d+[.)])\s+)?[*_]{0,2}")
 
 
 class Span(NamedTuple):

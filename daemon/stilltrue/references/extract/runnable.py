@@ -4,14 +4,15 @@ import re
 import textwrap
 
 from stilltrue.model import Claim, Passage
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract import drawn_trees, prose, shell, tone
 from stilltrue.references.extract.passages import PLAIN, SHELLS
 
-_CHECKS = re.compile(r"#+\s*(?:checks?|检查|檢查|验证|驗證)\b", re.IGNORECASE)
+_CHECKS = lazy(r"#+\s*(?:checks?|检查|檢查|验证|驗證)\b", re.IGNORECASE)
 _POSIX_SHELLS = SHELLS - {"fish", "powershell", "ps1", "cmd", "bat"}
-_SETS_STATE = re.compile(r"(?:cd|pushd|export|source|\.) [^;&|]*")
-_PLACEHOLDER = re.compile(r"(?<![<\w])<[A-Za-z][\w|./ -]{0,40}(?<! )>")
+_SETS_STATE = lazy(r"(?:cd|pushd|export|source|\.) [^;&|]*")
+_PLACEHOLDER = lazy(r"(?<![<\w])<[A-Za-z][\w|./ -]{0,40}(?<! )>")
 
 
 def scripts(claim: Claim) -> list[list[str]]:

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from stilltrue.model import Form, Tone
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.mention import Mention, Word, weaker
 from stilltrue.references.runners import arguments
 from stilltrue.references.runners.table import RUNNERS, TASK_FILES
 
 _BLANK = r"<[A-Za-z][\w|./ -]{0,40}(?<! )>"  # such as `<file>`: something to fill in, not two redirections
-_TOKEN = re.compile(
+_TOKEN = lazy(
     rf"""(?P<comment>(?<!\S)#.*)|(?P<operator>&&|\|\||[;|()]|\d?>>?&?|(?!{_BLANK})<<?)|"""
     rf"""(?P<word>(?:"[^"]*"|'[^']*'|{_BLANK}|[^\s;|&()<>"'])+)"""
 )
-_PROMPT = re.compile(r"\s*(?:[$%❯>]\s+|!(?=\w))?")
-_OUTPUT_FLAG = re.compile(
+_PROMPT = lazy(r"\s*(?:[$%❯>]\s+|!(?=\w))?")
+_OUTPUT_FLAG = lazy(
     r"-o|--(?:out|dest|log|report|cov|junit|exclude|ignore|save|target|prefix|name|grep)[\w-]*|-[km]|-run|-coverprofile"
 )
 _WRAPPERS = names.words("sudo time env exec nohup npx bunx uvx xvfb-run cross-env command watch")

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from stilltrue.language.chinese import simplified
 from stilltrue.model import Passage, Tone
+from stilltrue.patterns import lazy
 from stilltrue.references.extract import cues
 from stilltrue.references.extract.cues import Effect, Position
 from stilltrue.references.mention import weaker
@@ -15,15 +16,15 @@ _PHRASE = "\x02"
 _ITEMS = r"[\s:(\"']*(?:@[\s,/、\"']*+(?:(?:\w+ )?(?:and|or|nor) |[和或与及] ?)?)*$"
 # No cue but "n't" starts within a word. Saying so first spares trying each of them at every letter.
 _NOT_MID_WORD = r"(?!(?<=[a-z])(?:[a-mo-z]|n(?!['’]t)))"
-_MASKS, _SPACES = re.compile(f"{MASK}{MASK}+"), re.compile(r"\t[ \t]*| [ \t]+")
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]|\n\s*(?:[-*+]|\d+[.)]) ")
-_CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|;(?:\s|$)|[；|]| [—–] |\bbut\b")
-_NO_LONGER_ABOUT_IT = re.compile(
+_MASKS, _SPACES = lazy(f"{MASK}{MASK}+"), lazy(r"\t[ \t]*| [ \t]+")
+_SENTENCE_END = lazy(r"[.!?](?:\s|$)|[。！？]|\n\s*(?:[-*+]|\d+[.)]) ")
+_CLAUSE_END = lazy(rf"{_SENTENCE_END.pattern}|;(?:\s|$)|[；|]| [—–] |\bbut\b")
+_NO_LONGER_ABOUT_IT = lazy(
     rf"{_SENTENCE_END.pattern}|[,;，；]| (?:instead of|rather than|before|so that|to (?:make sure|check|verify|"
     r"ensure|confirm))\b"
 )
-_LIST = re.compile(rf"{MASK}(?:[\s,/、]*{MASK})+")
-_BULLET = re.compile(r"[\s|]*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ x]\] )?")
+_LIST = lazy(rf"{MASK}(?:[\s,/、]*{MASK})+")
+_BULLET = lazy(r"[\s|]*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ x]\] )?")
 
 
 def of_passage(passage: Passage, is_heading: bool) -> Tone:

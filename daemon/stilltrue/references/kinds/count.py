@@ -9,6 +9,7 @@ from typing import Any
 
 from stilltrue.language.words import stem
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import base_folders, following
@@ -20,13 +21,13 @@ from stilltrue.references.repository.files import decoded
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.source import swaps
 
-_COUNT = re.compile(
+_COUNT = lazy(
     r"(?i)(?P<about>~ ?|\b(?:about|around|roughly|approximately|nearly) )?(?P<least>\b(?:over|more than|at least) )?"
     r"(?<![\w.,:/#$<>=-])(?P<number>\d{1,3}(?:,\d{3})+|\d{1,5})"
     r"(?P<plus>\+)?\** (?P<what>(?:[a-z][\w-]* ){0,2}?(?:[a-z]{2,}s|loc))\b"
 )
-_MAY_COUNT = re.compile(r"\d\+?\** ")  # most lines fail this, and far sooner
-_NOT_A_STOCK = re.compile(
+_MAY_COUNT = lazy(r"\d\+?\** ")  # most lines fail this, and far sooner
+_NOT_A_STOCK = lazy(
     r"(?i)(?:\b(?:max\w*|min\w*|most|under|than|first|last|top|up to|within|every|only|limit\w*|exceeds?|step|phase)|"
     r"[<>≤≥–]|\d ?(?:-|to|or|of))[\s:(*]*$"
 )

@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from stilltrue import places
 from stilltrue.git.log import Change
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.extract import shell
@@ -28,16 +29,14 @@ _MANAGERS = {name: group for group in LOCK_FILES for name in group}
 _NOT_ABOUT_THE_LOCK = names.words(
     "-g --global publish view info login pack version link create init x dlx exec tool pip venv python config self"
 )
-_STACK = re.compile(
-    r"(?i)stack|technolog|dependenc|librar|framework|\btool(?:s|ing|chain)\b|packages|built with|技术栈|依赖"
-)
-_USES = re.compile(r"(?i)\b(?:us(?:e|es|ing)|via|with|on|by)\s+(?:the\s+)?[*`_\[]*|[:：]\**\s+[*`]*")
-_NAME = re.compile(r"(?<![\w@./-])@?[A-Za-z][\w-]*(?:[./][A-Za-z][\w-]*){0,3}(?![\w(-])")
-_JOINED = re.compile(r"(?:[,+/&(|]|\band|^\s*(?:[-*+]|\d+\.))\s*[*`_\[]*$")
-_ENDS_ITEM = re.compile(r"(?i)[*`_\]]|\s*(?:$|[,.;:+/&()|—–-]|v?\d)| (?:for|and|with|as|to|in|or)\b")
-_VERSION = re.compile(r" v?\d")
+_STACK = lazy(r"(?i)stack|technolog|dependenc|librar|framework|\btool(?:s|ing|chain)\b|packages|built with|技术栈|依赖")
+_USES = lazy(r"(?i)\b(?:us(?:e|es|ing)|via|with|on|by)\s+(?:the\s+)?[*`_\[]*|[:：]\**\s+[*`]*")
+_NAME = lazy(r"(?<![\w@./-])@?[A-Za-z][\w-]*(?:[./][A-Za-z][\w-]*){0,3}(?![\w(-])")
+_JOINED = lazy(r"(?:[,+/&(|]|\band|^\s*(?:[-*+]|\d+\.))\s*[*`_\[]*$")
+_ENDS_ITEM = lazy(r"(?i)[*`_\]]|\s*(?:$|[,.;:+/&()|—–-]|v?\d)| (?:for|and|with|as|to|in|or)\b")
+_VERSION = lazy(r" v?\d")
 _FILE_ENDINGS = names.EXTENSIONS - {"js"}
-_PACKAGE = re.compile(r"@?[A-Za-z][\w./-]*\w")
+_PACKAGE = lazy(r"@?[A-Za-z][\w./-]*\w")
 _USED = Scope(("code", "test"), lambda path: not is_manifest(path), most=60)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.extract import shell
@@ -19,9 +20,9 @@ from stilltrue.references.repository.words import Accept, Occurrence, Scope
 from stilltrue.references.source import near_names, swaps
 from stilltrue.references.source.comments import is_live
 
-_FLAG = re.compile(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?=$|[= ])")
-_WORD = re.compile(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)*")
-_CLI_FILE = re.compile(
+_FLAG = lazy(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?=$|[= ])")
+_WORD = lazy(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)*")
+_CLI_FILE = lazy(
     r"(?i)cli(?!ent|p)|cmd|command|main\.|args|opts|options|flags|(?:^|/)(?:bin|exe)/|program|console|^[^/]+$"
 )
 _DATA = names.DATA - {""}
@@ -30,20 +31,20 @@ _is_cli = lru_cache(maxsize=4096)(lambda path: bool(_SCOPE.paths(path) and _CLI_
 _CLI_SCOPE = _SCOPE._replace(paths=_is_cli)
 _RUST_CLI_SCOPE = _SCOPE._replace(paths=lambda path: path.endswith(".rs") and _is_cli(path))
 
-_TAKES_FLAG = re.compile(
+_TAKES_FLAG = lazy(
     r"""(?i)(?:add_?argument|option|flag|\.on|\.arg|\bcase|===?|long|flags:|includes|in argv)"""
     r"""[\w<>?]*\s*[(=]?\s*(?:\[?\s*["']-\w["'],\s*)?["'`](?:-\w,? )?$"""
 )
-_NAMES_FLAG = re.compile(
+_NAMES_FLAG = lazy(
     r"""(?i)(?:flags?(?:\(\))?\.\w+\((?:&[\w.]+,\s*)?|\blong\s*[=(]\s*|\.option\(\s*|customLong\(|addOption\(\s*)"""
     r"""["']$|\b(?:method_)?option :$"""
 )
-_FLAG_MARK = re.compile(r"#\[(?:arg|clap|structopt)\([^\]]*\blong\b|@(?:Option|Flag)\b|typer\.Option\(")
-_NAMES_COMMAND = re.compile(
+_FLAG_MARK = lazy(r"#\[(?:arg|clap|structopt)\([^\]]*\blong\b|@(?:Option|Flag)\b|typer\.Option\(")
+_NAMES_COMMAND = lazy(
     r"""(?:add_parser|\.command|\.group|Command(?:::new)?|subcommand\w*|add_typer|add_command|\bdesc|Use:|commandName:|signature\s*=|\bcommand:)"""
     r"""\s*\(?\s*(?:[\w.]+,\s*)?(?:name\s*[=:]\s*)?["'`]$"""
 )
-_DECORATED = re.compile(
+_DECORATED = lazy(
     r"@[\w.]*(?:command|group)(?:\((?![\"']|name)[^\n]*)?[ \t]*\n(?:[ \t]*+(?:@|[\"')]|\w+=)"
     r"[^\n]*+\n)*+[ \t]*(?:async )?def $"
 )

@@ -7,6 +7,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -19,14 +20,14 @@ from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared
 
-_LINE = re.compile(r"(?::L?|#L)(\d{1,7})(?:[–-]L?(\d{1,7}))?")
-_NAME = re.compile(r":([A-Za-z_][\w.]*)(?:\(\))?")
-_IN_FILE = re.compile(
+_LINE = lazy(r"(?::L?|#L)(\d{1,7})(?:[–-]L?(\d{1,7}))?")
+_NAME = lazy(r":([A-Za-z_][\w.]*)(?:\(\))?")
+_IN_FILE = lazy(
     r"`\**(?: (?:class|function|method|struct|type|interface|hook|constant|enum|helper))?(?: \(?(?:is |"
     r"are )?(?:(?:defined|declared|implemented|located|lives?|exported) )?(?:in|from) | \()[`\[]*"
 )
 _MOVED_LINES = 25  # a line that has moved less than this is still on the reader's screen
-_HEADING = re.compile(r"(?m)^(?: {0,3}#{1,6}[ \t]+(.*?)[ \t#]*|(\S.*)\n {0,3}(?:={3,}|-{3,})[ \t]*)$")
+_HEADING = lazy(r"(?m)^(?: {0,3}#{1,6}[ \t]+(.*?)[ \t#]*|(\S.*)\n {0,3}(?:={3,}|-{3,})[ \t]*)$")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import declared, following
 from stilltrue.references.kinds.declared import Declared
@@ -13,23 +14,21 @@ from stilltrue.references.manifests.declaration import Declaration, key_of
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 
-_NUMBER = re.compile(
+_NUMBER = lazy(
     r"(?<![\w.+/#$%])(?<!\d[,-])(?:v|(?<=[:@=])|\b)(\d{1,4}(?:\.\d{1,4}){0,3})(\.x|\.\*)?(\+)?(?![\w%]|[.,:/]\d)"
 )
 _GAP = r"""[\s*`|:"'(\[=@>≥^~]"""
 _NAME = r"[@.]?[A-Za-z][\w#./-]*"
-_NAMED = re.compile(
+_NAMED = lazy(
     rf"(?:({_NAME}) )?({_NAME})(?:{_GAP}+(?i:version|sdk|runtime|toolchain|is|at least|minimum))*({_GAP}{{1,12}})$"
 )
-_LISTED = re.compile(rf"({_NAME})[`*]*(?: \(\w+\))? [-–—] $")
-_OWN = re.compile(
+_LISTED = lazy(rf"({_NAME})[`*]*(?: \(\w+\))? [-–—] $")
+_OWN = lazy(
     r"(?i)(?:(?:^|[|·•(,>—-])[\s*_#]*(?:(?:project|app|package|release) )?version|\b(?:current|latest)"
     rf"(?: \w+)? (?:version|release)(?: is)?|\(current(?:ly)?|\bcurrent(?= $)){_GAP}+$"
 )
-_OR_LATER = re.compile(
-    r"(?i)[`*)]* (?:or|and) (?:higher|later|newer|above|greater|up)\b|[`*]* minimum\b|\s*(?:及|或)?以上"
-)
-_AT_LEAST = re.compile(r"(?i)\b(?:minimum|min|at least|msrv)\b[^.;,|\d]*$|[>≥]=?\s*$")
+_OR_LATER = lazy(r"(?i)[`*)]* (?:or|and) (?:higher|later|newer|above|greater|up)\b|[`*]* minimum\b|\s*(?:及|或)?以上")
+_AT_LEAST = lazy(r"(?i)\b(?:minimum|min|at least|msrv)\b[^.;,|\d]*$|[>≥]=?\s*$")
 _MINOR_MATTERS = ("python", "go", "ruby", "php", "kotlin", "swift", "rust")
 
 

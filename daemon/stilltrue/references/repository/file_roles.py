@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from stilltrue.patterns import lazy
+
 FileRole = Literal["code", "test", "sample", "record", "prose"]
 # From the most telling to the least.
 ROLES: tuple[FileRole, ...] = ("code", "test", "sample", "record", "prose")
@@ -16,20 +18,20 @@ NOT_CODE = (
     "*cassettes/* *testdata/* *.stilltrue.toml"
 ).split()
 _ENDINGS = tuple(pattern[1:] for pattern in NOT_CODE if not pattern.endswith("*"))
-_FOLDERS = re.compile("|".join(pattern.strip("*") for pattern in NOT_CODE if pattern.endswith("*")))
+_FOLDERS = lazy("|".join(pattern.strip("*") for pattern in NOT_CODE if pattern.endswith("*")))
 _PATTERNS: tuple[tuple[FileRole, re.Pattern[str]], ...] = (
-    ("prose", re.compile(r"(?i)^(?:docs?|documentation|wiki)/|(?:^|/)docs?/.*\.(?:html?|json|ya?ml|ipynb|tex)$")),
+    ("prose", lazy(r"(?i)^(?:docs?|documentation|wiki)/|(?:^|/)docs?/.*\.(?:html?|json|ya?ml|ipynb|tex)$")),
     (
         "record",
-        re.compile(
+        lazy(
             r"(?i)(?:^|/)(?:migrations?|migrate|alembic|\.?changesets?|changelogs?|archived?|\.beads)/|"
             r"(?:^|/)(?:change-?log|changes|history|news|release[-_]?notes)(?:\.(?:html?|json|xml|ya?ml))?$"
         ),
     ),
-    ("sample", re.compile(r"(?:^|/)(?:vendor|vendored|third_party|node_modules|_*fixtures_*|examples?|samples?)/")),
+    ("sample", lazy(r"(?:^|/)(?:vendor|vendored|third_party|node_modules|_*fixtures_*|examples?|samples?)/")),
     (
         "test",
-        re.compile(
+        lazy(
             r"(?:^|/)(?:tests?|specs?|e2e|_*(?:tests|mocks|snapshots)_*|\w+Tests?|[\w.]+\.Tests?)/|(?:^|/)test_[^/]*$|"
             r"[._-](?:test|spec)\.\w+$|Tests?\.\w+$"
         ),

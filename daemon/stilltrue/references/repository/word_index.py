@@ -1,15 +1,15 @@
 """Remembers which files of the commit have each word that was searched for, so that most checks search nothing."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from stilltrue.git import content, log, search
 from stilltrue.paged_map import PagedMap
+from stilltrue.patterns import lazy
 from stilltrue.references.repository.file_roles import is_searched
 
 MAX_PATHS = 6
-_TOKEN = re.compile(r"[A-Za-z0-9_]+")
+_TOKEN = lazy(r"[A-Za-z0-9_]+")
 
 
 class WordIndex:

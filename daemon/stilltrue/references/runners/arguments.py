@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from stilltrue.patterns import lazy
 from stilltrue.references.mention import Mention, Word
 from stilltrue.references.names import EXTENSIONS, as_path, extension, words
 from stilltrue.references.runners.table import RUNNERS, TASK_FILES, Runner
@@ -11,7 +12,7 @@ from stilltrue.references.runners.table import RUNNERS, TASK_FILES, Runner
 ANY_PACKAGE = "*"
 
 
-_NAME = re.compile(r"[A-Za-z_][\w:.+/-]*", re.ASCII)
+_NAME = lazy(r"[A-Za-z_][\w:.+/-]*", re.ASCII)
 # "make sure" and "just run" start sentences in blocks that hold prose.
 _PROSE = words("sure a an the it this that is are to of and or for in with use like as")
 

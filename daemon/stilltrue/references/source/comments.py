@@ -2,6 +2,7 @@
 
 import re
 
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.repository.words import Occurrence
 
@@ -11,9 +12,9 @@ _SLASHES = names.words(
 )
 _DASHES = names.words("sql lua hs")
 _NO_HASH = (_SLASHES - {"php"}) | _DASHES | names.words("css html erb xml json")
-_STRING = re.compile(r"""\"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'|`[^`]*`""")
-_SENTENCE = re.compile(r"""(?:^|[\s(=,])f?["'][\w\s,.:()-]*\b[A-Za-z]{2,}[,.:]? $""")
-_QUERY = re.compile(r"(?i)\b(?:select|from|where|join|into|update|set|by|table)\b")
+_STRING = lazy(r"""\"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'|`[^`]*`""")
+_SENTENCE = lazy(r"""(?:^|[\s(=,])f?["'][\w\s,.:()-]*\b[A-Za-z]{2,}[,.:]? $""")
+_QUERY = lazy(r"(?i)\b(?:select|from|where|join|into|update|set|by|table)\b")
 _LONGEST_COMMENT = 4000
 
 

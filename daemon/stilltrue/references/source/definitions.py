@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.source.comments import is_live
@@ -14,29 +15,29 @@ Definition = Literal[
     "registered",  # a tool, an event or the like, by its name in a string
 ]
 
-_IMPORT = re.compile(r"\s*(?:import|from|use|using|require|#include)\b(?!\s*[(=])|.*\brequire\(")
-_KEYWORD = re.compile(
+_IMPORT = lazy(r"\s*(?:import|from|use|using|require|#include)\b(?!\s*[(=])|.*\brequire\(")
+_KEYWORD = lazy(
     r"(?:^|[\s(])(?:def|defp|defmodule|class|func|function|fn|fun|type|typealias|interface|struct|enum|trait|module|mod|"
     r"protocol|record|object|actor|define|scope|attr_\w+|macro_rules!|model|message|rpc|TABLE(?: IF NOT EXISTS)?)"
     r"\*?\s+(?:\([^()]*\)\s*|<[^<>]*>\s*)?(?:[\w<>?]+(?:\.|::)|[:&])*$"
 )
-_VARIABLE = re.compile(r"\b(?:const|let|var|val|static)\s+(?:mut\s+)?$")
+_VARIABLE = lazy(r"\b(?:const|let|var|val|static)\s+(?:mut\s+)?$")
 _MODIFIER = (
     r"(?:export|pub(?:\(\w+\))?|public|private|protected|internal|static|readonly|final|async|override|abstract)"
 )
-_MEMBER = re.compile(rf"\s*(?:@\w+\s+)*{_MODIFIER}\s[\w\s<>\[\](),.?*&:|\\]*\$?$")
-_TYPES_ALONE = re.compile(
+_MEMBER = lazy(rf"\s*(?:@\w+\s+)*{_MODIFIER}\s[\w\s<>\[\](),.?*&:|\\]*\$?$")
+_TYPES_ALONE = lazy(
     r"\s*(?!(?:return|await|new|throw|else|yield|go|defer|if|for|while|case|switch)\b)(?:[\w<>\[\]*&:,?.]++\s+)*\*?$"
 )
-_BODY = re.compile(r"\s*(?:<[^()]*>)?\((?:[^;()]|\([^;()]*\))*\)[^;()=]*\{\s*\}?\s*$")
-_SIGNATURE = re.compile(r"\s*(?:<[^()]*>)?\(")
-_KEY = re.compile(rf"""\s*(?:-\s+|{_MODIFIER}\s+)*(?:self\.|this\.|@|\$)?["']?$""")
-_ASSIGNMENT = re.compile(r"""["']?\??\s*(?::(?!:)|[:?]?=(?![=~]))""")
-_TYPED_FIELD = re.compile(r"\s+[\w\[\]*.]+\s+`\w+:")
-_ENVIRONMENT = re.compile(
+_BODY = lazy(r"\s*(?:<[^()]*>)?\((?:[^;()]|\([^;()]*\))*\)[^;()=]*\{\s*\}?\s*$")
+_SIGNATURE = lazy(r"\s*(?:<[^()]*>)?\(")
+_KEY = lazy(rf"""\s*(?:-\s+|{_MODIFIER}\s+)*(?:self\.|this\.|@|\$)?["']?$""")
+_ASSIGNMENT = lazy(r"""["']?\??\s*(?::(?!:)|[:?]?=(?![=~]))""")
+_TYPED_FIELD = lazy(r"\s+[\w\[\]*.]+\s+`\w+:")
+_ENVIRONMENT = lazy(
     r"""(?i)(?:env\w*|getenv|config|settings?|var(?:_os)?)(?:(?:\.|::)\w+)?(?:\.|[\[(:=]\s*[:"'])$|\$\{?$"""
 )
-_REGISTRATION = re.compile(
+_REGISTRATION = lazy(
     r"""(?i)(?:\b(?:\w*name|id|key|event|type|json|yaml|toml|mapstructure|rename|alias)["']?\s*[:=]|\bcase|"""
     r"""\b(?:\w*tool|emit|on|handle|register\w*|publish|t\.\w+)[( ]|^\s*(?:(?:export )?const )?\w+ =)\s*["']$"""
 )

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stilltrue.git import search
+from stilltrue.patterns import lazy
 
-IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+IDENTIFIER = lazy(r"[A-Za-z_]\w*")
 _MAX_LINES = 2000
 _COMMON_PARTS = frozenset(("api", "key", "token", "secret", "url"))  # unrelated settings end in these
 

@@ -1,10 +1,10 @@
 """A task that a runner is asked for, a script that is run, a test that is named, or a slash command."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import path
@@ -16,8 +16,8 @@ from stilltrue.references.mention import Mention, Word
 from stilltrue.references.repository.view import RepositoryView
 
 _TEST_FILTERS = names.words("-k -run --run -t --tests --filter --testNamePattern -only-testing")
-_TASK_ALONE = re.compile(r"(?:(?P<root>:)|(?=[\w-]+:))(?:[a-z][\w-]*:)*(?P<last>[a-z][\w-]*)")
-_TEST_NAME = re.compile(r"(?<![\w/])(?:test_\w+|Test[A-Z]\w+|[A-Z]\w+Tests?)\b(?![/*]|\.\w+$)")
+_TASK_ALONE = lazy(r"(?:(?P<root>:)|(?=[\w-]+:))(?:[a-z][\w-]*:)*(?P<last>[a-z][\w-]*)")
+_TEST_NAME = lazy(r"(?<![\w/])(?:test_\w+|Test[A-Z]\w+|[A-Z]\w+Tests?)\b(?![/*]|\.\w+$)")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.path import evidence, successors
@@ -11,10 +12,10 @@ from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 
 _NAME = r"[a-z][a-z0-9]*(?:[-_.:][a-z0-9]+)*"
-_SLASH = re.compile(rf"(?:^|(?<=[\s`(*]))/({_NAME})(?=$|[\s`)*,]|\.(?:\s|$))")
-_SKILL = re.compile(rf"[`*]({_NAME})[`*]+ skill\b|\bskill [`*]+({_NAME})[`*]")
-_BORROWED = re.compile(r"(?i)\b(?:bundled|built-in|global|upstream|plug-?in(?:['’]s)?|user-level) [`*]*$")
-_FILE = re.compile(
+_SLASH = lazy(rf"(?:^|(?<=[\s`(*]))/({_NAME})(?=$|[\s`)*,]|\.(?:\s|$))")
+_SKILL = lazy(rf"[`*]({_NAME})[`*]+ skill\b|\bskill [`*]+({_NAME})[`*]")
+_BORROWED = lazy(r"(?i)\b(?:bundled|built-in|global|upstream|plug-?in(?:['’]s)?|user-level) [`*]*$")
+_FILE = lazy(
     r"(?:^|/)\.[\w-]+/(?:(?:commands?|prompts|workflows)/(.+?)(?:\.prompt)?\.(?:md|toml)|skills/([^/]+)/SKILL\.md)$"
 )
 # The agents have these of their own, so they work whether or not the repository defines them.

@@ -8,6 +8,7 @@ from functools import partial
 
 from stilltrue.git.log import Change
 from stilltrue.model import Commit
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -27,7 +28,7 @@ from stilltrue.references.source import near_names, swaps
 _NO_WORK = rb"""(?:["']?:\s*["'](?:true|:|exit 0)?["']|\(\w*\):\s*(?:\.\.\.|pass))"""
 _MAX_OTHERS = 40
 _PLAIN_CALLS = {"make": "make", "just": "just", "task": "task", "mise": "mise run", "package": "npm run"}
-_TASK_SHAPE = re.compile(r"\w[\w:.-]*\w")
+_TASK_SHAPE = lazy(r"\w[\w:.-]*\w")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:

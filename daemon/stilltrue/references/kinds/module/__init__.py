@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.kinds.module import files, packages
@@ -12,26 +13,26 @@ from stilltrue.references.repository.view import RepositoryView
 
 # Each way of importing, with how its names are joined.
 _IMPORTS = (
-    ("dotted", re.compile(r"\s*(?:>>> )?from (?P<name>[A-Za-z_][\w.]*) import \(?(?P<items>[\w, ]*)")),
+    ("dotted", lazy(r"\s*(?:>>> )?from (?P<name>[A-Za-z_][\w.]*) import \(?(?P<items>[\w, ]*)")),
     (
         "dotted",
-        re.compile(
+        lazy(
             r"\s*(?:>>> )?(?:import(?: static)?|using) (?P<name>[A-Za-z_]\w*(?:\.\w+)+)"
             r"(?:\.\*)?(?: as \w+)?;?\s*(?:$|#|//)"
         ),
     ),
     (
         "quoted",
-        re.compile(
+        lazy(
             r""".*?(?:(?:\{(?P<items>[\w, ]*)\} )?\bfrom |^\s*import (?:\w+ )?|\b(?:require|import)\(|^\s*require )"""
             r"""["'](?P<name>[\w@~#$][\w@./-]*)["']"""
         ),
     ),
-    ("quoted", re.compile(r"""\s*(?:\w+ )?"(?P<name>\w+\.\w+/[\w./-]+)"\s*$""")),
-    ("rust", re.compile(r"\s*(?:pub )?use (?P<name>[a-z_]\w*(?:::[a-z_]\w*)+)")),
-    ("php", re.compile(r"\s*use (?P<name>[A-Z]\w*(?:\\\w+)+)")),
+    ("quoted", lazy(r"""\s*(?:\w+ )?"(?P<name>\w+\.\w+/[\w./-]+)"\s*$""")),
+    ("rust", lazy(r"\s*(?:pub )?use (?P<name>[a-z_]\w*(?:::[a-z_]\w*)+)")),
+    ("php", lazy(r"\s*use (?P<name>[A-Z]\w*(?:\\\w+)+)")),
 )
-_PACKAGE = re.compile(r"(?P<name>@[\w.-]+/[\w.-]+(?:/[\w./-]+)?)")
+_PACKAGE = lazy(r"(?P<name>@[\w.-]+/[\w.-]+(?:/[\w./-]+)?)")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -35,8 +36,8 @@ _ENDINGS = {
     "rust": (".rs", "/mod.rs"),
     "php": (".php",),
 }
-_ALIAS = re.compile(r"[@~#]/|#\w|\$lib/")
-_SOURCE_ROOT = re.compile(r"(?:^|/)(?:src|lib|java|kotlin|scala|python|app)/$|^$")
+_ALIAS = lazy(r"[@~#]/|#\w|\$lib/")
+_SOURCE_ROOT = lazy(r"(?:^|/)(?:src|lib|java|kotlin|scala|python|app)/$|^$")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import declared, dependency, following
 from stilltrue.references.manifests.declaration import Declaration, key_of
@@ -11,8 +12,8 @@ from stilltrue.references.repository.words import CODE, Occurrence
 from stilltrue.references.source import swaps
 from stilltrue.references.source.comments import is_live
 
-_IMPORT_LINE = re.compile(r"\s*(?:import|from|using|use|package|namespace)\b")
-_SHAPE = re.compile(r"[\w.]*\w")
+_IMPORT_LINE = lazy(r"\s*(?:import|from|using|use|package|namespace)\b")
+_SHAPE = lazy(r"[\w.]*\w")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:

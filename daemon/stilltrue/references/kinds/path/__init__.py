@@ -1,10 +1,10 @@
 """A file or a folder, however it is written."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from stilltrue import globs
 from stilltrue.model import Edit, Form, Reference
+from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.kinds.path import beside, excuses, outside, within
@@ -12,7 +12,7 @@ from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 
 FORMS: tuple[Form, ...] = ("span", "prose", "word", "link", "import", "tree", "argument", "condition", "module", "code")
-_BLANK = re.compile(r"\[[\w -]+\]|\b(?:your|my)[-_]")
+_BLANK = lazy(r"\[[\w -]+\]|\b(?:your|my)[-_]")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:

@@ -3,6 +3,7 @@
 import re
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.kinds.base_folders import Search
@@ -11,12 +12,12 @@ from stilltrue.references.repository.view import RepositoryView
 
 EXACT_FORMS = ("link", "import")
 AGENT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # in running text, a kind of file
-_SEARCHABLE = re.compile(r"\w[\w.-]*\w", re.ASCII)
-_SCAFFOLD = re.compile(r"(?:^|/)(?:templates?|scaffolds?|skeleton|starters?|boilerplate)/")
+_SEARCHABLE = lazy(r"\w[\w.-]*\w", re.ASCII)
+_SCAFFOLD = lazy(r"(?:^|/)(?:templates?|scaffolds?|skeleton|starters?|boilerplate)/")
 _CLAUSE_END = r"\s*(?:$|[,.;:(#]|\b(?:and|but|as|since|because|so|in|on)\b)"
 _BY_MISTAKE = r"(?:accidentally|inadvertently|mistakenly) (?:committed|added|tracked|checked[- ]in)"
 # A commit with such a subject took a file out of git, not out of the project. `what` must then be about files.
-_UNTRACKED = re.compile(
+_UNTRACKED = lazy(
     rf"(?i)\bfrom (?:git(?: tracking| index)?|tracking|version control){_CLAUSE_END}|"
     rf"(?:{_BY_MISTAKE}|\buntrack|\bstop tracking)\b(?P<what>.*)|(?P<which>.*)(?:committed|added) by (?:mistake|"
     r"accident)"

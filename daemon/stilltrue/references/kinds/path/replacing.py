@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from stilltrue.git import search
 from stilltrue.model import Commit, Edit
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.kinds.path import evidence, rewrite, successors
@@ -21,7 +22,7 @@ from stilltrue.references.source import near_names
 _RETIRED = names.words("archive archived archives _archive attic deprecated legacy obsolete old retired trash")
 # These say who may use what lies in them.
 _STANDING = _RETIRED | names.words("internal private public pkg experimental unstable vendor contrib")
-_PACKAGE_FILE = re.compile(r"/(?:__init__|index|mod)\.\w+")
+_PACKAGE_FILE = lazy(r"/(?:__init__|index|mod)\.\w+")
 _SPLIT = 0.25  # of a renamed file's lines, so many went to other files
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.git.log import Change
 from stilltrue.model import Commit
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.repository.batch import gather
 from stilltrue.references.repository.commit_lines import shared_depth
@@ -18,7 +19,7 @@ from stilltrue.references.source import near_names
 
 _MOST = 6
 _SWEEPING = 5000  # files. Each dead path would be compared with all that such a commit changed.
-_PATH_IN_LINE = re.compile(r"[\w@.-]+(?:(?:/|::)[\w@.-]+)*")
+_PATH_IN_LINE = lazy(r"[\w@.-]+(?:(?:/|::)[\w@.-]+)*")
 # A file keeps its purpose, and the program that runs it, when its extension changes within one of these.
 _FAMILIES = tuple(
     map(names.words, ("js jsx mjs cjs ts tsx mts cts", "json jsonc json5 yaml yml toml", "md mdx mdc rst txt",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
@@ -12,15 +13,15 @@ from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 
 # A word that no sentence would have: it has an underscore, or a capital after a small letter.
-_CODE_SHAPED = re.compile(
+_CODE_SHAPED = lazy(
     r"(?<![\w/\\-])(?=\w*(?:[A-Za-z0-9]_[A-Za-z0-9]|[a-z0-9][A-Z][A-Za-z]))[A-Za-z_]\w{4,80}+(?![/\\-]\w)", re.ASCII
 )
-_KEY = re.compile(r"[a-z][a-z0-9_]*(?:[-.:][a-z][a-zA-Z0-9_]*)+")
-_MEMBER = re.compile(r"@?(?:\w+(?:\.|::))*?([A-Za-z]\w{2,})(?:\.|::|#|->)([A-Za-z_]\w{2,})[?!]?(?:\(.*\))?", re.ASCII)
-_CALL = re.compile(r"(?:\w+\.)?(\w{3,})\(((?:\w++\??(?:\s*[=:][^,()]*+)?(?:,\s*+|(?=\))))+)\)", re.ASCII)
-_OWN_VARIABLE = re.compile(r"\b(?:const|let|var|val|for|as)\s+[\[{(]?[\w\s,]*$")
-_TEST_FILTER = re.compile(r"""(?: -k| -run| --filter| --tests|cargo test)[ =]["']?$""")  # it may be part of a name
-_NOT_PROSE = re.compile(r"`[^`]*`|\]\([^)]*\)|\w+://\S+|<[^<>]*>")
+_KEY = lazy(r"[a-z][a-z0-9_]*(?:[-.:][a-z][a-zA-Z0-9_]*)+")
+_MEMBER = lazy(r"@?(?:\w+(?:\.|::))*?([A-Za-z]\w{2,})(?:\.|::|#|->)([A-Za-z_]\w{2,})[?!]?(?:\(.*\))?", re.ASCII)
+_CALL = lazy(r"(?:\w+\.)?(\w{3,})\(((?:\w++\??(?:\s*[=:][^,()]*+)?(?:,\s*+|(?=\))))+)\)", re.ASCII)
+_OWN_VARIABLE = lazy(r"\b(?:const|let|var|val|for|as)\s+[\[{(]?[\w\s,]*$")
+_TEST_FILTER = lazy(r"""(?: -k| -run| --filter| --tests|cargo test)[ =]["']?$""")  # it may be part of a name
+_NOT_PROSE = lazy(r"`[^`]*`|\]\([^)]*\)|\w+://\S+|<[^<>]*>")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:

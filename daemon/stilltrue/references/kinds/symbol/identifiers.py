@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 
 from stilltrue.git.log import Change
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -18,14 +19,14 @@ from stilltrue.references.source.definitions import definition, is_declared, is_
 
 _BESIDE_CODE = Scope(("test", "sample", "record", "prose"), most=40, is_sample=True)
 _OWN = Scope(("code", "test"))
-_SKILL = re.compile(r"\.[\w-]+/skills/[^/]+/")  # the names in one skill's scripts are nothing to another
-_DECLARES = re.compile(
+_SKILL = lazy(r"\.[\w-]+/skills/[^/]+/")  # the names in one skill's scripts are nothing to another
+_DECLARES = lazy(
     r"^(?:[A-Z]\w* ?=|(?:export|pub|public|private|internal|static|async|def|class|func|function|fn|fun|type|"
     r"interface|struct|enum|module)\b)"
 )
-_KEY_SHAPE = re.compile(r"\w[\w.:-]*\w")
+_KEY_SHAPE = lazy(r"\w[\w.:-]*\w")
 # A CI service, the system or a common tool gives these their meaning, whether or not this code reads them.
-_SUPPLIED = re.compile(
+_SUPPLIED = lazy(
     r"(?:GITHUB|GH|RUNNER|ACTIONS|CI|GITLAB|CIRCLE|BUILDKITE|TRAVIS|JENKINS|VERCEL|NETLIFY|XDG|LC|LD|DYLD|GIT|SSH|NODE|NPM|"
     r"CARGO|RUST|UV|PIP|AWS|DOCKER|COMPOSE|RAILS|BUNDLE|DOTNET|ASPNETCORE|GRADLE|OTEL|CLAUDE_(?:CODE|PROJECT|PLUGIN))_|"
     r"(?:JAVA|ANDROID)_HOME|HTTPS?_PROXY|NO_(?:PROXY|COLOR)|FORCE_COLOR|CGO_ENABLED|VIRTUAL_ENV"

@@ -6,6 +6,7 @@ from functools import partial
 
 from stilltrue.git.log import Change
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -19,20 +20,18 @@ from stilltrue.references.source.comments import is_live
 
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _PATH = r"/[\w{}:<>\[\]./-]*[\w}>\]]"
-_REQUEST = re.compile(rf"\b({_METHODS})[`*| ]+({_PATH})|(?:localhost|127\.0\.0\.1):\d+({_PATH})")
-_LONE = re.compile(r"/[a-z][\w-]*(?:/[\w{}:<>\[\]-]+)+")
-_PARAMETER = re.compile(r"[:{<\[*$].*|\d+")
-_ROUTING = re.compile(
+_REQUEST = lazy(rf"\b({_METHODS})[`*| ]+({_PATH})|(?:localhost|127\.0\.0\.1):\d+({_PATH})")
+_LONE = lazy(r"/[a-z][\w-]*(?:/[\w{}:<>\[\]-]+)+")
+_PARAMETER = lazy(r"[:{<\[*$].*|\d+")
+_ROUTING = lazy(
     r"(?i)(?:\b(?:get|post|put|patch|delete|all|use|match|mount|path|url|nest|group|websocket|ws)|route\w*|"
     r"mapping|handle\w*|map[a-z]+|http[a-z]+|controller)\s*[(:=]?\s*\(?\s*(?:(?:value|path)\s*=\s*)?[rf]?$"
 )
-_CLIENT = re.compile(
-    r"(?i)\b(?:await|return|fetch|axios|client|requests|http|api)\b[\w.<>\[\] ]*\(\s*f?$|\w\s=\s.*\.get\("
-)
-_FILE_ROUTES = re.compile(
+_CLIENT = lazy(r"(?i)\b(?:await|return|fetch|axios|client|requests|http|api)\b[\w.<>\[\] ]*\(\s*f?$|\w\s=\s.*\.get\(")
+_FILE_ROUTES = lazy(
     r"(?:^|/)(?:app|pages|routes|server)/(.*?)(?:/(?:route|page|index|\+server|\+page))?\.(?:[jt]sx?|svelte|vue)$"
 )
-_SHAPE = re.compile(r"[\w./-]*\w")
+_SHAPE = lazy(r"[\w./-]*\w")
 _SCOPE = CODE._replace(most=60)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.model import Reference
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
@@ -14,16 +15,16 @@ from stilltrue.references.source import swaps
 
 _VALUE = r"""[`"'*]*(?P<value>-?\d+(?:[.,_]\d+)*(?![\w/:-])|\w[\w./:@-]*(?<![.:]))"""
 _KEY = r"(?P<key>[A-Za-z_][\w.-]{2,60})"
-_DEFAULT = re.compile(rf"(?i)(?:\bdefaults?(?: value)?(?: to| is| of)?|默认(?:值)?(?:为|是)?)[*:：=\s]*{_VALUE}")
-_KEY_IN_TEXT = re.compile(
+_DEFAULT = lazy(rf"(?i)(?:\bdefaults?(?: value)?(?: to| is| of)?|默认(?:值)?(?:为|是)?)[*:：=\s]*{_VALUE}")
+_KEY_IN_TEXT = lazy(
     r"`(?:--|\$)?([A-Za-z_][\w.-]{2,60})(?:[ =:][^`]*)?`|\b([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b|--([a-z][\w-]+)|"
     r"\*\*([a-z]+_\w+)\*\*"
 )
-_ASSIGNED = re.compile(rf"(?:export |const |let |var )?{_KEY}(?:: ?\w+)? ?[=:] ?{_VALUE}[\"';,]*(?:\s+(?:#|//).*)?")
-_BRACKETED = re.compile(rf"`{_KEY}`(?: \((?:currently )?| (?:is |is set to |= |of )){_VALUE}")
-_LABELLED = re.compile(r"(?i)(?P<key>[a-z]+(?: [a-z]+){1,3})(?:\**:\**| of| is) +[`*]*(?P<value>\d+)(?![\w/-]|[.,:]\d)")
-_PORT = re.compile(r"(?i)(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0):|\bport[\s:`*(=]+|端口\s*)(?P<value>\d{4,5})\b")
-_LIMIT = re.compile(
+_ASSIGNED = lazy(rf"(?:export |const |let |var )?{_KEY}(?:: ?\w+)? ?[=:] ?{_VALUE}[\"';,]*(?:\s+(?:#|//).*)?")
+_BRACKETED = lazy(rf"`{_KEY}`(?: \((?:currently )?| (?:is |is set to |= |of )){_VALUE}")
+_LABELLED = lazy(r"(?i)(?P<key>[a-z]+(?: [a-z]+){1,3})(?:\**:\**| of| is) +[`*]*(?P<value>\d+)(?![\w/-]|[.,:]\d)")
+_PORT = lazy(r"(?i)(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0):|\bport[\s:`*(=]+|端口\s*)(?P<value>\d{4,5})\b")
+_LIMIT = lazy(
     r"(?i)(?:≤|<=|\bmax(?:imum)?(?: of)?:?|\bup to|\bat most|\b(?:limit|timeout|cap)(?:ped|ed)?(?: of| to| at|:)?)"
     r" ?[`*]*(?P<value>\d{2,})(?![\w/%-]|[.,:]\d)"
 )

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -14,25 +15,23 @@ _SCOPE = Scope(("code",), lambda path: not path.startswith(".github/") and not n
 _TEXT = r"""(?P<quote>["'`])(?P<text>[^"'`\n${}]*)(?P=quote)"""
 _LITERAL = rf"(?:{_TEXT}|(?P<bare>-?\d[\d_]*(?:\.\d+)?|[Tt]rue|[Ff]alse|None|null|nil)[LlfF]?)"
 _END = r"(?=\s*(?:$|[,;)}\]#]|//|as const))"
-_STARTS_STATEMENT = re.compile(
+_STARTS_STATEMENT = lazy(
     r"""[\s-]*(?:[\w<>\[\]?&*]+\s+)*(?:self\.|this\.|[@$])?["']?|.*\b(?:def|function|fun|func|constructor)\b.*[(,]\s*"""
 )
 _FORMS = (
     # key = 5, key: int = 5, key: 5, key = Field(default=5)
     (
         True,
-        re.compile(
-            rf"""["']?\??\s*(?::[^=]*?|\s[\w.]+\s*)?(?::?=>?|:)\s*(?:\w+\(\s*(?:default\s*=\s*)?)?{_LITERAL}{_END}"""
-        ),
+        lazy(rf"""["']?\??\s*(?::[^=]*?|\s[\w.]+\s*)?(?::?=>?|:)\s*(?:\w+\(\s*(?:default\s*=\s*)?)?{_LITERAL}{_END}"""),
     ),
     # getenv("KEY", 5), ${KEY:-5}
-    (False, re.compile(rf"""(?:["']\s*,\s*(?:default\s*[=:]\s*)?|["']\)\s*\{{\s*){_LITERAL}\s*(?:[)}}]|,\s*\w)""")),
+    (False, lazy(rf"""(?:["']\s*,\s*(?:default\s*[=:]\s*)?|["']\)\s*\{{\s*){_LITERAL}\s*(?:[)}}]|,\s*\w)""")),
     # env.KEY ?? 5, get("key") or 5
-    (False, re.compile(rf"""["'\])]*\s*(?:\?\?|\|\||\?:|\bor\b)\s*{_LITERAL}{_END}""")),
+    (False, lazy(rf"""["'\])]*\s*(?:\?\?|\|\||\?:|\bor\b)\s*{_LITERAL}{_END}""")),
     # "--key", type=int, default=5; key: z.number().default(5)
-    (False, re.compile(rf"""["':].*?\bdefault(?:_value(?:_t)?)?\s*[=:(]\s*{_LITERAL}{_END}""")),
+    (False, lazy(rf"""["':].*?\bdefault(?:_value(?:_t)?)?\s*[=:(]\s*{_LITERAL}{_END}""")),
 )
-_PLAIN_FILE = re.compile(r"""\s*(?:[=:]\s*|:-)(?P<bare>[\w./:@-]+)\s*(?:$|[#}])""")
+_PLAIN_FILE = lazy(r"""\s*(?:[=:]\s*|:-)(?P<bare>[\w./:@-]+)\s*(?:$|[#}])""")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -12,11 +13,11 @@ from stilltrue.references.source import swaps
 from stilltrue.references.source.comments import is_live
 
 _SCOPE = Scope(("code",), lambda path: not path.startswith(".github/") and not names.is_foreign(path), most=25)
-_SERVES = re.compile(r"(?i)port|listen|expose|addr|bind|serve| -p\b")
-_KEY = re.compile(r"""(\w+)["']?\s*(?::\s*\w+\s*)?(?::?=|:)\s*$""")
+_SERVES = lazy(r"(?i)port|listen|expose|addr|bind|serve| -p\b")
+_KEY = lazy(r"""(\w+)["']?\s*(?::\s*\w+\s*)?(?::?=|:)\s*$""")
 _BOUND = swaps.parts("max maximum limit timeout cap")
 _VAGUE = _BOUND | swaps.parts("default the a of to is in for and at up size length count value")
-_NUMBER = re.compile(r"\d+")
+_NUMBER = lazy(r"\d+")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
