@@ -77,13 +77,16 @@ def file_digest(path: str) -> str:
         return str(error)
 
 
-def settled_stat(path: str) -> str:
-    """Returns a value that changes with the file, or nothing if it is too fresh for a further write to show."""
+def settled_stat(path: str, read_at: float | None = None) -> str:
+    """Returns a value that changes with the file, or nothing if it is too fresh for a further write to show.
+
+    `read_at` is when the file was read, if that was earlier.
+    """
     try:
         about = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return ""
-    is_settled = max(about.st_mtime, about.st_ctime) < time.time() - 3
+    is_settled = max(about.st_mtime, about.st_ctime) < (read_at or time.time()) - 3
     return f"{about.st_ino} {about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} " if is_settled else ""
 
 

@@ -105,7 +105,7 @@ class Evaluation:
                 *setup.complaints(context.team.agents),
             ]
         )
-        cache.tables.clear("paths", "stats", "watched", *TOPICS)
+        cache.tables.clear("paths", "stats", "facts", "watched", *TOPICS)
         if not context.invalidation.are_answers_current or not selection.files:
             cache.repository.clear_answers()
         if not context.head or not selection.files:

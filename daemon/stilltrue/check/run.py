@@ -90,6 +90,8 @@ def _bring_up_to_date(context: CheckContext, after_commit: bool) -> None:
     invalidation.of_memory_files(trust_times=after_commit)
     if not after_commit or invalidation.calls_for_a_walk():
         invalidation.of_disk(context.scan)
+    if not after_commit:
+        invalidation.of_facts()
     evaluation = None
     if not invalidation.is_empty:
         from stilltrue.check.evaluate import Evaluation

@@ -12,7 +12,7 @@ from stilltrue.git.branches import Standing
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading.setup import Setup
 from stilltrue.model import MemoryFile
-from stilltrue.references.repository import disk, path_index
+from stilltrue.references.repository import path_index
 from stilltrue.references.repository.dependencies import Topic
 
 if TYPE_CHECKING:
@@ -86,9 +86,13 @@ class Invalidation:
             self._came_or_went(self._cache.repository.paths.relist(scan.listing))
             self._cache.note(listing=listing, files=len(scan.listing))
             self.is_cache_changed = True
-        facts = self._cache.disk_facts.whole()
-        broken = {fact for fact in set().union(*facts.values()) if not disk.still_holds(self._root, fact)}
-        self.memories.update(memory for memory, own in facts.items() if broken and not broken.isdisjoint(own))
+
+    def of_facts(self) -> None:
+        """Finds the memories that rest on a file which has changed without a commit."""
+        if not self.everything and self._files and (broken := self._cache.broken_facts()):
+            facts = self._cache.disk_facts.whole()
+            self.memories.update(memory for memory, own in facts.items() if not broken.isdisjoint(own))
+            self.is_cache_changed = True
 
     def _follow_files(self, scan: Scan) -> bool:
         """Notes the memory files that came or went. Returns False if that is not all that differs."""

@@ -4,6 +4,7 @@ All of it can be worked out again, so a cache that other rules wrote is dropped,
 """
 
 import json
+import time
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, get_args
@@ -39,7 +40,7 @@ class Summary(NamedTuple):
 
 class CheckCache:
     def __init__(self, ledger: Ledger, workspace: Workspace, extent: str) -> None:
-        self._checks, self._workspace = ledger.checks, workspace
+        self._checks, self._workspace, self._opened_at = ledger.checks, workspace, time.time()
         text, is_valid = ledger.checks.cache_summary(workspace)
         stored, fresh = json.loads(text or "{}"), Summary(rules.digest(), extent)
         self.is_usable = (stored.get("rules"), stored.get("extent")) == fresh[:2]
@@ -61,8 +62,18 @@ class CheckCache:
         """For each memory's id, what its verdicts found on disk. Recall tests these for its hits alone."""
         return self.tables["disk"]
 
+    def broken_facts(self) -> set[str]:
+        """Returns the facts of any memory that no longer hold, and drops them. A file that is untouched is not read."""
+        root, stats = self._workspace.path, self.tables["facts"]
+        touched = (fact for fact, stat in stats.whole().items() if not stat or stat != disk.stat_of(root, fact))
+        broken = {fact for fact in touched if not disk.still_holds(root, fact)}
+        for fact in broken:
+            stats.pop(fact)
+        return broken
+
     def set_dependencies(self, by_memory: Mapping[str, Iterable[Dependency]]) -> None:
         by_dependency: dict[Dependency, list[str]] = {}
+        all_facts: set[str] = set()
         for memory, dependencies in by_memory.items():
             facts = []
             for dependency in dependencies:
@@ -73,6 +84,9 @@ class CheckCache:
             self.disk_facts.pop(memory)
             if facts:
                 self.disk_facts[memory] = facts
+                all_facts.update(facts)
+        for fact in all_facts - {disk.NEVER_HOLDS}:
+            self.tables["facts"][fact] = disk.stat_of(self._workspace.path, fact, self._opened_at)
         for (topic, subject), memories in by_dependency.items():
             known = self.dependents(topic).setdefault(subject, memories)
             if known is not memories:

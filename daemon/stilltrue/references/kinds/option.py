@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 from stilltrue.model import Reference
 from stilltrue.patterns import lazy
@@ -14,7 +14,7 @@ from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.manifests.declaration import key_of
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.batch import gather
-from stilltrue.references.repository.file_roles import role_of
+from stilltrue.references.repository.file_roles import COMMAND_LINE, is_command_line, role_of
 from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.repository.words import Accept, Occurrence, Scope
 from stilltrue.references.source import near_names, swaps
@@ -22,14 +22,10 @@ from stilltrue.references.source.comments import is_live
 
 _FLAG = lazy(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?=$|[= ])")
 _WORD = lazy(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)*")
-_CLI_FILE = lazy(
-    r"(?i)cli(?!ent|p)|cmd|command|main\.|args|opts|options|flags|(?:^|/)(?:bin|exe)/|program|console|^[^/]+$"
-)
 _DATA = names.DATA - {""}
 _SCOPE = Scope(("code",), lambda path: not path.startswith(".") and names.extension(path) not in _DATA, 40)
-_is_cli = lru_cache(maxsize=4096)(lambda path: bool(_SCOPE.paths(path) and _CLI_FILE.search(path)))
-_CLI_SCOPE = _SCOPE._replace(paths=_is_cli)
-_RUST_CLI_SCOPE = _SCOPE._replace(paths=lambda path: path.endswith(".rs") and _is_cli(path))
+_CLI_SCOPE = _SCOPE._replace(paths=lambda path: is_command_line(path) and _SCOPE.paths(path), area=COMMAND_LINE)
+_RUST_CLI_SCOPE = _CLI_SCOPE._replace(paths=lambda path: path.endswith(".rs") and _CLI_SCOPE.paths(path))
 
 _TAKES_FLAG = lazy(
     r"""(?i)(?:add_?argument|option|flag|\.on|\.arg|\bcase|===?|long|flags:|includes|in argv)"""
@@ -39,6 +35,7 @@ _NAMES_FLAG = lazy(
     r"""(?i)(?:flags?(?:\(\))?\.\w+\((?:&[\w.]+,\s*)?|\blong\s*[=(]\s*|\.option\(\s*|customLong\(|addOption\(\s*)"""
     r"""["']$|\b(?:method_)?option :$"""
 )
+_OPENS_VALUE = lazy(r"[ \t]*[:=]")
 _FLAG_MARK = lazy(r"#\[(?:arg|clap|structopt)\([^\]]*\blong\b|@(?:Option|Flag)\b|typer\.Option\(")
 _NAMES_COMMAND = lazy(
     r"""(?:add_parser|\.command|\.group|Command(?:::new)?|subcommand\w*|add_typer|add_command|\bdesc|Use:|commandName:|signature\s*=|\bcommand:)"""
@@ -139,7 +136,9 @@ def _narrowed(scope: Scope, word: str) -> Scope:
 @shared
 def _group(_view: RepositoryView, parent: str) -> Scope:
     """Returns the files that are named after a group of subcommands."""
-    return _SCOPE._replace(paths=lambda path: parent in path and parent in re.split(r"[/._]", path) and _is_cli(path))
+    return _CLI_SCOPE._replace(
+        paths=lambda path: parent in path and parent in re.split(r"[/._]", path) and _CLI_SCOPE.paths(path)
+    )
 
 
 def _scope(view: RepositoryView, case: Case) -> Scope | None:
@@ -212,29 +211,36 @@ def _spellings(name: str) -> list[str]:
 
 
 def _defines_flag(name: str, found: Occurrence) -> bool:
-    before, after = found.before, found.after
-    is_likely = found.word == name or before.endswith(('"', "'", ":")) or after.lstrip().startswith((":", "="))
-    if not is_likely or after.startswith("-") or not is_live(found):
+    is_likely = found.word == name or found.source.endswith(('"', "'", ":"), 0, found.offset)
+    if not is_likely and not _OPENS_VALUE.match(found.source, found.offset + len(found.word)):
         return False
-    lead = _lead(found)
+    return not found.after.startswith("-") and _is_flag_definition(name, found) and is_live(found)
+
+
+def _is_flag_definition(name: str, found: Occurrence) -> bool:
+    before, after = found.before, found.after
     if found.word == name:
         return bool(
-            _TAKES_FLAG.search(lead)
+            _TAKES_FLAG.search(_lead(found))
             or (re.fullmatch(r"\s*(?:-\w\s*\|\s*)?", before) and re.match(r"(?:=\*)?\s*[|)]", after))
         )
     if before.endswith("-"):
         return False
+    if before.endswith(('"', "'", ":")) and _NAMES_FLAG.search(_lead(found)):
+        return True
     is_field = re.fullmatch(r"\s*(?:pub |(?:@.*\s)?var )?", before) and re.match(r"\s*[:=]", after)
     above = found.source[max(0, found.offset - 200) : found.offset].split("\n")[-2:]
-    return bool(_NAMES_FLAG.search(lead) or (is_field and _FLAG_MARK.search(" ".join([*above, after]))))
+    return bool(is_field and _FLAG_MARK.search(" ".join([*above, after])))
 
 
 def _defines_command(name: str, found: Occurrence) -> bool:
     is_likely = found.source.endswith(("def ", '"', "'", "`"), 0, found.offset) or found.word[0].isupper()
-    return is_likely and not found.after.startswith(("-", ":")) and _is_definition(name, found) and is_live(found)
+    return (
+        is_likely and not found.after.startswith(("-", ":")) and _is_command_definition(name, found) and is_live(found)
+    )
 
 
-def _is_definition(name: str, found: Occurrence) -> bool:
+def _is_command_definition(name: str, found: Occurrence) -> bool:
     if found.word == name and found.after[:1] in (" ", '"', "'", "`") and _NAMES_COMMAND.search(_lead(found)):
         return True
     if found.path.endswith(".rs"):  # a variant of an enum that clap reads

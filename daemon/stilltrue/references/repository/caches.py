@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from stilltrue.model import Commit
 from stilltrue.paged_map import Tables
 from stilltrue.references.repository import disk, path_index
-from stilltrue.references.repository.dependencies import Dependency, lines_subject
+from stilltrue.references.repository.dependencies import Dependency, lines_subject, word_subject
 from stilltrue.references.repository.history_cache import HistoryCache
 from stilltrue.references.repository.path_index import PathIndex
 
@@ -39,6 +39,7 @@ class RepositoryCache:
     def advance(self, delta: "CommitDelta") -> tuple[set[Dependency], set[str]]:
         """Follows new commits. Returns the contents and words that changed, and the paths that came or went."""
         from stilltrue.git.log import paths_in
+        from stilltrue.references.repository.file_roles import areas_of
         from stilltrue.references.repository.word_index import WordIndex
 
         changes = [change for change in (*delta.changes, *(delta.undone or ()), *delta.net) if not change.is_folder]
@@ -48,7 +49,8 @@ class RepositoryCache:
         changed: set[Dependency] = {("content", path) for path in touched}
         for word, path in WordIndex(self.tables["words"]).update(delta.root, changes):
             self.by_word.forget(word)
-            changed |= {("word", word), ("lines", lines_subject(path, word))}
+            changed.add(("lines", lines_subject(path, word)))
+            changed.update(("word", word_subject(word, area)) for area in areas_of(path))
         came_or_went = paths_in(change for change in changes if change.status != "M")
         return changed, came_or_went and came_or_went | self._reindex(delta.root, delta.net, came_or_went)
 

@@ -7,7 +7,7 @@ Topic = Literal[
     "name",  # the same, for any path with this `path_index.key_of`
     "pattern",  # the same, for any path that matches this glob
     "content",  # what this file holds, and held
-    "word",  # every line of the code that has this word
+    "word",  # every line that has a word, in the whole code or in one area of it, as `word_subject` names them
     "lines",  # the lines of one file that have one word, as `lines_subject` names them
     "disk",  # a `disk.fact`
     "checkout",  # the workspace's own path, and whether it is on the default branch
@@ -18,3 +18,8 @@ Dependency = tuple[Topic, str]
 
 def lines_subject(path: str, word: str) -> str:
     return f"{word} {path}"
+
+
+def word_subject(word: str, area: str) -> str:
+    """`area` is one of `file_roles.areas_of`."""
+    return f"{word} {area}" if area else word

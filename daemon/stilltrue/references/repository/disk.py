@@ -69,3 +69,9 @@ def made_absolute(root: str, stated: str) -> str:
 def still_holds(root: str, stated: str) -> bool:
     question, answer, path = stated.split(" ", 2)
     return str(_ANSWERS[question](root, path)) == answer
+
+
+def stat_of(root: str, stated: str, read_at: float | None = None) -> str:
+    """Returns a value that stays the same for as long as a fact about a file's content holds, if there is one."""
+    question, _, path = stated.split(" ", 2)
+    return textfile.settled_stat(os.path.join(root, path), read_at) if question == "digest" else ""

@@ -37,6 +37,10 @@ _PATTERNS: tuple[tuple[FileRole, re.Pattern[str]], ...] = (
         ),
     ),
 )
+COMMAND_LINE = "command line"
+_COMMAND_LINE = lazy(
+    r"(?i)cli(?!ent|p)|cmd|command|main\.|args|opts|options|flags|(?:^|/)(?:bin|exe)/|program|console|^[^/]+$"
+)
 
 
 def is_searched(path: str) -> bool:
@@ -46,3 +50,14 @@ def is_searched(path: str) -> bool:
 @lru_cache(maxsize=16384)
 def role_of(path: str) -> FileRole:
     return next((role for role, pattern in _PATTERNS if pattern.search(path)), "code")
+
+
+@lru_cache(maxsize=16384)
+def is_command_line(path: str) -> bool:
+    """Returns True for code that may define a program's subcommands and flags."""
+    return role_of(path) == "code" and _COMMAND_LINE.search(path) is not None
+
+
+def areas_of(path: str) -> list[str]:
+    """Returns the parts of the code that a file belongs to. The empty name stands for all of it."""
+    return ["", role_of(path), *[COMMAND_LINE] * is_command_line(path)]

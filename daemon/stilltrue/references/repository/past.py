@@ -101,6 +101,7 @@ class Past:
         if not self._can_search() or commit.id == repository.head or not self.had(commit.id, ""):
             return []
 
+        scope.depend_on(word, self._recorder)
         paths = self._about_word(word, commit.id, lambda: repository.replaced_since.get((commit, word)))
         return list(filter(scope.has, paths))
 
@@ -108,6 +109,7 @@ class Past:
         """Returns the files of the code that had the word in recent history, each with the last revision that did."""
         if not self._can_search():
             return []
+        EVERYWHERE.depend_on(word, self._recorder)
         rows = self._about_word(word, "ever", lambda: self._repository.last_replaced.get(word)[:_MAX_FORMER_FILES])
         return [(path, revision) for path, revision in rows]
 
@@ -153,7 +155,6 @@ class Past:
         return next((change for change in changes if test(change.old_blob) and not test(change.new_blob)), None)
 
     def _about_word(self, word: str, question: str, search: Callable[[], Any]) -> Any:
-        self._recorder.note("word", word)
         WordIndex(self._repository.cache.tables["words"]).watch(word)
         cache = self._repository.cache.by_word
         if question not in cache.current(word):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stilltrue.git import search
 from stilltrue.references.repository.batch import gather
-from stilltrue.references.repository.dependencies import lines_subject
+from stilltrue.references.repository.dependencies import lines_subject, word_subject
 from stilltrue.references.repository.file_roles import ROLES, FileRole, role_of
 from stilltrue.references.repository.files import Files
 from stilltrue.references.repository.recorder import DependencyRecorder, SearchRefused
@@ -50,9 +50,15 @@ class Scope(NamedTuple):
     paths: Callable[[str], object] = bool
     most: int = 300  # a word that is in more files is too common to judge, and the verdict is silent
     is_sample: bool = False  # unless the first `most` are enough
+    area: str = ""  # one of `file_roles.areas_of` that all these files are in, if there is a narrower one than roles
 
     def has(self, path: str) -> bool:
         return role_of(path) in self.roles and bool(self.paths(path))
+
+    def depend_on(self, word: str, recorder: DependencyRecorder) -> None:
+        """Records that a verdict rests on every line of these files that has the word."""
+        for area in (self.area,) if self.area or self.roles == ROLES else self.roles:
+            recorder.note("word", word_subject(word, area))
 
 
 EVERYWHERE = Scope()
@@ -80,7 +86,7 @@ class Words:
                 self._files.read_uncommitted(path)
                 return found
             tried.append(path)
-        self._recorder.note("word", word)
+        scope.depend_on(word, self._recorder)
         for path in tried[:_MAX_WATCHED]:
             self._files.read_uncommitted(path)
         return None
@@ -89,14 +95,14 @@ class Words:
         """Returns every accepted occurrence in the files that have the word at HEAD."""
         paths = list(self._candidates(word, scope))
         found = [one for path in paths for one in occurrences(path, self._peek(path), word) if accept(one)]
-        self._recorder.note("word", word)
+        scope.depend_on(word, self._recorder)
         for path in {one.path for one in found}:
             self._files.read_uncommitted(path)
         return found
 
     def find_committed(self, word: str, accept: Accept, scope: Scope = EVERYWHERE) -> Occurrence | None:
         """Works as `find`, but reads what HEAD has."""
-        self._recorder.note("word", word)
+        scope.depend_on(word, self._recorder)
         repository = self._repository
         blobs = ((path, repository.objects.file(repository.head or "", path)) for path in self._candidates(word, scope))
         return next((found for pair in blobs for found in occurrences(*pair, word) if accept(found)), None)
@@ -129,7 +135,7 @@ class Words:
         self._index.put(word, paths)
         for number, path in enumerate(filter(scope.has, paths)):
             if number == scope.most:
-                self._recorder.note("word", word)
+                scope.depend_on(word, self._recorder)
                 if scope.is_sample:
                     return
                 raise SearchRefused
