@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from stilltrue import globs, places, textfile
+from stilltrue import globs, places, structured, textfile
 from stilltrue.errors import Unreadable
 from stilltrue.model import Problem
 
@@ -112,10 +112,8 @@ def load_team(root: str) -> Team:
 def read_toml(path: str) -> tuple[dict[str, Any], list[Problem]]:
     if not os.path.lexists(path):
         return {}, []
-    import tomllib
-
     try:
-        return tomllib.loads(textfile.read(path)), []
+        return structured.toml(textfile.read(path)), []
     except Unreadable as error:
         return {}, [Problem(path, str(error))]
     except (ValueError, RecursionError) as error:

@@ -2,12 +2,15 @@
 
 import os
 import pty
+import re
 import subprocess
 import sys
+import tempfile
 
 import pytest
 
-from tests.support import AUTH, Repo, ask, cli
+from tests.references.changes import package
+from tests.support import AUTH, Repo, ask, cli, spawn
 
 SERVER = "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
 
@@ -92,3 +95,71 @@ def test_one_lost_object_costs_only_its_commits_renames(app):
     app.commit({"src/auth.py": None, "src/other.py": ...})
     (app.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert errors(ask("check", app.path)) == ["src/auth.py"]
+
+
+@pytest.mark.parametrize(
+    ("note", "path", "text"),
+    [
+        ("Ship with `npm run deploy`.", "package.json", package(scripts={"deploy": "x"})),
+        ("Stack: React 18", "package.json", package(dependencies={"react": "^18.2.0"})),
+        ("State is kept with Zustand.", "package.json", package(dependencies={"zustand": "4"})),
+        ("There are 3 locales in `locales.json`.", "locales.json", '["de", "en", "fr"]\n'),
+    ],
+    ids=["command", "version", "dependency", "count"],
+)
+def test_a_damaged_file_is_named_and_its_memory_is_not_verified(note, path, text):
+    repo = Repo(files={path: text, "src/main.py": ..., "AGENTS.md": f"- {note} See `src/main.py`.\n"})
+    [before] = repo.memories()
+    repo.commit({path: text[:-3]})
+    for _ in range(2):  # the second answer comes from the cache
+        result = repo.cli("check", "--format", "json")
+        [problem] = result.json["problems"]
+        assert (result.status, result.json["findings"], problem in result.err) == (0, [], True)
+        assert re.match(rf"{path}: \d references? to it could not be checked", problem)
+    [memory] = repo.memories()
+    assert (memory["state"], memory["verified_commit"]) == ("unanchored", before["verified_commit"])
+    head = repo.commit({path: text})
+    assert (repo.ask("check")["problems"], repo.memories()[0]["verified_commit"]) == ([], head)
+
+
+def test_the_gate_names_a_file_that_the_commit_damages():
+    repo = Repo(files={"package.json": package(scripts={"deploy": "x"}), "AGENTS.md": "- Run `npm run deploy`.\n"})
+    repo.write({"package.json": "{"})
+    repo.git("add", "-A")
+    assert "package.json: 1 reference to it could not be checked" in repo.cli("check", "--staged").err
+
+
+def test_an_agents_unreadable_settings_are_named(app):
+    app.findings()
+    app.write({".claude/settings.json": '{"claudeMdExcludes": ['})
+    [problem] = app.ask("check")["problems"]
+    assert problem.startswith(".claude/settings.json: it is not valid JSON")
+    app.write({".claude/settings.json": "{}"})
+    assert app.ask("check")["problems"] == []
+
+
+def test_a_review_names_a_workspace_that_it_passed_over(app):
+    app.findings()
+    app.git("bisect", "start")
+    assert "git is in the middle of an operation" in str(ask("review", "daily"))
+
+
+def test_the_git_hook_says_that_it_could_not_check(app):
+    app.commit({"src/auth.py": None})
+    tree = app.git("rev-parse", "HEAD^{tree}")
+    (app.path / ".git/objects" / tree[:2] / tree[2:]).unlink()
+    result = spawn("git-hook", "post-commit", cwd=app.path)
+    assert (result.status, result.out.startswith("stilltrue: this commit was not checked: ")) == (0, True)
+
+
+@pytest.mark.parametrize("oddity", ["sha256", "sparse index", "no temporary folder"])
+def test_earlier_versions_are_searched_anywhere(oddity, home, monkeypatch):
+    repo = Repo(init=False)
+    repo.git("init", "-q", f"--object-format={'sha256' if oddity == 'sha256' else 'sha1'}")
+    repo.commit({"src/a.py": "def load_tokens(): ...\n", "lib/b.py": ..., "AGENTS.md": "- Call `load_tokens()`.\n"})
+    commit = repo.commit({"src/a.py": "pass\n"})
+    if oddity == "sparse index":
+        repo.git("sparse-checkout", "set", "--sparse-index", "src")
+    if oddity == "no temporary folder":
+        monkeypatch.setattr(tempfile, "tempdir", str(home / "missing"))
+    assert [(one["text"], one["broken_by"]) for one in repo.findings()] == [("load_tokens()", commit)]

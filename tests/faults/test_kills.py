@@ -1,29 +1,39 @@
 """`kill -9` at seeded moments. Afterwards every file is whole, and doing it again loses and doubles nothing."""
 
+import json
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from datetime import date
+from pathlib import Path
 
 import pytest
 
-from tests.support import AUTH, SOAK, Repo, cli, entry, inbox, put, wait_for
+from tests.agents.events import teach, transcript, typed
+from tests.support import AUTH, SOAK, Repo, captured, cli, entry, inbox, put, wait_for
 
 LOG = ".workbuddy/self-improve/LEARNINGS.md"
-# Random delays would mostly land in start-up, so the command kills itself just before its Nth change to the disk.
+# Random delays would mostly land in start-up, so the command kills itself just before one of its steps: a change to a
+# file, or an SQL statement. It writes a NUL for each step that it lives through.
 DYING = """
-import os, sys
+import itertools, os, sqlite3, sys
 from stilltrue.__main__ import main
-left = int(sys.argv.pop(1))
+sort, last, numbers, connect = sys.argv.pop(1), int(sys.argv.pop(1)), itertools.count(), sqlite3.connect
+def step(own):
+    if own == sort:
+        os.kill(os.getpid(), 9) if next(numbers) == last else os.write(2, b"\\0")
 def count(event, arguments):
-    global left
     writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
     if writes or event in ("os.rename", "os.remove", "os.utime"):
-        left -= 1
-        if left < 0:
-            os.kill(os.getpid(), 9)
+        step("file")
+def traced(*arguments, **options):
+    connection = connect(*arguments, **options)
+    connection.set_trace_callback(lambda _: step("sql"))
+    return connection
+sqlite3.connect = traced
 sys.addaudithook(count)
 main()
 """
@@ -36,7 +46,32 @@ COMMANDS = [
     ("undo",),
     ("memory", "clear"),
     ("agents", "install", "claude"),
+    ("workspaces", "adopt", "--yes"),
+    ("forget",),
 ]
+ROUNDS = 170 if SOAK else 3
+STEPS = {}
+
+
+def kill(command, seed, cwd, stdin=""):
+    """Two seeds in three go through the changes to files in turn, from the middle. The third picks a statement."""
+    sort, home = "sql" if seed % 3 == 2 else "file", Path.home()
+
+    def run(step):
+        arguments = [sys.executable, "-B", "-c", DYING, sort, str(step), *command]
+        return subprocess.run(arguments, cwd=cwd, input=stdin.encode(), capture_output=True, timeout=60)
+
+    if (key := (command[0], sort)) not in STEPS:
+        spare = shutil.copytree(home, home.with_name("spare"), symlinks=True)
+        STEPS[key] = run(-1).stderr.count(b"\0")
+        shutil.rmtree(home)
+        spare.rename(home)
+    if not (steps := STEPS[key]) and sort == "sql":  # it opens no ledger
+        kill(command, seed + 1, cwd, stdin)
+        return
+    step = random.Random(seed).randrange(steps) if sort == "sql" else (steps // 2 + seed - seed // 3) % steps
+    # The number of steps varies a little from run to run.
+    assert run(step).returncode == -signal.SIGKILL or step > steps * 0.8
 
 
 def users_files(home):
@@ -49,7 +84,7 @@ def users_files(home):
     }
 
 
-@pytest.mark.parametrize("seed", range(225 if SOAK else 2))
+@pytest.mark.parametrize("seed", range(ROUNDS))
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
 def test_a_writing_command_is_killed(home, command, seed):
     put(".claude/settings.json", "{}")
@@ -69,11 +104,17 @@ def test_a_writing_command_is_killed(home, command, seed):
     cli("check", "--all")
     if command == ("undo",):
         repo.cli("fix", "--yes")
+    if command == ("forget",):
+        command += (next(memory["id"] for memory in repo.memories() if "Always lint" in memory["text"]),)
+    if "adopt" in command:
+        task = repo.worktree("elsewhere/task")
+        task.remember({"MEMORY.md": "- [One](one.md)\n- [Two](two.md)\n", "one.md": "First.\n", "two.md": "Second.\n"})
+        task.findings()
+        repo.remove(task)
     before = users_files(home)
-    step = random.Random(f"{command}{seed}").randrange(1, 24)
-    subprocess.run([sys.executable, "-c", DYING, str(step), *command], cwd=repo.path, capture_output=True, timeout=60)
+    kill(command, seed, repo.path)
     interrupted = {path: data for path, data in users_files(home).items() if not path.name.endswith(".stilltrue-tmp")}
-    assert repo.cli(*command).status == 0 or command == ("undo",)
+    assert repo.cli(*command).status == 0 or command[0] in ("undo", "forget")
     after = users_files(home)
     assert after != before
     assert all(interrupted.get(path) in (before.get(path), after.get(path)) for path in {*before, *after, *interrupted})
@@ -82,6 +123,22 @@ def test_a_writing_command_is_killed(home, command, seed):
         assert b"".join(after.values()).count(b"Long gone") == 2
     if command[0] == "promote":
         assert (after[home / LOG].count(b"Always lint"), b"".join(after.values()).count(b"to user-level")) == (1, 2)
+    if command[0] == "forget":
+        assert not any(b"Always lint" in path.read_bytes() for path in home.rglob("*.bak"))
+    if "adopt" in command:
+        assert sorted(path.name for path in repo.remember({}).iterdir()) == ["MEMORY.md", "one.md", "two.md"]
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_a_capture_is_killed(seed):
+    repo = Repo(files={"main.py": ...})
+    repo.write({LOG: entry(1, "Always lint first")})
+    said = transcript(typed("Always tag releases."))
+    event = {"hook_event_name": "SessionEnd", "session_id": "s", "cwd": str(repo.path), "transcript_path": said}
+    kill(("agent-hook",), seed, repo.path, json.dumps(event))
+    teach(repo, "Always tag releases.", session="s")
+    lessons = [(one.get("content"), one.get("occurrences") or "1") for one in captured()]
+    assert lessons == [("Always lint first", "1"), ("Always tag releases.", "1")]
 
 
 def test_the_daemon_is_killed(start, notified):

@@ -1,4 +1,4 @@
-import os
+import signal
 import threading
 import time
 from collections import Counter
@@ -82,7 +82,7 @@ def test_a_run_that_was_cut_short_is_repeated():
     runs([at("2026-06-01 08:00")])
     with ledger.opened() as opened, pytest.raises(KeyboardInterrupt):
         Schedule(config.Settings()).run_due(
-            opened, lambda _: os.kill(os.getpid(), 2) or time.sleep(5), lambda: at("2026-06-01 09:00")
+            opened, lambda _: signal.default_int_handler(signal.SIGINT, None), lambda: at("2026-06-01 09:00")
         )
     assert runs([at("2026-06-01 09:01")], schedule_daily="0 9 * * *") == ["Mon 01 09:01"]
 

@@ -23,6 +23,7 @@ from stilltrue.references import dispatch, kinds
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.trees import GitTree
+from stilltrue.terminal import count
 
 
 class Evaluation:
@@ -35,6 +36,7 @@ class Evaluation:
         self._walking: Future[object] | None = None
         self._selection = Selection([], [], [])
         self._is_whole = False
+        self.unchecked: list[Problem] = []  # one for each file that references could not be checked against
 
     @property
     def findings(self) -> list[Finding]:
@@ -58,6 +60,7 @@ class Evaluation:
             own = list(islice(remaining, len(parsed.references)))
             self._outcome.add(parsed, source, own)
             self._cache.set_watched(parsed.id, _watched(parsed, own))
+            self._cache.set_unchecked(parsed.id, [(one.path, one.message) for one in own if one.is_unchecked])
         kept = {parsed.id for parsed in selection.memories if parsed.references}
         present = {parsed.id for parsed in selection.memories}
         for memory in selection.previous:
@@ -66,6 +69,11 @@ class Evaluation:
             if memory.id not in present:
                 self._outcome.retire(memory)
                 self._cache.set_watched(memory.id, [])
+                self._cache.set_unchecked(memory.id, [])
+        self.unchecked = [
+            Problem(path, f"{count(number, 'reference')} to it could not be checked, because {cause}")
+            for (path, cause), number in sorted(self._cache.unchecked().items())
+        ]
         if context.layout is None:
             self._seen.update(verdict.path for verdict in verdicts if verdict.status == "holds")
 
@@ -87,7 +95,7 @@ class Evaluation:
             references += workspace.references - sum(memory.references for memory in replaced)
         problems = [Problem(*row) for row in self._cache.summary.problems]
         problems += (problem for file in sorted(files) for problem in file.problems)
-        ledger.workspaces.summarise(workspace, memories, references, problems)
+        ledger.workspaces.summarise(workspace, memories, references, [*problems, *self.unchecked])
 
     def _start_over(self, pool: Executor) -> Selection:
         context, cache, scan, self._is_whole = self._context, self._cache, self._context.scan, True
@@ -105,7 +113,7 @@ class Evaluation:
                 *setup.complaints(context.team.agents),
             ]
         )
-        cache.tables.clear("paths", "stats", "facts", "watched", *TOPICS)
+        cache.tables.clear("paths", "stats", "facts", "unchecked", "watched", *TOPICS)
         if not context.invalidation.are_answers_current or not selection.files:
             cache.repository.clear_answers()
         if not context.head or not selection.files:

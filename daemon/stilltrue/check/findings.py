@@ -58,7 +58,9 @@ class Outcome:
                 Anchor(r.text, v.path, v.word, r.kind) for r, v in pairs if v.status == "holds" and r.tone != "quiet"
             )
         )
-        state = _state(findings, bool(anchors), bool(disabled_by))
+        is_unchecked = any(verdict.is_unchecked for verdict in verdicts)
+        state = _state(findings, bool(anchors) and not is_unchecked, bool(disabled_by))
+        has_no_date = state == "unanchored" and not is_unchecked and not (old and old.confirmed_at)
         edited_at = self._edited_at(parsed, source, edited)
         memory = Memory(
             *(parsed.id, self.workspace.path, parsed.file.name, claim.line, claim.end_line, claim.kind),
@@ -72,8 +74,8 @@ class Outcome:
             paths=tuple(dict.fromkeys(verdict.path for _, verdict in pairs if verdict.path)),
             anchors=anchors,
             conditions=claim.conditions,
-            verified_at=None if state == "unanchored" and not (old and old.confirmed_at) else verified_at,
-            verified_commit=None if state == "unanchored" and not (old and old.confirmed_at) else verified_commit,
+            verified_at=None if has_no_date else verified_at,
+            verified_commit=None if has_no_date else verified_commit,
             confirmed_at=old.confirmed_at if old else None,
             confirmed_commit=old.confirmed_commit if old and not edited else None,
             edited_at=edited_at,

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 
 from stilltrue import config, globs, places, textfile
-from stilltrue.formats import locations
+from stilltrue.formats import agent_settings, locations
 from stilltrue.git import layout, links
 from stilltrue.model import USER_LEVEL, MemoryFile, Problem
 
@@ -28,7 +28,7 @@ class Scan:
     ) -> None:
         self.root, self._repository, self._settings = root, repository, settings
         self.team = team
-        self.problems: list[Problem] = list(self.team.problems)
+        self.problems: list[Problem] = [*self.team.problems, *agent_settings.problems(root)]
         self._is_home = root == os.path.realpath(places.home())
         self.listing: list[str] = []
         self._links: list[str] = []
@@ -63,6 +63,8 @@ class Scan:
 
     def settle(self, file: MemoryFile) -> MemoryFile | None:
         """Returns the file with its links resolved, unless the repository's own link leads outside."""
+        if file.name in self._plain and links.is_within(self.root, file.path):
+            return file
         real = os.path.realpath(file.path)
         if not os.path.isabs(file.name) and self._refuses(file.name):
             return None
@@ -74,6 +76,11 @@ class Scan:
         from stilltrue.git import content  # late: a repeat check starts no process
 
         return content.index(self.root) if self._repository else ()
+
+    @cached_property
+    def _plain(self) -> set[str]:
+        """The files that no link leads to."""
+        return set(self.listing).difference(self._links)
 
     @cached_property
     def _found(self) -> list[MemoryFile]:

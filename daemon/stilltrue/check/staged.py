@@ -61,7 +61,8 @@ def _judge(context: CheckContext, commit: NextCommit) -> tuple[list[Finding], li
     touched = {change.path for change in context.delta().net} if context.delta().since else entries
     changed = (file for file in evaluation.files if file.name in touched)
     findings = _new(context.workspace._replace(head=commit.id), evaluation.findings, commit)
-    return findings, [problem for file in changed for problem in file.problems]
+    unchecked = (problem for problem in evaluation.unchecked if problem.where in touched)
+    return findings, [*(problem for file in changed for problem in file.problems), *unchecked]
 
 
 def _new(workspace: Workspace, findings: list[Finding], commit: NextCommit) -> list[Finding]:

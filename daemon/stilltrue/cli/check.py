@@ -119,7 +119,13 @@ def _problems(workspace: Workspace, several: bool) -> list[Problem]:
     if workspace.path and workspace.references and (repository := layout.of(workspace.path)) and repository.shallow():
         from stilltrue.check.since import UNSHALLOW
 
-        found.append(Problem(workspace.path, "this clone is shallow, so a removed path is only a warning", UNSHALLOW))
+        found.append(
+            Problem(
+                workspace.path,
+                "this clone is shallow, so a removed path is only a warning, and other changes can go unseen",
+                UNSHALLOW,
+            )
+        )
     return found
 
 

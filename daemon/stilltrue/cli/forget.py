@@ -21,6 +21,7 @@ def forget_command(names: tuple[str, ...], style: str) -> None:
         memories = [marks.find(ledger, name) for name in names]
         done = forgetting.forget(ledger, memories, settings)
     console.warn(f"git's history of {places.short(path)} may still hold it" for path in done.committed)
+    console.warn(done.problems)
     sentence = (
         f"Erased {count(len(memories), 'lesson')} from {count(len(done.files), 'file')}, the ledger and the backups."
     )

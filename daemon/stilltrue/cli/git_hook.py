@@ -19,7 +19,12 @@ def report(arguments: list[str]) -> None:
         text = _broken(arguments[0])
         signal.setitimer(signal.ITIMER_REAL, 0)
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
-    except Exception:
+    except Exception as error:
+        from stilltrue.errors import cause
+        from stilltrue.terminal import safe
+
+        with contextlib.suppress(OSError):
+            os.write(1, f"stilltrue: this commit was not checked: {safe(cause(error))}\n".encode(errors="replace"))
         _skip_commit()
 
 

@@ -1,6 +1,5 @@
 """`inbox`."""
 
-import contextlib
 import os
 
 import click
@@ -63,9 +62,11 @@ def _refresh(ledger: Ledger) -> None:
     worktrees.forget_removed(ledger)
     stranded.announce(ledger, clock.now())
     for root in ledger.notices.with_errors():
-        with contextlib.suppress(Failure):  # `status` names it
+        try:
             if not (root and (repository := layout.of(root)) and repository.operation()):
                 announce(ledger, run.check(ledger, root, settings), clock.now())
+        except Failure as error:
+            console.warn([f"{error}; its notices are as they last stood"])
 
 
 def _close(ledger: Ledger, action: str, name: str | None) -> str:

@@ -1,5 +1,6 @@
 """The record of each change: the files' bytes before and after. It lives beside the ledger, and outlives it."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from stilltrue import places, textfile
 from stilltrue.errors import Failure
 
 FORMAT = 2  # a record without `span` is written as format 1
+ERASING = "forget"  # the label of a change whose record goes as soon as it has landed
 _SMALL = 4096  # bytes
 
 
@@ -119,10 +121,20 @@ def read(record_id: str) -> Record | None:
 
 
 def discard(record: Record) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(folder(record.id, "record.json"))  # first, or a kill could leave a record without its copies
     for _, before, _ in record.files:
         if before and os.path.exists(before):
             os.unlink(before)
     shutil.rmtree(folder(record.id), ignore_errors=True)
+
+
+def discard_unfinished() -> None:
+    """Deletes the copies that a kill left without a record. Call it with the writer's lock."""
+    for record_id in _ids():
+        path = folder(record_id, "record.json")
+        if not (os.path.exists(path) and os.path.getsize(path)):
+            shutil.rmtree(folder(record_id), ignore_errors=True)
 
 
 def _ids() -> list[str]:

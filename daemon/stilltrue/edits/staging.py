@@ -96,4 +96,12 @@ def finish_interrupted() -> None:
                 swap(change)
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(_staged(change))
+    journal.discard_unfinished()
+    close(record)
+
+
+def close(record: Record | None) -> None:
+    """Ends the change that is under way."""
+    if record and record.label == journal.ERASING:
+        journal.discard(record)
     os.unlink(journal.pending())

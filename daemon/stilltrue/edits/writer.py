@@ -88,7 +88,7 @@ def apply(
             raise Failure(f"nothing was changed: {cause(error)}") from error
         for change in changes:
             staging.swap(change)
-        os.unlink(journal.pending())
+        staging.close(record)
     return record
 
 

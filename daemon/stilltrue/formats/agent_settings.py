@@ -1,32 +1,55 @@
-"""What the agents' own settings say about their memory. A setting that cannot be read counts as unset."""
+"""What the agents' own settings say about their memory. A file that cannot be read sets nothing."""
 
 import os
 from functools import lru_cache
 from typing import Any
 
 from stilltrue import config, places, textfile
+from stilltrue.errors import Unreadable
 from stilltrue.git import layout, links
+from stilltrue.model import Problem
 
 
 def read(path: str) -> dict[str, Any]:
+    return _loaded(path)[0]
+
+
+def problems(root: str) -> list[Problem]:
+    """Names the settings files that cannot be read: a workspace's own, or without one the user's."""
+    files = (*claude_files(root), *codex_files(root), *_gemini_files(root))
+    faults = ((path, _loaded(path)[1]) for path in files if not root or path.startswith(f"{root}/."))
+    return [
+        Problem(
+            path.removeprefix(f"{root}/") if root else path, f"{fault}, so the agent's settings in it count as unset"
+        )
+        for path, fault in faults
+        if fault
+    ]
+
+
+def _loaded(path: str) -> tuple[dict[str, Any], str]:
+    """Returns the settings, or else why they cannot be read."""
     try:
         about = os.stat(path)
     except OSError:
-        return {}
+        return {}, ""
     return _read(path, about.st_mtime_ns, about.st_size)
 
 
 @lru_cache(maxsize=32)
-def _read(path: str, *_version: int) -> dict[str, Any]:
+def _read(path: str, *_version: int) -> tuple[dict[str, Any], str]:
     if path.endswith(".toml"):
-        return config.read_toml(path)[0]
+        document, faults = config.read_toml(path)
+        return document, "".join(fault.message for fault in faults)
     from stilltrue.formats import jsonc
 
     try:
-        document = jsonc.loads(textfile.read_or_empty(path))
-    except (ValueError, RecursionError):
-        return {}
-    return document if isinstance(document, dict) else {}
+        document = jsonc.loads(textfile.read(path))
+    except Unreadable as error:
+        return {}, str(error)
+    except (ValueError, RecursionError) as error:
+        return {}, f"it is not valid JSON ({error})"
+    return (document, "") if isinstance(document, dict) else ({}, "it is not a JSON object")
 
 
 def value(path: str, *keys: str) -> Any:
@@ -52,8 +75,11 @@ def codex_files(root: str) -> list[str]:
 
 def gemini_names(root: str) -> list[str]:
     """Returns the names of the files that Gemini CLI loads in place of GEMINI.md, if any are set."""
-    files = [places.gemini("settings.json"), *([f"{root}/.gemini/settings.json"] if root else [])]
-    return _names(latest(files, "context", "fileName"))
+    return _names(latest(_gemini_files(root), "context", "fileName"))
+
+
+def _gemini_files(root: str) -> list[str]:
+    return [places.gemini("settings.json"), *([f"{root}/.gemini/settings.json"] if root else [])]
 
 
 def codex_fallbacks(root: str) -> list[str]:

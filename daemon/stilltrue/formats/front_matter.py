@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from stilltrue import structured
 from stilltrue.errors import Unreadable
 from stilltrue.model import Passage
 from stilltrue.patterns import lazy
@@ -45,10 +46,8 @@ def of_yaml(text: str) -> FrontMatter:
 
 
 def _toml(text: str) -> dict[str, Any]:
-    import tomllib
-
     try:
-        return {key.lower(): value for key, value in tomllib.loads(text).items()}
+        return {key.lower(): value for key, value in structured.toml(text).items()}
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"its front matter is not valid TOML: {error}") from None
 

@@ -5,8 +5,8 @@ import re
 from typing import Any, NamedTuple
 
 from stilltrue.patterns import lazy
+from stilltrue.structured import without_comments
 
-_STRING_OR_COMMENT = lazy(r'(?s)"(?:\\.|[^"\\])*+"|//[^\n]*|/\*.*?\*/')
 _GAP = lazy(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -23,25 +23,21 @@ class _Item(NamedTuple):
 
 def loads(text: str) -> Any:
     """Raises ValueError or RecursionError, as `json.loads` does. An empty file is an empty object."""
-    return json.loads(_blanked(text).strip() or "{}")
+    return json.loads(without_comments(text).strip() or "{}")
 
 
 def updated(text: str, value: dict[str, Any]) -> str:
     """Returns the text of an object, changed just so far that it holds `value`."""
-    if not _blanked(text).strip():
+    if not without_comments(text).strip():
         return text + json.dumps(value, indent=2, ensure_ascii=False) + "\n"
     while loads(text) != value:
-        text = _edit(text, _blanked(text).index("{"), value)
+        text = _edit(text, without_comments(text).index("{"), value)
     return text
-
-
-def _blanked(text: str) -> str:
-    return _STRING_OR_COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else " " * len(found[0]), text)
 
 
 def _edit(text: str, opening: int, new: Any) -> str:
     """Makes one of the edits that turn the object or list at this offset into `new`."""
-    items = _items(_blanked(text), opening)
+    items = _items(without_comments(text), opening)
     for number, item in enumerate(items):
         if item.key is None:
             if new[number : number + 1] != [item.value]:
@@ -75,7 +71,7 @@ def _items(plain: str, opening: int) -> list[_Item]:
 def _with(text: str, opening: int, items: list[_Item], addition: str) -> str:
     """Adds an item at the end, behind any comment on the last one."""
     last = items[-1].end if items else opening + 1
-    closing = len(text) - len(_blanked(text)[last:].lstrip())
+    closing = len(text) - len(without_comments(text)[last:].lstrip())
     between = text[last:closing].rstrip()
     rest = text[last + len(between) :]
     line_end = f"\n{_margin(text, opening)}" if not items and last == closing else ""
@@ -83,7 +79,7 @@ def _with(text: str, opening: int, items: list[_Item], addition: str) -> str:
 
 
 def _without(text: str, items: list[_Item], number: int) -> str:
-    item, plain = items[number], _blanked(text)
+    item, plain = items[number], without_comments(text)
     start = len(text[: item.start].rstrip())
     if "//" in text[:start].rpartition("\n")[2] and not re.match(r",?\s*\n", text[item.end :]):
         start = item.start  # a comment may end before it, and would need its line break

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from stilltrue import places
+from stilltrue.errors import GitFailure
 from stilltrue.git import partial
 from stilltrue.git.process import run
 
@@ -45,10 +46,16 @@ def at_hand(root: str, blobs: Sequence[str], limit: int) -> list[str]:
 
 
 def ignored(root: str, paths: Collection[str]) -> set[str]:
+    """Git gives up at a path that it cannot judge, such as one behind a link. That one counts as not ignored."""
     if not paths:
         return set()
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))
-    output = run(root, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked, ok=(0, 1, 128))
+    try:
+        output = run(root, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked, ok=(0, 1))
+    except GitFailure as error:
+        if not (refused := {path for path in paths if f"'./{path}'" in str(error)}):
+            raise
+        return ignored(root, set(paths) - refused)
     return {path.removeprefix("./") for path in os.fsdecode(output).split("\0") if path}
 
 

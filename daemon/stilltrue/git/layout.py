@@ -31,7 +31,7 @@ class Layout(NamedTuple):
             return self.root
         if os.path.basename(self.common_dir) == ".git":
             return self.main_root
-        named = re.search(r"(?m)^\s*worktree = (.+)", _line(self.common_dir, "config"))  # as a submodule has it
+        named = re.search(r"(?m)^[ \t]*+worktree = (.+)", _line(self.common_dir, "config"))  # as a submodule has it
         return os.path.realpath(os.path.join(self.common_dir, named[1] if named else ""))
 
     def branch_file(self) -> str | None:

@@ -10,7 +10,7 @@ from stilltrue.terminal import count, gist
 
 _NAMED = 4
 _FENCED = lazy(r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)")
-_COMMENT = lazy(r"(?s)<!--.*?-->")
+_COMMENT = lazy(r"(?s)<!--(?:(?!<!--).)*?-->")
 
 
 class Loss(NamedTuple):

@@ -12,7 +12,7 @@ from stilltrue.loading.tree import Tree
 from stilltrue.model import Edit
 from stilltrue.patterns import lazy
 
-_SPAN = lazy(r"(`+)[^`\n].*?\1")
+_SPAN = lazy(r"(?<!`)(`++)[^`\n].*?\1")
 _MEANT = lazy(r"(?<![\w@/.-])@((?:[\w~./-]|\\ )+\.(?:md|mdc|txt))(?![\w/-]|\.\w)")
 _GENERAL = lazy(r"(?i)readme|contributing|changelog|license|security")  # named for the reader to open
 
@@ -77,8 +77,9 @@ def with_imports(tree: Tree, agent: str, path: str, within: str, loaded: set[str
 def embeds(text: str, root: str) -> Iterator[Import]:
     """Yields the files whose text a command or a skill takes in, with `@file` or with "!`cat file`"."""
     yield from _found(_MEANT, text, f"{root}/.", has_home=False)
-    for found in re.finditer(r"!`cat +([\w./-]+\.md)\b[^`\n]*`", text):
-        yield Import(os.path.normpath(f"{root}/{found[1]}"), text.count("\n", 0, found.start()) + 1, found[1])
+    for number, line in enumerate(text.split("\n") if "!`cat" in text else (), 1):
+        for name in re.findall(r"!`cat +([\w./-]+\.md)\b[^`\n]*`", line):
+            yield Import(os.path.normpath(f"{root}/{name}"), number, name)
 
 
 def addition(importer: str, target: str) -> tuple[Edit, ...]:

@@ -14,7 +14,7 @@ from stilltrue.patterns import lazy
 NAME = "MEMORY.md"
 LINES, CHARACTERS = 200, 25_000
 _LIMIT = f"Claude Code loads only the first {LINES} lines or {CHARACTERS // 1000} KB of {NAME}"
-_COMMENT = lazy(r"(?ms)^ {0,3}<!--.*?-->[ \t]*(?:\n|\Z)")
+_COMMENT = lazy(r"(?ms)^ {0,3}<!--(?:(?!^ {0,3}<!--).)*?-->[ \t]*(?:\n|\Z)")
 
 
 def entries(tree: Tree, folder: str) -> Iterator[Entry]:

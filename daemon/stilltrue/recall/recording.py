@@ -43,7 +43,8 @@ def record(ledger: Ledger, lesson: Lesson, origin: Origin, settings: config.Sett
         if current == "strict" or origin.is_doubtful:
             result = _ask(ledger, lesson, origin, commit, now)
         else:
-            result = _enqueue(ledger, Capture(lesson, origin, commit, now, is_new_here), settings)
+            counts = is_new_here and ledger.usage.mark(origin.session, f"counted {mark}", now)
+            result = _enqueue(ledger, Capture(lesson, origin, commit, now, counts), settings)
         ledger.usage.mark(origin.session, mark, now, lesson.content)
     return result
 
@@ -64,6 +65,8 @@ def drain(ledger: Ledger, settings: config.Settings) -> dict[str, Recorded | Pro
         for path in queued():
             lesson, origin, *rest = json.loads(textfile.read(path))
             capture = Capture(Lesson(*lesson), Origin(*origin), *rest)
+            # A kill may come once it has landed. Counted twice, it would be promoted too soon.
+            places.save(path, json.dumps(capture._replace(counts=False)))
             # After one has failed, the others get no second try, or a hook could run out of time.
             for _ in range(1 if any(isinstance(one, Problem) for one in results.values()) else _ATTEMPTS):
                 try:
@@ -75,6 +78,8 @@ def drain(ledger: Ledger, settings: config.Settings) -> dict[str, Recorded | Pro
                 else:
                     os.unlink(path)
                     break
+            else:
+                places.save(path, json.dumps(capture))
     return results
 
 

@@ -43,6 +43,11 @@ class Verdict(NamedTuple):
     watch: Sequence[tuple[str, str]] = ()
 
     @property
+    def is_unchecked(self) -> bool:
+        """True if the file at `path` could not be read, for the cause in `message`."""
+        return self.status == "silent" and bool(self.message)
+
+    @property
     def is_finding(self) -> bool:
         return self.status not in ("holds", "silent")
 

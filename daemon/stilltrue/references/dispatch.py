@@ -11,7 +11,7 @@ from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import KINDS
 from stilltrue.references.repository.batch import NotReady
 from stilltrue.references.repository.dependencies import Dependency
-from stilltrue.references.repository.recorder import SearchRefused
+from stilltrue.references.repository.recorder import SearchRefused, Unchecked
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.view import RepositoryView
 
@@ -94,6 +94,9 @@ def _try_each(cases: Sequence[Case], numbers: Sequence[int], repository: Reposit
             judged.verdicts[number] = apply_tone(case, KINDS[case.reference.kind].judge(case, view), view)
         except SearchRefused:
             pass
+        except Unchecked as lack:
+            if makes_claim(case.reference):
+                judged.verdicts[number] = Verdict("silent", lack.path, lack.cause)
         except NotReady:
             waiting.append(number)
             continue

@@ -1,6 +1,5 @@
 """Erases lessons from wherever stilltrue has put them, and offers to do so for those that should not have been kept."""
 
-import contextlib
 import json
 import os
 import re
@@ -29,6 +28,7 @@ _FAULTS = {"secret": "seem to hold a secret", "echo": "only repeat an instructio
 class Forgotten(NamedTuple):
     files: list[str]
     committed: list[str]  # those of them that git's history still has
+    problems: list[str]
 
 
 def forget(ledger: Ledger, memories: Sequence[Memory], settings: config.Settings) -> Forgotten:
@@ -40,16 +40,19 @@ def forget(ledger: Ledger, memories: Sequence[Memory], settings: config.Settings
     texts |= {rules.worded(text) for text in texts} - {""}
     with writer.locked():
         changes, roots = _changes(ledger, texts, {memory.workspace for memory in memories})
-        writer.apply("forget", changes, automatic=True)
         quotes = sorted({*texts, *(line for entry in entries for line in entry.get("content").split("\n") if line)})
         _erase_copies(quotes)
+        writer.apply(journal.ERASING, changes, automatic=True)  # last, so that after a kill the entry is there to name
+    problems = []
     for root in roots:
-        with contextlib.suppress(Failure):
+        try:
             run.check(ledger, root, settings)
+        except Failure as error:
+            problems.append(f"the ledger keeps its copy until {root} can be checked: {error}")
     ledger.captures.erase([*quotes, *(json.dumps(text)[1:-1] for text in quotes)])
     ledger.notices.publish_count()
     paths = [change.path for change in changes]
-    return Forgotten(paths, list(filter(is_tracked, paths)))
+    return Forgotten(paths, list(filter(is_tracked, paths)), problems)
 
 
 def offer(ledger: Ledger, now: float) -> None:
@@ -142,6 +145,7 @@ def _erase_copies(texts: Sequence[str]) -> None:
         letters = _letters(textfile.read_or_empty(path)) if path else ""
         return any(text in letters for text in wanted)
 
+    journal.discard_unfinished()
     for record in list(journal.records()):
         if any(quotes(copy) for _, *copies in record.files for copy in copies):
             journal.discard(record)

@@ -60,7 +60,9 @@ def verify_all(ledger: Ledger, settings: config.Settings, now: float) -> tuple[l
     problems = [*dict.fromkeys(one for one in recording.drain(ledger, settings).values() if isinstance(one, Problem))]
     for root in (*run.present(ledger, settings), USER_LEVEL):
         try:
-            if not (root and (repository := layout.of(root)) and repository.operation()):
+            if root and (repository := layout.of(root)) and repository.operation():
+                problems.append(Problem(root, "it was not checked, because git is in the middle of an operation there"))
+            else:
                 workspaces.append(run.check(ledger, root, settings, now=now))
         except Failure as error:
             problems.append(Problem(root, str(error)))

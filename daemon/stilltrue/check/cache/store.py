@@ -5,6 +5,7 @@ All of it can be worked out again, so a cache that other rules wrote is dropped,
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, get_args
@@ -94,12 +95,22 @@ class CheckCache:
 
     def set_watched(self, memory: str, entries: list[tuple[str, str]]) -> None:
         """Keeps a memory's part of the list for the git hook."""
-        self.tables["watched"].pop(memory)
-        if entries:
-            self.tables["watched"][memory] = entries
+        self._set("watched", memory, entries)
 
     def watched(self) -> set[tuple[str, str]]:
         return {(path, word) for entries in self.tables["watched"].whole().values() for path, word in entries}
+
+    def set_unchecked(self, memory: str, entries: list[tuple[str, str]]) -> None:
+        """Keeps the file and the cause for each of a memory's references that could not be checked."""
+        self._set("unchecked", memory, entries)
+
+    def unchecked(self) -> Counter[tuple[str, str]]:
+        return Counter((path, cause) for own in self.tables["unchecked"].whole().values() for path, cause in own)
+
+    def _set(self, table: str, memory: str, entries: list[tuple[str, str]]) -> None:
+        self.tables[table].pop(memory)
+        if entries:
+            self.tables[table][memory] = entries
 
     def store(self) -> None:
         """Writes what has changed. Call it within a transaction."""

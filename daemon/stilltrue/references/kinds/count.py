@@ -3,10 +3,10 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from stilltrue import structured
 from stilltrue.language.words import stem
 from stilltrue.model import Reference
 from stilltrue.patterns import lazy
@@ -14,11 +14,10 @@ from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import base_folders, following
 from stilltrue.references.kinds.kind import Kind, Sample
-from stilltrue.references.manifests.declaration import read_yaml
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.files import decoded
-from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.repository.view import RepositoryView, Unchecked
 from stilltrue.references.source import swaps
 
 _COUNT = lazy(
@@ -36,6 +35,12 @@ _UNITS = names.words(
     "has as was"
 )
 _FILES = ("file", "modul")  # stems that say only that files are counted
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "json": json.loads,
+    "toml": structured.toml,
+    "yml": structured.yaml,
+    "yaml": structured.yaml,
+}
 _SLACK = {"exact": 0.0, "about": 0.2, "least": 0.0}
 _MIN_UNNAMED = 5  # a smaller number matches some folder by chance
 
@@ -115,7 +120,8 @@ def _namesakes(view: RepositoryView, case: Case, named: Sequence[str]) -> list[s
 
 def _in_file(view: RepositoryView, case: Case, path: str, measure: Callable[[bytes], int | None]) -> Verdict:
     is_lines = measure is _lines
-    if (now := measure(view.files.read(path) or b"")) is None:
+    data = view.files.read(path) or b""
+    if (now := measure(data)) is None and not _is_damaged(path, data):
         return SILENT
     if _fits(case, now, slack=0.1 if is_lines else 0):
         return Verdict("holds", path, word=case.reference.details["plural"], watch=[(path, "-")])
@@ -126,6 +132,8 @@ def _in_file(view: RepositoryView, case: Case, path: str, measure: Callable[[byt
     for date in view.past.dates(case):
         old = following.name_at(view, date, path)
         if old and _fits(case, measure(view.past.read(date.id, old) or b""), slack=0.05 if is_lines else 0):
+            if now is None:
+                raise Unchecked(path)
             return following.blame(
                 view, _outdated(case, path, now), f"count {case.reference.target} {case.reference.details}", holds, old
             )
@@ -189,15 +197,21 @@ def _lines(data: bytes) -> int:
     return len(data.splitlines())
 
 
-def _entries(path: str, data: bytes, nouns: Sequence[str]) -> int | None:
-    """Returns the length of the list in a data file that has the noun as its key, or else as the file's name."""
-    parse: Any = {"json": json.loads, "toml": tomllib.loads, "yml": read_yaml, "yaml": read_yaml}.get(
-        names.extension(path)
-    )
+def _document(path: str, data: bytes) -> Any:
+    parse = _PARSERS.get(names.extension(path))
     try:
-        document = parse(decoded(data) or "") if parse else None
+        return parse(decoded(data) or "") if parse else None
     except (ValueError, RecursionError):
         return None
+
+
+def _is_damaged(path: str, data: bytes) -> bool:
+    return names.extension(path) in _PARSERS and _document(path, data) is None
+
+
+def _entries(path: str, data: bytes, nouns: Sequence[str]) -> int | None:
+    """Returns the length of the list in a data file that has the noun as its key, or else as the file's name."""
+    document = _document(path, data)
     if isinstance(document, dict):
         document = next((value for key, value in document.items() if stem(str(key).lower()) == nouns[-1]), document)
     return len(document) if isinstance(document, list | dict) else None

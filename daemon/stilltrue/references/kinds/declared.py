@@ -12,7 +12,7 @@ from stilltrue.references.kinds import base_folders
 from stilltrue.references.manifests import table
 from stilltrue.references.manifests.declaration import Declaration
 from stilltrue.references.repository.file_roles import role_of
-from stilltrue.references.repository.view import RepositoryView, shared
+from stilltrue.references.repository.view import RepositoryView, Unchecked, shared
 
 _MAX_MANIFESTS = 150  # the shallowest ones
 
@@ -40,6 +40,14 @@ def at(view: RepositoryView, commit: Commit, key: str) -> list[Declared]:
 def in_file(view: RepositoryView, path: str, data: bytes | None) -> tuple[Declaration, ...] | None:
     """Returns None if the file cannot be understood."""
     return () if data is None else _parse(view, path, data)
+
+
+def require_readable(view: RepositoryView, case: Case, key: str) -> None:
+    """Raises Unchecked if a manifest that had the key when the reference was written cannot be understood now."""
+    damaged = _damaged(view)
+    for date in view.past.dates(case)[:1] if damaged and view.may_search else ():
+        if path := next((one.path for one in nearest(view, case, at(view, date, key)) if one.path in damaged), None):
+            raise Unchecked(path)
 
 
 def test_for(view: RepositoryView, path: str, wanted: Callable[[Declaration], bool]) -> Callable[[bytes], bool]:
@@ -91,6 +99,11 @@ def _own(paths: Iterable[str]) -> list[str]:
 @shared
 def _paths_now(view: RepositoryView) -> list[str]:
     return _own(view.files.tracked(table.PATTERN, table.is_manifest))
+
+
+@shared
+def _damaged(view: RepositoryView) -> set[str]:
+    return {path for path in _paths_now(view) if in_file(view, path, view.files.read(path)) is None}
 
 
 @shared

@@ -19,7 +19,7 @@ from stilltrue.references.manifests.declaration import Declaration, key_of
 from stilltrue.references.manifests.table import LOCK_FILES, is_manifest
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.path_index import parents
-from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.repository.view import RepositoryView, Unchecked
 from stilltrue.references.repository.words import Occurrence, Scope
 from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
@@ -75,7 +75,7 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
     anchor = anchors[0]
     path = following.current_name(view, anchor.path) or anchor.path
     if declared.in_file(view, path, view.files.read(path)) is None:
-        return SILENT
+        raise Unchecked(path)
     spellings = dict.fromkeys((name, anchor.declaration.name, anchor.declaration.name.replace("-", "_")))
     if not case.reference.details.get("is_installed"):
         view.words.expect(*spellings)

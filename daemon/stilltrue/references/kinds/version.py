@@ -74,6 +74,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     if view.head is None:
         return SILENT
     for key in case.reference.details["keys"]:
+        declared.require_readable(view, case, key)
         if not (present := _meant(view, case, key, declared.now(view, key))):
             continue
         # A range that merely allows the version does not outweigh a pin.

@@ -84,15 +84,9 @@ def table(document: Any, *keys: str) -> dict[str, Any]:
     return {str(key): value for key, value in document.items()} if isinstance(document, dict) else {}
 
 
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def strings(value: Any) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-
-
-def read_yaml(text: str) -> Any:
-    import yaml
-
-    try:
-        # Strings only: it builds no objects and merges no anchors.
-        return yaml.load(text, yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise ValueError(error) from None
+    return [item for item in items(value) if isinstance(item, str)]

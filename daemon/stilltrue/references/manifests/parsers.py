@@ -3,11 +3,11 @@
 import ast
 import json
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from stilltrue.references.manifests.declaration import Declaration, Subject, read_yaml, strings, table
+from stilltrue import structured
+from stilltrue.references.manifests.declaration import Declaration, Subject, items, strings, table
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -30,7 +30,7 @@ def package_json(text: str) -> Declared:
 
 
 def pnpm_workspace(text: str) -> Declared:
-    document = read_yaml(text)
+    document = structured.yaml(text)
     for catalog in (table(document, "catalog"), *table(document, "catalogs").values()):
         yield from _each("dependency", table(catalog))
 
@@ -49,7 +49,7 @@ def composer(text: str) -> Declared:
 
 def pyproject(text: str) -> Declared:
     """Reads a Pipfile too."""
-    document = tomllib.loads(text)
+    document = structured.toml(text)
     project, poetry = table(document, "project"), table(document, "tool", "poetry")
     yield from _project(poetry | project)
     yield from (Declaration("program", name) for name in table(project, "scripts") | table(poetry, "scripts"))
@@ -84,13 +84,14 @@ def pyproject(text: str) -> Declared:
 
 
 def requirements(text: str) -> Declared:
-    return _requirements(re.split(r"\s#|\s--|\\$", line)[0] for line in text.split("\n"))
+    lines = filter(None, structured.bounded(text).split("\n"))
+    return _requirements(re.split(r"\s#|\s--|\\$", line)[0] for line in lines)
 
 
 def setup_py(text: str) -> Declared:
     for node in (
         node
-        for node in ast.walk(ast.parse(text))
+        for node in ast.walk(structured.python(text))
         if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup")
     ):
         given = {
@@ -120,7 +121,7 @@ def go_mod(text: str) -> Declared:
 
 
 def cargo(text: str) -> Declared:
-    document = tomllib.loads(text)
+    document = structured.toml(text)
     shared, package = table(document, "workspace", "package"), table(document, "package")
     yield from _project(package | shared)
     targets = document.get("bin") if isinstance(document.get("bin"), list) else [package]
@@ -136,7 +137,7 @@ def cargo(text: str) -> Declared:
 
 
 def rust_toolchain(text: str) -> Declared:
-    channel = table(tomllib.loads(text), "toolchain").get("channel") if "[" in text else text.strip()
+    channel = table(structured.toml(text), "toolchain").get("channel") if "[" in text else text.strip()
     return (Declaration("runtime", "rust", pin) for pin in strings(channel))
 
 
@@ -164,7 +165,7 @@ def pom(text: str) -> Declared:
 
 
 def gradle_catalog(text: str) -> Declared:
-    document = tomllib.loads(text)
+    document = structured.toml(text)
     versions = table(document, "versions")
     yield from _each("dependency", {re.sub(r"(?i)[-_]?version$", "", name): pin for name, pin in versions.items()})
     for entry in (table(document, "libraries") | table(document, "plugins")).values():
@@ -182,7 +183,7 @@ def gradle_script(text: str) -> Declared:
     yield from (Declaration("runtime", "java", pin) for pin in re.findall(java, text))
     yield from (
         Declaration("project", "", pin)
-        for pin in re.findall(r"""(?m)^(?:version|\s*versionName)\s*=?\s*["'](\d[^"']*)""", text)
+        for pin in re.findall(r"""(?m)^(?:version|[ \t]*+versionName)\s*+=?\s*+["'](\d[^"']*)""", text)
     )
     coordinates = re.findall(r"""["']([\w.-]+\.[\w-]+:[\w.-]+)(?::([\w.-]+))?["']""", text)
     plugins = re.findall(r"""id\s*\(?["']([\w.-]+)["']\)?\s+version\s+["']([\w.-]+)""", text)
@@ -217,12 +218,12 @@ def global_json(text: str) -> Declared:
 def ruby(text: str) -> Declared:
     """Reads a Gemfile, a gemspec or a Podfile."""
     for name, pin in re.findall(
-        r"""(?m)^\s*(?:gem|pod|\w+\.add_\w*dependency)[ (]+["']([\w./-]+)["'](?:,\s*["']([^"']*))?""", text
+        r"""(?m)^[ \t]*+(?:gem|pod|\w+\.add_\w*dependency)[ (]+["']([\w./-]+)["'](?:,\s*["']([^"']*))?""", text
     ):
         yield Declaration("dependency", name, pin)
-    for pin in re.findall(r"""(?m)^\s*(?:ruby|\w+\.required_ruby_version\s*=)\s*["']([^"']*)""", text):
+    for pin in re.findall(r"""(?m)^[ \t]*+(?:ruby|\w+\.required_ruby_version\s*=)\s*["']([^"']*)""", text):
         yield Declaration("runtime", "ruby", pin)
-    for name in re.findall(r"""(?m)^\s*\w+\.name\s*=\s*["']([\w-]+)""", text):
+    for name in re.findall(r"""(?m)^[ \t]*+\w+\.name\s*=\s*["']([\w-]+)""", text):
         yield from (Declaration("project", name), Declaration("program", name))
 
 
@@ -241,7 +242,7 @@ def swift_package(text: str) -> Declared:
         Declaration("runtime", "swift", f">={pin}") for pin in re.findall(r"swift-tools-version: ?([\d.]+)", text)
     )
     yield from (Declaration("program", name) for name in re.findall(r"""\.executable\(\s*name:\s*"([\w-]+)""", text))
-    for url, pin in re.findall(r"""url:\s*"([^"]+?)(?:\.git)?"(?:,[^"()]*\(?[^"()]*"([\d.]+)")?""", text):
+    for url, pin in re.findall(r"""url:\s*"([^"]+?)(?:\.git)?"(?:,[^"()]*+\(?[^"()]*+"([\d.]+)")?""", text):
         yield Declaration("dependency", url, pin)
     for platform, pin in re.findall(r"""\.(iOS|macOS|tvOS|watchOS|visionOS)\((?:\.v|")([\d._]+)""", text):
         yield Declaration("runtime", platform, ">=" + pin.replace("_", "."))
@@ -269,7 +270,7 @@ def tool_versions(text: str) -> Declared:
 
 
 def mise(text: str) -> Declared:
-    return _each("runtime", table(tomllib.loads(text), "tools"))
+    return _each("runtime", table(structured.toml(text), "tools"))
 
 
 def dockerfile(text: str) -> Declared:
@@ -279,19 +280,19 @@ def dockerfile(text: str) -> Declared:
 
 
 def compose(text: str) -> Declared:
-    services = table(read_yaml(text), "services").values()
+    services = table(structured.yaml(text), "services").values()
     return (_image(image) for service in services for image in strings(table(service).get("image")))
 
 
 def workflow(text: str) -> Declared:
     """Reads the versions that a CI job sets up. They are single lines, and parsing every workflow is slow."""
-    for name, pins in re.findall(r"(?m)^[\s-]*(node|python|java|go|ruby|dotnet|php|bun)-version:([^#\n$]*)$", text):
+    for name, pins in re.findall(r"(?m)^[ \t-]*+(node|python|java|go|ruby|dotnet|php|bun)-version:([^#\n$]*)$", text):
         yield from (Declaration("runtime", name, pin, is_weak=True) for pin in re.findall(r"\d+(?:\.\d+)*", pins))
 
 
 def pre_commit(text: str) -> Declared:
-    for repository in (table(one) for one in table(read_yaml(text)).get("repos") or ()):
-        hooks = (table(hook).get("id") for hook in repository.get("hooks") or ())
+    for repository in (table(one) for one in items(table(structured.yaml(text)).get("repos"))):
+        hooks = (table(hook).get("id") for hook in items(repository.get("hooks")))
         yield from (Declaration("dependency", name, is_weak=True) for name in strings(list(hooks)))
 
 

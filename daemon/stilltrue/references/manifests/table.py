@@ -72,7 +72,7 @@ def parse(path: str, data: bytes) -> tuple[Declaration, ...] | None:
         return None
     try:
         return tuple(list(MANIFESTS.values())[(found.lastindex or 1) - 1](text))
-    except (ValueError, SyntaxError, RecursionError):
+    except (ValueError, SyntaxError, RecursionError):  # bad XML is a SyntaxError
         return None
 
 

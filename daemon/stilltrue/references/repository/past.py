@@ -8,7 +8,7 @@ from stilltrue.model import Commit
 from stilltrue.references.case import Case
 from stilltrue.references.repository.batch import NotReady, gather
 from stilltrue.references.repository.commit_delta import CommitDelta
-from stilltrue.references.repository.recorder import DependencyRecorder
+from stilltrue.references.repository.recorder import DependencyRecorder, Unchecked
 from stilltrue.references.repository.word_index import WordIndex
 from stilltrue.references.repository.words import EVERYWHERE, Scope
 
@@ -145,14 +145,21 @@ class Past:
         return next((change for change, followed in zip(ordered, is_followed, strict=True) if not followed), None)
 
     def _first_break(self, changes: Iterable[log.Change], holds: Callable[[bytes], bool]) -> log.Change | None:
-        known: dict[str, bool] = {}
+        known: dict[str, bool | None] = {}  # None for a version that cannot be read
 
-        def test(blob: str) -> bool:
+        def test(change: log.Change, blob: str) -> bool | None:
             if blob not in known:
-                known[blob] = (data := self._repository.objects.blob(blob)) is not None and holds(data)
+                data, is_no_file = self._repository.objects.blob(blob), not blob.strip("0") or change.mode == "160000"
+                known[blob] = holds(data) if data is not None else False if is_no_file else None
             return known[blob]
 
-        return next((change for change in changes if test(change.old_blob) and not test(change.new_blob)), None)
+        for change in changes:
+            if (before := test(change, change.old_blob)) and test(change, change.new_blob) is False:
+                return change
+            # A partial clone says once, for all files, that it lacks earlier versions.
+            if (before is None and not self._repository.is_partial) or (before and known[change.new_blob] is None):
+                raise Unchecked(change.path, "a version of it is over 8 MiB, or git lacks it")
+        return None
 
     def _about_word(self, word: str, question: str, search: Callable[[], Any]) -> Any:
         WordIndex(self._repository.cache.tables["words"]).watch(word)

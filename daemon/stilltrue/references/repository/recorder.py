@@ -15,6 +15,13 @@ class SearchRefused(Exception):
     """Ends a verdict in silence: its tone rules out any finding, or its word is too common to search for."""
 
 
+class Unchecked(Exception):
+    """Ends a verdict because a file that it would rest on cannot be read. The check names the file and the cause."""
+
+    def __init__(self, path: str, cause: str = "it is damaged, in conflict or too large") -> None:
+        self.path, self.cause = path, cause
+
+
 class DependencyRecorder:
     def __init__(self, repository: Repository, may_search: bool) -> None:
         self.repository, self.may_search = repository, may_search

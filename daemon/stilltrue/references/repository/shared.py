@@ -7,7 +7,6 @@ from concurrent.futures import Executor
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
-from stilltrue.errors import GitFailure
 from stilltrue.git import content, layout, log, search
 from stilltrue.git.objects import ObjectReader
 from stilltrue.model import Commit
@@ -40,7 +39,7 @@ class Repository:
         self.delta: CommitDelta | None = None  # set once history has been walked
         self.results: dict[Hashable, Any] = {}  # of functions that are `view.shared`
         self.read = lru_cache(maxsize=384)(lambda path: self.tree.read(path))
-        self._others: dict[str, Repository | None] = {}
+        self._others: dict[str, Repository] = {}
         at = head or ""
         self.ignored = Batch(partial(_ignored, root), False)
         self.words_at_head: Batch[str, dict[str, bool]] = Batch(partial(_words, root, at), {})
@@ -59,7 +58,7 @@ class Repository:
     @contextlib.contextmanager
     def fetching(self, pool: Executor) -> Iterator[None]:
         """Has git answer every waiting question while the body runs."""
-        repositories = (self, *filter(None, self._others.values()))
+        repositories = (self, *self._others.values())
         waits: list[Callable[[], None]] = [
             batch.start(pool) for one in repositories for batch in vars(one).values() if isinstance(batch, Batch)
         ]
@@ -72,19 +71,15 @@ class Repository:
         if (root := layout.find_root(path)) is None:
             return None
         if root not in self._others:
-            try:
-                self._others[root] = opened(root)
-            except GitFailure:
-                self._others[root] = None
-        other = self._others[root]
-        return other if other and other.head else None
+            self._others[root] = opened(root)
+        return other if (other := self._others[root]).head else None
 
     def close(self) -> None:
         self.objects.close()
         self.read.cache_clear()
         source_text.cache_clear()
         self.results.clear()
-        for other in filter(None, self._others.values()):
+        for other in self._others.values():
             other.close()
 
     @cached_property

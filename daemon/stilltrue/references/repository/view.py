@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 
 from stilltrue import places
+from stilltrue.errors import GitFailure
 from stilltrue.model import USER_LEVEL
 from stilltrue.references.case import Verdict
 from stilltrue.references.repository import disk
@@ -12,11 +13,11 @@ from stilltrue.references.repository.dependencies import Dependency
 from stilltrue.references.repository.files import Files
 from stilltrue.references.repository.history import History
 from stilltrue.references.repository.past import Past
-from stilltrue.references.repository.recorder import DependencyRecorder, shared
+from stilltrue.references.repository.recorder import DependencyRecorder, Unchecked, shared
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.words import Words
 
-__all__ = ["RepositoryView", "shared"]
+__all__ = ["RepositoryView", "Unchecked", "shared"]
 
 
 class RepositoryView:
@@ -52,6 +53,11 @@ class RepositoryView:
         return self._recorder.repository.root == USER_LEVEL
 
     @property
+    def may_search(self) -> bool:
+        """False if the reference's tone rules out any finding. A question about history then ends the verdict."""
+        return self._recorder.may_search
+
+    @property
     def dependencies(self) -> set[Dependency]:
         return self._recorder.dependencies
 
@@ -60,7 +66,12 @@ class RepositoryView:
 
         Returns None if there is none.
         """
-        if (other := self._recorder.repository.around(path)) is None:
+        try:
+            other = self._recorder.repository.around(path)
+        except GitFailure as error:
+            self._recorder.note("always")
+            raise Unchecked(path, str(error)) from None
+        if other is None:
             return None
         view = RepositoryView(other, self._recorder.may_search)
         verdict = judge(view)

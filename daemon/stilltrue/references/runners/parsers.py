@@ -4,13 +4,12 @@ import ast
 import configparser
 import json
 import re
-import tomllib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from stilltrue import globs
+from stilltrue import globs, structured
 from stilltrue.references import names
-from stilltrue.references.manifests.declaration import read_yaml, strings, table
+from stilltrue.references.manifests.declaration import strings, table
 
 
 class Targets(NamedTuple):
@@ -21,6 +20,7 @@ class Targets(NamedTuple):
     package: str = ""
     others: frozenset[str] = frozenset()  # words that the runner also accepts, such as a dependency's program
     without_arguments: frozenset[str] = frozenset()  # tasks after which the next word is another task
+    is_damaged: bool = False  # it could not be read at all
 
 
 def package(text: str) -> Targets:
@@ -34,7 +34,7 @@ def package(text: str) -> Targets:
 
 
 def pyproject(text: str) -> Targets:
-    document = tomllib.loads(text)
+    document = structured.toml(text)
     tables = [
         ("project", "scripts"),
         ("project", "gui-scripts"),
@@ -48,7 +48,7 @@ def pyproject(text: str) -> Targets:
 
 
 def make(text: str) -> Targets:
-    lines = text.replace("\\\n", " ").split("\n")
+    lines = [line for line in structured.bounded(text).replace("\\\n", " ").split("\n") if line]
     variables: dict[str, str] = {}
     # Any branch of a conditional may be the one that counts, so every assignment adds to the value.
     for assigned in filter(
@@ -90,7 +90,7 @@ def just(text: str) -> Targets:
 
 
 def task(text: str) -> Targets:
-    document = read_yaml(text)
+    document = structured.yaml(text)
     tasks = table(document, "tasks")
     listed = (task.get("aliases") for task in tasks.values() if isinstance(task, dict))
     aliases = (alias for group in listed if isinstance(group, list) for alias in group if isinstance(alias, str))
@@ -117,7 +117,7 @@ def keys_of(*tables: tuple[str, ...]) -> Callable[[str], Targets]:
 
     def parse(text: str) -> Targets:
         is_json = re.match(r"\s*(?:\{|//|/\*)", text)
-        document = json.loads(re.sub(r"(?m)^\s*//.*", "", text)) if is_json else tomllib.loads(text)
+        document = structured.loose_json(text) if is_json else structured.toml(text)
         entries = {name: entry for keys in tables for name, entry in table(document, *keys).items()}
         aliases = (alias for entry in entries.values() for alias in strings(table(entry).get("alias")))
         return Targets(frozenset((*(name.rpartition("#")[2] for name in entries), *aliases)))
@@ -127,20 +127,21 @@ def keys_of(*tables: tuple[str, ...]) -> Callable[[str], Targets]:
 
 def gradle_projects(text: str) -> Targets:
     """The projects that a settings script includes, without the leading colon."""
-    included = " ".join(re.findall(r"(?m)^\s*include(?:Build)?\b\s*(?:\([^)]*|.*(?:,\s*\n.*)*)", text))
-    found = re.findall(r"""["']:?([\w:./-]+)["']""", included)
+    included = " ".join(re.findall(r"(?m)^[ \t]*+include(?:Build)?\b\s*(?:\([^)]*|.*(?:,\s*\n.*)*)", text))
+    found = re.findall(r"""["']:?([\w:./-]{1,200})["']""", included)
     nested = (name.rsplit(":", depth)[0] for name in found for depth in range(name.count(":") + 1))
     return Targets(frozenset(nested), open_ended="$" in included or "forEach" in text or "project(" in text)
 
 
 def gradle_tasks(text: str) -> Targets:
     registered = r"""\btasks\.(?:register|create)(?:<[\w.]+>)?\s*\(?\s*["']"""
-    declared = rf"""(?m)(?:{registered}|^\s*task[ (]["']?|\bval (?=\w+ by tasks))(\w+)"""
+    declared = rf"""(?m)(?:{registered}|^[ \t]*+task[ (]["']?|\bval (?=\w+ by tasks))(\w+)"""
     return Targets(frozenset(re.findall(declared, text) if "task" in text else ()))
 
 
 def maven_profiles(text: str) -> Targets:
-    return Targets(frozenset(re.findall(r"<profile>\s*(?:<!--.*?-->\s*)*<id>([\w.-]+)</id>", text)))
+    live = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text)
+    return Targets(frozenset(re.findall(r"<profile>\s*+<id>([\w.-]+)</id>", live)))
 
 
 def rake(text: str) -> Targets:
@@ -170,21 +171,18 @@ def mage(text: str) -> Targets:
 def tox(text: str) -> Targets:
     settings = configparser.ConfigParser(interpolation=None, strict=False)
     try:
-        settings.read_string(text)
+        settings.read_string(structured.bounded(text))
     except configparser.Error as error:
         raise ValueError(error) from None
     listed = [settings.get("tox", key, fallback="") for key in ("envlist", "env_list")]
     listed += (name.removeprefix("testenv:") for name in settings if name.startswith("testenv:"))
-    return Targets(
-        frozenset(
-            name for own in listed for one in re.findall(r"(?:[^\s,{]|\{[^}]*\})+", own) for name in globs.expand(one)
-        )
-    )
+    patterns = (one for own in listed for one in re.findall(r"(?:[^\s,{]|\{[^{}]*+\})++", own))
+    return Targets(frozenset(name for one in patterns for name in globs.expand(one)))
 
 
 def nox(text: str) -> Targets:
     found = set()
-    for function in (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef)):
+    for function in (node for node in ast.walk(structured.python(text)) if isinstance(node, ast.FunctionDef)):
         for decorator in (text for text in map(ast.unparse, function.decorator_list) if "session" in text):
             found.add(named[1] if (named := re.search(r"\bname='([^']+)", decorator)) else function.name)
     return Targets(frozenset(found), tuple(f"{name}-*" for name in found))

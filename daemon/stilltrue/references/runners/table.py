@@ -30,6 +30,7 @@ class Runner(NamedTuple):
     several: bool = False  # every word is a task
 
 
+DAMAGED = Targets(open_ended=True, is_damaged=True)
 TASK_FILES = {
     "package": TaskFile(("package.json",), "script", parsers.package),
     "pyproject": TaskFile(("pyproject.toml",), "script", parsers.pyproject),
@@ -194,6 +195,6 @@ def parse(tool: str, text: str | None) -> Targets:
     A file that is not text, is half edited or is in conflict proves nothing, so it may define anything.
     """
     try:
-        return Targets(open_ended=True) if text is None else TASK_FILES[tool].parse(text)
-    except (ValueError, SyntaxError, RecursionError):
-        return Targets(open_ended=True)
+        return DAMAGED if text is None else TASK_FILES[tool].parse(text)
+    except (ValueError, RecursionError):
+        return DAMAGED

@@ -9,7 +9,7 @@ from stilltrue import globs
 from stilltrue.references import names
 from stilltrue.references.case import Case, join
 from stilltrue.references.kinds import base_folders
-from stilltrue.references.repository.path_index import parents
+from stilltrue.references.repository.path_index import TRACKED_FILE, parents
 from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.runners import table
 from stilltrue.references.runners.arguments import ANY_PACKAGE
@@ -81,6 +81,8 @@ def lost_includes(view: RepositoryView, tool: str, files: list[str], name: str) 
 def targets(view: RepositoryView, tool: str, path: str) -> Targets:
     if (text := view.files.text(path)) is not None:
         return table.parse(tool, text)
+    if view.files.has(path) and view.files.is_tracked(path, TRACKED_FILE):
+        return table.DAMAGED
     is_gone = (view.files.is_tracked(path) and not view.files.has(path)) or view.history.had(path)
     return Targets(open_ended=not is_gone)
 

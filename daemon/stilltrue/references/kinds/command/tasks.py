@@ -18,7 +18,7 @@ from stilltrue.references.repository.batch import gather
 from stilltrue.references.repository.file_roles import is_searched
 from stilltrue.references.repository.files import decoded
 from stilltrue.references.repository.path_index import TRACKED_FILE
-from stilltrue.references.repository.view import RepositoryView, shared
+from stilltrue.references.repository.view import RepositoryView, Unchecked, shared
 from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.runners import table
 from stilltrue.references.runners.arguments import ANY_PACKAGE
@@ -46,6 +46,8 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         is_spelled_out = found.name in (view.files.text(found.path) or "")
         return Verdict("holds", found.path, word=found.name, watch=[(found.path, found.name if is_spelled_out else "")])
     if any(_may_be_defined(view, task) for task in meant):
+        if damaged := next((task.path for task in meant if targets(view, task.tool, task.path).is_damaged), None):
+            raise Unchecked(damaged)
         return SILENT
     if tool == "make" and any(view.files.has(posixpath.join(posixpath.dirname(path), name)) for path in files):
         return SILENT
@@ -195,8 +197,8 @@ def _dropping_change(view: RepositoryView, task: Task) -> Change | None:
 
 
 def _defines(view: RepositoryView, task: Task, data: bytes | None) -> bool:
-    last = task.name.rpartition(":")[2].lower().encode()
-    return bool(data and last in data.lower() and task.name in _names_in(view, task.tool, data))
+    last = task.name.rpartition(":")[2].lower()
+    return last in (decoded(data) or "").lower() and task.name in _names_in(view, task.tool, data)
 
 
 @shared

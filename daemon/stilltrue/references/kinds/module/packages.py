@@ -7,7 +7,7 @@ from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import declared, dependency, following
 from stilltrue.references.manifests.declaration import Declaration, key_of
-from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.repository.view import RepositoryView, Unchecked
 from stilltrue.references.repository.words import CODE, Occurrence
 from stilltrue.references.source import swaps
 from stilltrue.references.source.comments import is_live
@@ -41,7 +41,7 @@ def of_own_package(view: RepositoryView, case: Case, name: str) -> Verdict:
         return SILENT
     path = following.current_name(view, anchor.path) or anchor.path
     if (present := declared.in_file(view, path, view.files.read(path))) is None:
-        return SILENT
+        raise Unchecked(path)
     verdict = Verdict("removed", path, f"the package {name} was removed (it was in {anchor.path})", word=name)
     if new := next((one.name for one in present if one.subject == "project" and one.name), None):
         if "-" in new and case.reference.details.get("style") not in (None, "quoted"):

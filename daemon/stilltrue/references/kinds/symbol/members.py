@@ -117,7 +117,7 @@ def _is_inherited(view: RepositoryView, home: Occurrence, member: str) -> bool:
     """Returns True if the member is declared in a file whose name the type's own file mentions."""
     others = view.words.find_all(member, is_declared, _LIKELY)
     stems = ("".join(swaps.split(other.path.rpartition("/")[2].partition(".")[0])).lower() for other in others)
-    bases = " ".join((home.after, *re.findall(r"(?m)^\s*(?:include|extend|use) .*", home.source))).lower()
+    bases = " ".join((home.after, *re.findall(r"(?m)^[ \t]*+(?:include|extend|use) .*", home.source))).lower()
     return any(stem in bases or home.word.lower() in stem for stem in stems)
 
 
