@@ -116,6 +116,8 @@ def fix(path: str = ".", ids: list[str] | None = None, suggestion: int = 0, prev
     With `suggestion`, counted from 1, write that one of their `suggestions` instead. With `preview`, write nothing.
     The user can take the change back with `stilltrue undo`.
     """
+    if not preview:
+        writer.recover()
     with _ledger() as ledger:
         mender = _mender(ledger, path)
         findings = [finding for finding in mender.open_findings() if ids is None or finding.id in ids]

@@ -8,6 +8,7 @@ import click
 from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
+from stilltrue.edits import writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
 from stilltrue.formats.locations import claude_folders
@@ -27,6 +28,8 @@ from stilltrue.workspaces.stranded import Stranded
 @options.format_option
 def adopt(path: str | None, source: str | None, preview: bool, yes: bool, style: str) -> None:
     """Move stranded auto-memory to where its agent will load it."""
+    if not preview:
+        writer.recover()
     with ledgers.opened() as ledger:
         if here := locate.require(path or ".") if path or source else locate.around("."):
             here = locate.register(ledger, here, "command").repository

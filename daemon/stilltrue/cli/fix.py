@@ -33,6 +33,8 @@ from stilltrue.terminal import count
 @options.format_option
 def fix_command(path: str, preview: bool, yes: bool, as_brief: bool, budget: int, style: str) -> None:
     """Write what has one right answer, and settle the rest with you."""
+    if not (preview or as_brief):
+        writer.recover()
     settings = checking.settings()
     with ledgers.opened(optional=preview or as_brief) as ledger:
         scope = checking.scope_of(path, ledger, settings)

@@ -20,6 +20,8 @@ from stilltrue.workspaces import locate
 @options.format_option
 def init_command(paths: tuple[str, ...], dry_run: bool, force: bool, style: str) -> None:
     """Create the three learnings logs in every workspace, or in these."""
+    if not dry_run:
+        writer.recover()
     with ledgers.opened() as ledger:
         roots = [locate.require(path) for path in paths] or [
             s.root for s in checking.everywhere(ledger, checking.settings()) if s.root

@@ -22,6 +22,8 @@ from stilltrue.terminal import count
 @options.format_option
 def stamp_command(path: str, preview: bool, style: str) -> None:
     """Write each memory's provenance into its file."""
+    if not preview:
+        writer.recover()
     settings = checking.settings()
     with ledgers.opened() as ledger:
         scope = checking.scope_of(path, ledger, settings)

@@ -59,6 +59,7 @@ def locked() -> Iterator[None]:
 
 
 def recover() -> None:
+    """Completes a change that a kill cut short. Call it before reading the files that a new change starts from."""
     if os.path.exists(journal.pending()):
         with locked():
             pass

@@ -198,7 +198,7 @@ def _dropping_change(view: RepositoryView, task: Task) -> Change | None:
 
 def _defines(view: RepositoryView, task: Task, data: bytes | None) -> bool:
     last = task.name.rpartition(":")[2].lower()
-    return last in (decoded(data) or "").lower() and task.name in _names_in(view, task.tool, data)
+    return last in (decoded(data) or "").lower() and task.name in _names_in(view, task.tool, data or b"")
 
 
 @shared
