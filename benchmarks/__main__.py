@@ -9,7 +9,16 @@ from benchmarks import clones, commits, definitions, recall, speed, worktrees, w
 
 
 def main() -> None:
-    made_up = (speed.usual, speed.tenfold, speed.hook, speed.workspaces, speed.scale, speed.review, speed.endurance)
+    made_up = (
+        speed.usual,
+        speed.tenfold,
+        speed.dead,
+        speed.hook,
+        speed.workspaces,
+        speed.scale,
+        speed.review,
+        speed.endurance,
+    )
     on_clones = (
         clones.peers,
         clones.learn,

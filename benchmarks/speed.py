@@ -101,10 +101,7 @@ def workspaces(home: Path) -> Iterator[str]:
     roots = _thousand(home)
     with world.daemon() as daemon:
         yield f"discovered and first checked: {wait(daemon.is_idle):.1f} s"
-        time.sleep(5)
-        before = daemon.cpu_seconds()
-        time.sleep(120)  # one whole round of sweeps
-        yield f"idle: {(daemon.cpu_seconds() - before) / 1.2:.3f}% of a core"
+        yield f"idle: {daemon.idle_percent():.3f}% of a core"
         yield (
             f"resident: {daemon.fact('VmRSS') / 1024:.0f} MB, {daemon.fact('Threads')} threads, "
             f"{len(daemon.children())} child processes"
@@ -135,6 +132,23 @@ def scale(home: Path) -> Iterator[str]:
                 time.sleep(3)
                 notice = daemon.commit_to_notice(roots[len(what)], world.source(0))
                 yield f"{number} workspaces, {what}: {cost}; then a notice in {notice:.2f} s"
+                if what == "restart":
+                    yield f"… idle: {daemon.idle_percent():.3f}% of a core, {daemon.watches()} watches"
+
+
+def dead(home: Path) -> Iterator[str]:
+    """a file of 50,000 references, which is the limit, to files that one commit has removed"""
+    root = home / "code/dead"
+    names = [f"src/part{number // 100}/file{number}.py" for number in range(50_000)]
+    for name in (*names, "src/main.py"):
+        world.write(root / name, f"# {name}\n")
+    lines = (", ".join(f"`{name}`" for name in names[start : start + 5]) for start in range(0, len(names), 5))
+    world.write(root / "AGENTS.md", "".join(f"- See {line}.\n" for line in lines))
+    for step in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "Start"), ("rm", "-rq", "src/part*")):
+        git(root, *step)
+    git(root, "commit", "-qm", "Remove them")
+    seconds, megabytes = _cold(root)
+    yield f"first check: {seconds:.1f} s, {megabytes:.0f} MB"
 
 
 def hook(home: Path) -> Iterator[str]:

@@ -151,6 +151,15 @@ class Daemon:
             sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
         )
 
+    def idle_percent(self) -> float:
+        time.sleep(5)
+        before = self.cpu_seconds()
+        time.sleep(120)  # one whole round of sweeps
+        return (self.cpu_seconds() - before) / 1.2
+
+    def watches(self) -> int:
+        return sum(path.read_text().count("inotify wd:") for path in Path(f"/proc/{self.pid}/fdinfo").iterdir())
+
     def cpu_seconds_with_children(self) -> float:
         fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(") ")[2].split()
         return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")

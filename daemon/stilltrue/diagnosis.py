@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from stilltrue import clock, config, textfile
+from stilltrue import clock, config
 from stilltrue.errors import Failure
 from stilltrue.formats import registrations
 from stilltrue.git import layout
@@ -57,7 +57,7 @@ def diagnose(ledger: Ledger, settings: config.Settings, now: float) -> Diagnosis
         is_running=report is not None,
         pid=daemon.get("pid"),
         pending=daemon.get("pending", 0),
-        watches={"watched": 0, "swept": 0, **daemon.get("watches", {}), "limit": _watch_limit()},
+        watches={"watched": 0, "swept": 0, **daemon.get("watches", {}), "limit": presence.watch_limit()},
         manager=manager,
         workspaces=len(rows),
         worktrees=len(rows) - len(repositories),
@@ -142,8 +142,3 @@ def _of_jobs(jobs: Sequence[JobStatus], now: float) -> Iterator[Problem]:
                 f"the {job.name} review is overdue since {clock.iso(job.next_run)}",
                 f"start the daemon, or run `stilltrue review {job.name}`",
             )
-
-
-def _watch_limit() -> int | None:
-    text = textfile.read_or_empty("/proc/sys/fs/inotify/max_user_watches").strip()
-    return int(text) if text.isdecimal() else None

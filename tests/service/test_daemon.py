@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import shutil
 import signal
 import stat
@@ -182,12 +183,33 @@ def test_with_no_events_the_sweep_sees_a_commit(app, start):
     assert [notice["commit"] for notice in wait_for(inbox)] == [app.head]
 
 
-def test_when_watches_run_out_it_says_so_and_still_sees_a_commit(app, start):
-    # A user namespace has a limit of its own, so the machine's is not touched.
-    confined = ["unshare", "-Ur", "sh", "-c", 'echo 1 > /proc/sys/user/max_inotify_watches && exec "$@"', "sh"]
+def with_watches(limit):
+    """Returns the daemon's command in a user namespace, which has a limit of its own."""
+    script = f'echo {limit} > /proc/sys/user/max_inotify_watches && exec "$@"'
+    confined = ["unshare", "-Ur", "sh", "-c", script, "sh"]
     if not shutil.which("unshare") or subprocess.run([*confined, "true"], capture_output=True).returncode:
         pytest.skip("there are no user namespaces here")
-    start([*confined, PROGRAM, "daemon"]).settle()
+    return [*confined, PROGRAM, "daemon"]
+
+
+def test_half_of_the_watches_are_left_and_a_workspace_in_use_gets_its_own(start):
+    def watched_inodes():
+        infos = subprocess.getoutput(f"cat /proc/{daemon.process.pid}/fdinfo/*")
+        return {int(inode, 16) for inode in re.findall(r"inotify wd:\w+ ino:(\w+)", infos)}
+
+    def is_watched(repo):
+        return (repo.path / ".git/logs").stat().st_ino in watched_inodes()
+
+    repos = [Repo(f"code/site{number}", {"src/auth.py": ..., "CLAUDE.md": AUTH}) for number in range(12)]
+    daemon = start(with_watches(60)).settle()
+    late = next(repo for repo in repos if not is_watched(repo))
+    late.commit({"src/auth.py": None})
+    assert [notice["commit"] for notice in wait_for(inbox)] == [late.head]
+    assert (is_watched(late), len(watched_inodes()) <= 30) == (True, True)
+
+
+def test_when_watches_run_out_it_says_so_and_still_sees_a_commit(app, start):
+    start(with_watches(1)).settle()
     assert any("max_user_watches" in problem for problem in ask("status")["problems"])
     app.commit({"src/auth.py": None})
     assert [notice["commit"] for notice in wait_for(inbox)] == [app.head]

@@ -88,10 +88,11 @@ class Checker:
             self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.05, postponed=task.postponed + 1)
             return True
         workspace = run.check(ledger, root, settings, now=now, after_commit=not task.thorough, found_by="root")
-        files = self._follow(ledger, root, workspace, settings)[0]
+        has_moved = bool(workspace.announced) and workspace.announced_head != workspace.head
+        files = self._follow(ledger, root, workspace, settings, has_moved)[0]
         if repository and repository.operation():
             return False
-        if workspace.announced and workspace.announced_head != workspace.head:
+        if has_moved:
             self._moved_at[root] = started
         self._tell(ledger, workspace, now)
         if (repository and repository.head() != workspace.head) or any(_changed_since(path, started) for path in files):
@@ -105,11 +106,11 @@ class Checker:
         return (is_filling or is_awaited) and task.postponed < _WORKTREE_WAITS
 
     def _follow(
-        self, ledger: Ledger, root: str, workspace: Workspace | None, settings: config.Settings
+        self, ledger: Ledger, root: str, workspace: Workspace | None, settings: config.Settings, is_in_use: bool = False
     ) -> tuple[list[str], interests.Interests]:
         """Returns the memory files, and all that is now watched."""
         files = [file.path for file in ledger.checks.files(workspace)] if workspace else []
-        self._watcher.follow(root, watched := interests.of_workspace(root, files, settings))
+        self._watcher.follow(root, watched := interests.of_workspace(root, files, settings), is_in_use)
         return files, watched
 
     def _tell(self, ledger: Ledger, workspace: Workspace, now: float) -> None:

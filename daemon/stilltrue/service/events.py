@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from watchdog.events import FileSystemEvent, FileSystemEventHandler
 
 from stilltrue.model import Problem
+from stilltrue.service import presence
 
 Hint = Callable[[str, str], None]
 
@@ -53,10 +54,13 @@ class Inotify:
         self._descriptors: dict[str, Any] = {}
         self._folders: dict[Any, str] = {}
         self._id: Any = id(self)
+        self._share = (presence.watch_limit() or sys.maxsize) // 2  # the user's editors need watches too
         self._inotify = inotify_c.InotifyFD()
         self._inotify.start()
 
     def watch(self, folder: str) -> None:
+        if len(self._descriptors) >= self._share:
+            raise OSError(errno.ENOSPC, "no more folders are watched")
         with warnings.catch_warnings(action="ignore"):  # a renamed folder keeps its descriptor
             descriptor = self._inotify.add_callback(os.fsencode(folder), self._mask, self, self._id)
         self._descriptors.pop(self._folders.get(descriptor, ""), None)

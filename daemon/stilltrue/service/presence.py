@@ -61,3 +61,10 @@ def _take(descriptor: int, mode: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def watch_limit() -> int | None:
+    """Returns how many inotify watches all of the user's programs may have. A container can set a lower limit."""
+    names = ("fs/inotify/max_user_watches", "user/max_inotify_watches")
+    texts = (textfile.read_or_empty(f"/proc/sys/{name}").strip() for name in names)
+    return min((int(text) for text in texts if text.isdecimal()), default=None)

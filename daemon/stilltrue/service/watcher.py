@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 
 from stilltrue.model import Problem
@@ -25,6 +26,7 @@ class Watcher:
         self._pulses: dict[str, int] = {}
         self._edits: dict[str, int] = {}
         self._unwatched: set[str] = set()
+        self._used_at: dict[str, float] = {}
         self._devices: dict[str, int] = {}
         self._speaking: set[int | None] = set()  # the devices from which an event has come
         self._lock = threading.RLock()
@@ -37,7 +39,8 @@ class Watcher:
         except OSError:
             self._limited = True
 
-    def follow(self, key: str, interests: Interests) -> None:
+    def follow(self, key: str, interests: Interests, is_in_use: bool = False) -> None:
+        """If watches are short, a workspace that is in use takes those of one that is not."""
         with self._lock:
             old = self._interests.get(key, Interests(()))
             self._interests[key] = interests
@@ -48,10 +51,11 @@ class Watcher:
                 self._by_folder.setdefault(interest.folder, {}).setdefault(interest, set()).add(key)
             self._release(key, set(old.folders).difference(interests.folders))
             wanted = dict.fromkeys(interest.folder for interest in interests.folders)
-            if [folder for folder in wanted if not self._watch(folder)]:
+            if is_in_use:
+                self._used_at[key] = time.monotonic()
+            self._unwatched.discard(key)
+            if [folder for folder in wanted if not self._watch(folder, key if is_in_use else None)]:
                 self._unwatched.add(key)
-            else:
-                self._unwatched.discard(key)
 
     def forget(self, key: str) -> None:
         with self._lock:
@@ -60,6 +64,7 @@ class Watcher:
             self._pulses.pop(key, None)
             self._edits.pop(key, None)
             self._devices.pop(key, None)
+            self._used_at.pop(key, None)
 
     def followed(self) -> list[str]:
         return list(self._interests)
@@ -81,7 +86,7 @@ class Watcher:
     def problems(self) -> list[Problem]:
         found = [self._fallback] if self._fallback else []
         if self._limited and self._unwatched:
-            message = "the system's file watches ran out, so some workspaces are only swept every few seconds"
+            message = "file watches ran short, so the workspaces that are not in use are only swept every few seconds"
             found.append(Problem("", message, _LIMIT_REMEDY))
         return found
 
@@ -89,16 +94,28 @@ class Watcher:
         if self._source:
             self._source.close()
 
-    def _watch(self, folder: str) -> bool:
-        if self._source is None:
-            return False
-        try:
-            if not self._source.is_watching(folder):
+    def _watch(self, folder: str, claimant: str | None) -> bool:
+        while self._source and not self._source.is_watching(folder):
+            try:
                 self._source.watch(folder)
-        except OSError as error:
-            self._limited |= error.errno in (errno.ENOSPC, errno.EMFILE)
+            except OSError as error:
+                self._limited |= error.errno in (errno.ENOSPC, errno.EMFILE)
+                if not (claimant and error.errno in (errno.ENOSPC, errno.EBUSY) and self._make_room(claimant)):
+                    return False
+        return self._source is not None
+
+    def _make_room(self, claimant: str) -> bool:
+        """Leaves the workspace that was used longest ago to the sweep. Returns False if there is none."""
+        # A start follows the workspaces from the latest used to the earliest.
+        others = (key for key in reversed(self._interests) if key.startswith("/") and key not in self._unwatched)
+        key = min((key for key in others if key != claimant), key=lambda key: self._used_at.get(key, 0), default=None)
+        if key is None or self._source is None:
             return False
-        return self._source.is_watching(folder)
+        self._unwatched.add(key)
+        for folder in {interest.folder for interest in self._interests[key].folders}:
+            if all(keys <= self._unwatched for keys in self._by_folder[folder].values()):
+                self._source.unwatch(folder)
+        return True
 
     def _release(self, key: str, interests: set[Interest]) -> None:
         for interest in interests:
