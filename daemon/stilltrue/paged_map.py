@@ -39,7 +39,7 @@ class PagedMap(Generic[V]):
         self._with(key)[key] = value
 
     def get(self, key: str) -> V | None:
-        return self._with(key).get(key)
+        return (self._with(key) if self._unread else self._items).get(key)
 
     def setdefault(self, key: str, default: V) -> V:
         self._changed.add(key)

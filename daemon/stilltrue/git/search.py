@@ -61,6 +61,15 @@ def has_word(text: str, word: str) -> bool:
     return next(positions(text, word), None) is not None
 
 
+def tokens(text: str) -> list[str]:
+    return re.findall(r"[A-Za-z0-9_]+", text)
+
+
+def key_token(*words: str) -> str:
+    """Returns a token that every text with these words has, by which such texts can be looked up."""
+    return max(tokens(" ".join(words)), key=len, default="")
+
+
 def _search(words: Collection[str], grep: Callable[[str], set[tuple[str, str]]], prefix: int = 0) -> Hits:
     found: Hits = {}
     ordered = sorted(words)

@@ -1,6 +1,7 @@
 """What the spelling of a path says, before any repository is looked at."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.patterns import lazy
@@ -60,6 +61,7 @@ class Spelling(NamedTuple):
     fragment: str  # what was taken off
 
 
+@lru_cache(maxsize=1024)
 def extension(path: str) -> str:
     stem, _, suffix = path.rstrip("/").rpartition("/")[2].rpartition(".")
     return suffix.lower() if stem else ""

@@ -12,10 +12,7 @@ from itertools import groupby
 from stilltrue.formats.comments import squash
 from stilltrue.git import content, log, search
 from stilltrue.model import Commit
-from stilltrue.patterns import lazy
 from stilltrue.references.repository.files import decoded
-
-_TOKEN = lazy(r"[A-Za-z0-9_]+")
 
 
 class Versions:
@@ -70,9 +67,8 @@ class Versions:
         The list ends at the commit since which one of the files has always had such a line. The second value is False
         if that commit is not among the changes.
         """
-        token = max((token for word in words for token in _TOKEN.findall(word)), key=len, default="")
         homes, found = set(paths), []
-        for at in self._additions.get(token, ()):
+        for at in self._additions.get(search.key_token(*words), ()):
             if (change := self._changes[at]).path not in homes:
                 continue
             if not _has_line(self._difference(change.new_blob, change.old_blob), words):
@@ -95,7 +91,7 @@ class Versions:
         """For each token, the numbers of the changes that added a line with it."""
         found: dict[str, list[int]] = {}
         for at, change in enumerate(self._changes):
-            for token in {"", *_TOKEN.findall(self._difference(change.new_blob, change.old_blob))}:
+            for token in {"", *search.tokens(self._difference(change.new_blob, change.old_blob))}:
                 found.setdefault(token, []).append(at)
         return found
 

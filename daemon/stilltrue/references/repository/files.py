@@ -1,5 +1,6 @@
 """The files of the tree that a view stands on, and which of them HEAD has."""
 
+import contextlib
 import os
 import posixpath
 from bisect import bisect_left
@@ -10,9 +11,9 @@ from stilltrue import globs, textfile
 from stilltrue.errors import Unreadable
 from stilltrue.git import content
 from stilltrue.references.repository import disk, path_index
-from stilltrue.references.repository.batch import gather
+from stilltrue.references.repository.batch import NotReady, gather
 from stilltrue.references.repository.path_index import parents
-from stilltrue.references.repository.recorder import DependencyRecorder, shared
+from stilltrue.references.repository.recorder import DependencyRecorder, SearchRefused, shared
 
 
 class Files:
@@ -26,7 +27,7 @@ class Files:
         self._recorder.note("disk", disk.fact("present", path, is_present))
         if is_present:
             # Where the file system ignores case, a wrong spelling must not pass for the right one.
-            named = self._repository.cache.paths.named_like(path)
+            named = self._repository.paths.named_like(path)
             return self.is_known(path) or path.lower() not in map(str.lower, named)
         if not self.is_tracked(path):
             return False
@@ -59,7 +60,7 @@ class Files:
 
     def is_opaque(self, path: str) -> bool:
         """Returns True for a path within a submodule or behind a link, of which this history says nothing."""
-        return any(self._bits(parent) & path_index.OPAQUE for parent in parents(path))
+        return "/" in path and self._is_opaque_folder(path.rpartition("/")[0])
 
     def is_ignored(self, path: str) -> bool:
         """Returns True if git ignores the path, where it was or where its folder is now."""
@@ -67,15 +68,18 @@ class Files:
             return False
         self._recorder.require_search()
         folder, name = posixpath.split(path)
-        places = (*(f"{now}/{name}" for now in (self.ending_in(folder) if "/" in folder else [])), path)
-        # Git gives up on its whole list at a path behind a link or in a submodule.
-        asked = [place for place in places if not self.is_opaque(place) and not self._is_behind_link(place)]
+        folders = list(filter(self._can_ask_git_about, (*(self.ending_in(folder) if "/" in folder else []), folder)))
+        asked = [posixpath.join(one, name) for one in folders]
         spellings = [*asked, *(f"{place}/" for place in asked if "." not in name[1:])]
         answer = any(gather(self._repository.ignored.get, spellings))
-        self._depend_on_outside_rules()
-        for rules in {".gitignore", *(f"{up}/.gitignore" for place in asked for up in parents(place))}:
-            self.read(rules)
+        for one in folders or [""]:
+            self._depend_on_rules_for(one)
         return answer
+
+    def ask_ahead_if_ignored(self, path: str) -> None:
+        """Puts the question of `is_ignored` without waiting, so that git answers it along with others."""
+        with contextlib.suppress(NotReady, SearchRefused):
+            self.is_ignored(path)
 
     def ending_in(self, tail: str, any_case: bool = False) -> list[str]:
         """Returns the known paths that end in these whole names, shortest first."""
@@ -145,14 +149,27 @@ class Files:
 
     def _bits(self, path: str) -> int:
         self._recorder.note("path", path.lower())
-        return self._repository.cache.paths.bits(path)
+        return self._repository.paths.bits(path)
 
     def _named_like(self, path: str) -> Mapping[str, int]:
         self._recorder.note("name", path_index.key_of(path))
-        return self._repository.cache.paths.named_like(path)
+        return self._repository.paths.named_like(path)
 
-    def _is_behind_link(self, path: str) -> bool:
-        return any(os.path.islink(f"{self._repository.root}/{parent}") for parent in parents(path))
+    @shared
+    def _is_opaque_folder(self, folder: str) -> bool:
+        return any(self._bits(one) & path_index.OPAQUE for one in (folder, *parents(folder)))
+
+    @shared
+    def _can_ask_git_about(self, folder: str) -> bool:
+        """Returns False for a folder behind a link or in a submodule. Git gives up on its whole list at one."""
+        is_linked = any(os.path.islink(f"{self._repository.root}/{one}") for one in (folder, *parents(folder)))
+        return not folder or not (self._is_opaque_folder(folder) or is_linked)
+
+    @shared
+    def _depend_on_rules_for(self, folder: str) -> None:
+        self._depend_on_outside_rules()
+        for one in {"", folder, *parents(folder)}:
+            self.read(posixpath.join(one, ".gitignore"))
 
     def _blob(self, path: str) -> str:
         repository = self._repository
@@ -171,11 +188,11 @@ class Files:
 
     @shared
     def _sorted(self, kind: int) -> list[str]:
-        return sorted(path for path, bits in self._repository.cache.paths.everything() if bits & kind)
+        return sorted(path for path, bits in self._repository.paths.everything() if bits & kind)
 
     @shared
     def _untracked(self) -> list[str]:
-        rows = self._repository.cache.paths.everything()
+        rows = self._repository.paths.everything()
         return sorted(path for path, bits in rows if bits & path_index.FILE == path_index.DISK_FILE)
 
 

@@ -1,6 +1,7 @@
 """Every path of a workspace, in the commit or on disk, filed by its name."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from stilltrue.paged_map import PagedMap
 
@@ -25,6 +26,7 @@ def folders_of(paths: Iterable[str]) -> set[str]:
     return folders | {parent for folder in folders for parent in parents(folder)}
 
 
+@lru_cache(maxsize=1024)
 def key_of(path: str) -> str:
     """Returns a key that is the same for names that differ only in their letter case or their extensions."""
     return path.rpartition("/")[2].lstrip(".").partition(".")[0].lower()
@@ -39,7 +41,8 @@ class PathIndex:
         self._table = table
 
     def bits(self, path: str) -> int:
-        return self.named_like(path).get(path, 0)
+        named = self._table.get(key_of(path))
+        return named.get(path, 0) if named else 0
 
     def named_like(self, path: str) -> Mapping[str, int]:
         return self._table.get(key_of(path)) or {}

@@ -36,16 +36,17 @@ class DependencyRecorder:
 
     def once(self, key: Hashable, compute: Callable[[], R]) -> R:
         """Computes a result once a check. Each verdict that uses it gets the dependencies that went into it."""
-        results = self.repository.results
-        if key not in results:
-            outer, self.dependencies = self.dependencies, set()
-            try:
-                results[key] = compute(), self.dependencies
-            finally:
-                self.dependencies = outer | self.dependencies
-        result, dependencies = results[key]
-        self.dependencies |= dependencies
-        return cast(R, result)
+        if known := self.repository.results.get(key):
+            self.dependencies |= known[1]
+            return cast(R, known[0])
+        outer, self.dependencies = self.dependencies, set()
+        try:
+            result = compute()
+            self.repository.results[key] = result, self.dependencies
+        finally:
+            outer |= self.dependencies
+            self.dependencies = outer
+        return result
 
 
 class Recording(Protocol):

@@ -9,6 +9,7 @@ from typing import Any
 
 from stilltrue.git import content, layout, log, search
 from stilltrue.git.objects import ObjectReader
+from stilltrue.git.partial import is_partial
 from stilltrue.model import Commit
 from stilltrue.paged_map import Tables
 from stilltrue.references.repository import commit_delta, past_search, path_index
@@ -34,7 +35,7 @@ class Repository:
         """`entries` is as much of HEAD's tree as has been read. `seen` holds what a folder without git once had."""
         self.root, self.head, self.cache, self.entries, self.seen = root, head, cache, entries, seen
         self.layout = layout.of(root) if root else None
-        self.objects = ObjectReader(root)
+        self.objects, self.paths = ObjectReader(root), cache.paths
         self.tree: Tree = WorkTree(root)
         self.delta: CommitDelta | None = None  # set once history has been walked
         self.results: dict[Hashable, Any] = {}  # of functions that are `view.shared`
@@ -92,7 +93,7 @@ class Repository:
 
     @cached_property
     def is_partial(self) -> bool:
-        return bool(self.layout and self.layout.promised())
+        return is_partial(self.root)
 
     @cached_property
     def staged_moves(self) -> dict[str, str]:
@@ -121,7 +122,7 @@ def opened(root: str, tree: str = search.WORK_TREE) -> Repository:
     repository = Repository(root, head, RepositoryCache(Tables()), entries)
     if tree != search.WORK_TREE:
         repository.tree = GitTree(tree, present, repository.objects)
-    repository.cache.paths.fill({path: entry.mode for path, entry in entries.items()}, present)
+    repository.paths.fill({path: entry.mode for path, entry in entries.items()}, present)
     if head:
         repository.delta = commit_delta.since(root, None, head)
         repository.cache.record_removals(repository.delta)

@@ -5,11 +5,9 @@ from typing import Any
 
 from stilltrue.git import content, log, search
 from stilltrue.paged_map import PagedMap
-from stilltrue.patterns import lazy
 from stilltrue.references.repository.file_roles import is_searched
 
 MAX_PATHS = 6
-_TOKEN = lazy(r"[A-Za-z0-9_]+")
 
 
 class WordIndex:
@@ -45,7 +43,7 @@ class WordIndex:
         blobs = content.blobs(root, (blob for change in code for blob in (change.old_blob, change.new_blob)))
         by_token: dict[str, list[str]] = {}
         for word in known:
-            by_token.setdefault(max(_TOKEN.findall(word), key=len, default=""), []).append(word)
+            by_token.setdefault(search.key_token(word), []).append(word)
         found, doubtful = set(), set()
         for change in code:
             sides = [blobs.get(blob, b"") for blob in (change.old_blob, change.new_blob)]
@@ -61,5 +59,5 @@ class WordIndex:
 
 def _words_in(lines: Iterable[bytes], by_token: dict[str, list[str]]) -> list[str]:
     text = b"\n".join(lines).decode(errors="replace")
-    candidates = (word for token in by_token.keys() & set(_TOKEN.findall(text)) for word in by_token[token])
+    candidates = (word for token in by_token.keys() & set(search.tokens(text)) for word in by_token[token])
     return [word for word in candidates if search.has_word(text, word)]

@@ -15,7 +15,7 @@ from stilltrue.references.kinds.path.successors import Successor
 from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.path_index import parents
-from stilltrue.references.repository.view import RepositoryView
+from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.source import near_names
 
 # What lies in one of these is no longer what a note recommends.
@@ -94,10 +94,19 @@ def _start_now(view: RepositoryView, case: Case, start: str | None) -> str | Non
 
 def _cause(view: RepositoryView, outcome: PathOutcome) -> str:
     """Returns the fate of the outermost folder that went with the path, which other findings may share."""
-    for folder in reversed([outcome.path, *parents(outcome.path)]):
-        if not view.files.has(folder) and (own := evidence.outcome(view, folder)) and own.commit == outcome.commit:
-            return f"{folder} is now {own.successor}" if own.successor else f"{folder} was removed"
-    return ""
+    folder = posixpath.dirname(outcome.path)
+    return (folder and _fate(view, folder, outcome.commit)) or _own_fate(view, outcome.path, outcome.commit)
+
+
+@shared
+def _fate(view: RepositoryView, folder: str, commit: Commit | None) -> str:
+    return next(filter(None, (_own_fate(view, one, commit) for one in reversed([folder, *parents(folder)]))), "")
+
+
+def _own_fate(view: RepositoryView, path: str, commit: Commit | None) -> str:
+    if view.files.has(path) or not (own := evidence.outcome(view, path)) or own.commit != commit:
+        return ""
+    return f"{path} is now {own.successor}" if own.successor else f"{path} was removed"
 
 
 def _became_package(view: RepositoryView, case: Case, old: str, new: str) -> bool:

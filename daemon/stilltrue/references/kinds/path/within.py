@@ -143,6 +143,7 @@ def _broken(
         return SILENT
     if not start and excuses.is_used_at_run_time(view, case, outcome):
         return SILENT
+    view.files.ask_ahead_if_ignored(outcome.path)
     return replacing.of_dead(view, case, outcome, start)
 
 
