@@ -102,15 +102,14 @@ class Memories:
 
     def index(self, workspace: Workspace, terms: dict[str, list[str]]) -> None:
         """Stores each memory's search terms. An empty list takes a memory out of the index."""
-        self._db.many(
-            "DELETE FROM search WHERE rowid = (SELECT number FROM memories WHERE id = ? AND workspace = ?)",
-            ([id, workspace.id] for id in terms),
+        # One statement for all, since FTS5 writes a segment after each. CROSS JOIN fixes the order of the loops.
+        rows = "FROM json_each(?) AS given CROSS JOIN memories AS m ON m.id = given.key AND m.workspace = ?"
+        given = json.dumps({id: " ".join(found) for id, found in terms.items()}), workspace.id
+        self._db.rows(f"DELETE FROM search WHERE rowid IN (SELECT number {rows})", *given)
+        insert = (
+            f"INSERT INTO search (rowid, scope, terms) SELECT number, ?, given.value {rows} WHERE given.value != ''"
         )
-        rows = ((f"w{workspace.id}", " ".join(found), id, workspace.id) for id, found in terms.items() if found)
-        self._db.many(
-            "INSERT INTO search (rowid, scope, terms) SELECT number, ?, ? FROM memories WHERE id = ? AND workspace = ?",
-            rows,
-        )
+        self._db.rows(f"{insert} ORDER BY number", f"w{workspace.id}", *given)
 
     def search(self, workspaces: Sequence[Workspace], terms: Sequence[str], limit: int) -> list[Match]:
         """Returns the best matches for any of the terms."""

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from stilltrue.model import Commit, Edit, MemoryFile, Reference
@@ -64,6 +65,7 @@ class Verdict(NamedTuple):
 SILENT = Verdict("silent")
 
 
+@lru_cache(maxsize=1024)
 def join(start: str, path: str) -> str | None:
     """Returns the path as seen from the root, or None if it leads out of the workspace."""
     joined = posixpath.normpath(posixpath.join(start, path))

@@ -35,9 +35,12 @@ def judge_all(
     It runs while git answers the first questions.
     """
     judged = Judged([SILENT] * len(cases), {case.memory: set() for case in cases})
-    waiting = _try_each(cases, range(len(cases)), repository, judged)
+    # Git is asked about a file only once history shows it gone, so until then these would be tried in vain.
+    of_files = {number for number, case in enumerate(cases) if KINDS[case.reference.kind].names_files}
+    waiting = _try_each(cases, [number for number in range(len(cases)) if number not in of_files], repository, judged)
     with repository.fetching(pool):
         load_history()
+    waiting = sorted((*waiting, *of_files))
     while waiting := _try_each(cases, waiting, repository, judged):
         with repository.fetching(pool):
             pass

@@ -72,6 +72,7 @@ def suffix_of(text: str) -> str:
     return found[0] if found else ""
 
 
+@lru_cache(maxsize=1024)
 def as_path(text: str, certain: bool = False) -> Spelling | None:
     """Returns the path that the text spells, if any. `certain` is for a place that holds only paths, such as a link."""
     if len(text) > MAX_REFERENCE_CHARS:

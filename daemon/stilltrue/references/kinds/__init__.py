@@ -1,9 +1,10 @@
 """The kinds of reference. One more is a module here, and a row in KINDS."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from stilltrue.errors import Unreadable
-from stilltrue.model import FILE_KINDS, Claim, MemoryFile, Problem, Reference
+from stilltrue.model import FILE_KINDS, Claim, Form, MemoryFile, Problem, Reference
 from stilltrue.references.kinds import command, count, dependency, module, option, path, place, symbol, value, version
 from stilltrue.references.kinds.kind import Kind
 
@@ -33,11 +34,16 @@ def references(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference
 
     found, total = [], 0
     for mentions in passages.mentions(file, claims):
-        claimed = (kind.extract(one) for one in mentions for kind in KINDS.values() if one.form in kind.forms)
+        claimed = (kind.extract(one) for one in mentions for kind in _taking(one.form))
         found.append([reference for own in claimed for reference in own])
         if (total := total + len(found[-1])) > MAX_REFERENCES:
             raise Unreadable(f"it holds more than the limit of {MAX_REFERENCES:,} references")
     return found
+
+
+@cache
+def _taking(form: Form) -> list[Kind]:
+    return [kind for kind in KINDS.values() if form in kind.forms]
 
 
 def precedence(reference: Reference) -> int:

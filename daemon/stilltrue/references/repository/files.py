@@ -68,13 +68,9 @@ class Files:
             return False
         self._recorder.require_search()
         folder, name = posixpath.split(path)
-        folders = list(filter(self._can_ask_git_about, (*(self.ending_in(folder) if "/" in folder else []), folder)))
-        asked = [posixpath.join(one, name) for one in folders]
+        asked = [posixpath.join(one, name) for one in self._folders_to_ask_about(folder)]
         spellings = [*asked, *(f"{place}/" for place in asked if "." not in name[1:])]
-        answer = any(gather(self._repository.ignored.get, spellings))
-        for one in folders or [""]:
-            self._depend_on_rules_for(one)
-        return answer
+        return any(gather(self._repository.ignored.get, spellings))
 
     def ask_ahead_if_ignored(self, path: str) -> None:
         """Puts the question of `is_ignored` without waiting, so that git answers it along with others."""
@@ -103,6 +99,7 @@ class Files:
         self._recorder.note("pattern", pattern)
         return list(filter(test or globs.matcher(pattern), _within(self._sorted(path_index.TRACKED_FILE), pattern)))
 
+    @shared
     def in_folder(self, folder: str) -> list[str]:
         """Returns the files and folders that HEAD has directly in a folder."""
         self._recorder.note("pattern", posixpath.join(folder, "*"))
@@ -160,16 +157,18 @@ class Files:
         return any(self._bits(one) & path_index.OPAQUE for one in (folder, *parents(folder)))
 
     @shared
+    def _folders_to_ask_about(self, folder: str) -> list[str]:
+        """Returns the folder and those that it may have become, and depends on their rules for what to ignore."""
+        folders = list(filter(self._can_ask_git_about, (*(self.ending_in(folder) if "/" in folder else []), folder)))
+        self._depend_on_outside_rules()
+        for one in {"", *folders, *(parent for own in folders for parent in parents(own))}:
+            self.read(posixpath.join(one, ".gitignore"))
+        return folders
+
     def _can_ask_git_about(self, folder: str) -> bool:
         """Returns False for a folder behind a link or in a submodule. Git gives up on its whole list at one."""
         is_linked = any(os.path.islink(f"{self._repository.root}/{one}") for one in (folder, *parents(folder)))
         return not folder or not (self._is_opaque_folder(folder) or is_linked)
-
-    @shared
-    def _depend_on_rules_for(self, folder: str) -> None:
-        self._depend_on_outside_rules()
-        for one in {"", folder, *parents(folder)}:
-            self.read(posixpath.join(one, ".gitignore"))
 
     def _blob(self, path: str) -> str:
         repository = self._repository
