@@ -132,8 +132,8 @@ def scale(home: Path) -> Iterator[str]:
                 time.sleep(3)
                 notice = daemon.commit_to_notice(roots[len(what)], world.source(0))
                 yield f"{number} workspaces, {what}: {cost}; then a notice in {notice:.2f} s"
-                if what == "restart":
-                    yield f"… idle: {daemon.idle_percent():.3f}% of a core, {daemon.watches()} watches"
+                if (number, what) == (5000, "restart"):
+                    yield f"… idle: {daemon.idle_percent(600):.3f}% of a core, {daemon.watches()} watches"
 
 
 def dead(home: Path) -> Iterator[str]:

@@ -151,11 +151,12 @@ class Daemon:
             sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat")) / 1e9
         )
 
-    def idle_percent(self) -> float:
-        time.sleep(5)
+    def idle_percent(self, seconds: int = 120) -> float:
+        """All HEADs are swept every two minutes, and all memory files every ten."""
+        time.sleep(15)  # the next sweep tidies up after the work before
         before = self.cpu_seconds()
-        time.sleep(120)  # one whole round of sweeps
-        return (self.cpu_seconds() - before) / 1.2
+        time.sleep(seconds)
+        return 100 * (self.cpu_seconds() - before) / seconds
 
     def watches(self) -> int:
         return sum(path.read_text().count("inotify wd:") for path in Path(f"/proc/{self.pid}/fdinfo").iterdir())

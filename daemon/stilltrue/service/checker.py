@@ -1,9 +1,10 @@
 """What the daemon does with one workspace: wait if git is busy, check it, watch it, and tell what is new."""
 
+import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import structlog
 
@@ -25,6 +26,7 @@ _LOCK_WAITS = 40  # of 50 ms each; after that an index.lock is taken to be left 
 _WORKTREE_WAITS = 400  # of 250 ms each
 _IN_USE_SECONDS = 3600
 _LONG_QUEUE = 10
+_TURN_SECONDS = 0.05
 _COARSEST_TIMES = 2  # seconds, as some file systems keep them
 
 log = structlog.get_logger("stilltrue.daemon")
@@ -39,7 +41,7 @@ class Checker:
         self._linked: set[str] = set()
         self._moved_at: dict[str, float] = {}
         self._counted_at = 0.0
-        self._installing = threading.Lock()
+        self._installing, self._turn = threading.Lock(), threading.Lock()
 
     def in_use(self) -> list[str]:
         """Returns the ten workspaces whose HEAD moved most lately, within the last hour."""
@@ -77,11 +79,12 @@ class Checker:
                 self._queue.put(root, thorough=task.thorough, urgent=True, delay=0.25, postponed=task.postponed + 1)
                 return True
         if root not in self._checked or (repository and repository.operation()):
-            watched = self._follow(ledger, root, before, settings)[1]
             is_start = not task.urgent and len(self._queue) >= _LONG_QUEUE
-            if is_start and before and repository and _is_untouched(ledger, before, repository, watched):
-                self._tell(ledger, before, now)
-                return True
+            with self._in_turn() if is_start else contextlib.nullcontext():
+                watched = self._follow(ledger, root, before, settings)[1]
+                if is_start and before and repository and _is_untouched(ledger, before, repository, watched):
+                    self._tell(ledger, before, now)
+                    return True
         if repository and repository.operation():
             return False
         if repository and os.path.exists(f"{repository.git_dir}/index.lock") and task.postponed < _LOCK_WAITS:
@@ -95,9 +98,23 @@ class Checker:
         if has_moved:
             self._moved_at[root] = started
         self._tell(ledger, workspace, now)
+        log.info("checked", workspace=workspace.path, head=workspace.head, memories=workspace.memories)
         if (repository and repository.head() != workspace.head) or any(_changed_since(path, started) for path in files):
             self._queue.put(root, urgent=True)  # it changed before the watches were in place
         return True
+
+    @contextlib.contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        """Has the workers take turns at work that is all short system calls, unless one of them hangs.
+
+        Side by side, they would spend as much again on passing the interpreter's lock around.
+        """
+        has_turn = self._turn.acquire(timeout=_TURN_SECONDS)
+        try:
+            yield
+        finally:
+            if has_turn:
+                self._turn.release()
 
     def _is_early(self, task: Task, repository: layout.Layout) -> bool:
         """Returns True while git fills a new worktree, or the main checkout that it will start from is checked."""
@@ -130,7 +147,6 @@ class Checker:
         if len(self._queue) < _LONG_QUEUE or time.monotonic() > self._counted_at + 2:
             self._counted_at = time.monotonic()
             ledger.notices.publish_count()
-        log.info("checked", workspace=workspace.path, head=workspace.head, memories=workspace.memories)
         if workspace.path and not workspace.announced and not workspace.is_linked:
             with self._installing:
                 self._on_new(workspace.path)

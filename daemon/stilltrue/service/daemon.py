@@ -54,7 +54,7 @@ class Daemon:
         self._published: tuple[object, float] = (None, 0)
         self._problems: dict[str, list[Problem]] = {}
         self._retries, self._review_retries = Retries(), Retries()
-        self._sweeps, self._tidied_at = 0, 0.0
+        self._sweeps, self._collector = 0, heap.Collector()
         self._introduced = False
         self._queue = Queue(self._publish)
         self._watcher = Watcher(self._hint, self._settings.watch_events)
@@ -96,9 +96,7 @@ class Daemon:
     def sweep(self) -> None:
         with self._guarded("sweep"):
             self._sweeps += 1
-            if self._queue.last_activity > self._tidied_at:
-                self._tidied_at = 0 if self._queue else time.monotonic()  # work under way calls for another round
-                heap.give_back()
+            self._collector.give_back()
             slow, slowest = self._sweeps % SLOW_SWEEPS == 0, self._sweeps % SLOWEST_SWEEPS == 0
             self._watcher.sweep(all_heads=slow, all_files=slowest)
             self._ledger()
@@ -118,7 +116,9 @@ class Daemon:
         def job(name: str) -> None:
             from stilltrue.review import jobs
 
+            started = time.monotonic()
             jobs.review(self._ledger(), name, self._settings, self._now(), notify=True)
+            self._collector.after_task(time.monotonic() - started)
             if self._stopping.is_set():
                 raise Failure("the daemon stopped during the review")
             log.info("reviewed", job=name)
@@ -181,7 +181,7 @@ class Daemon:
                 else:
                     self._retries.postponed(task.root)
             self._queue.done(task)
-            heap.after_task(time.monotonic() - started)
+            self._collector.after_task(time.monotonic() - started)
             self._wake_notifiers()
 
     def _reload(self) -> None:

@@ -25,6 +25,7 @@ class Discovery:
     found: dict[str, str] = field(default_factory=dict)  # each root, and what found it
     new: list[str] = field(default_factory=list)
     leaving: set[str] = field(default_factory=set)  # worktrees that git is removing, and that look like plain folders
+    examined: set[str] = field(default_factory=set)  # the roots whose worktrees and submodules were sought
     listed: set[str] = field(default_factory=set)  # the repositories whose worktrees were looked up
     containers: list[str] = field(default_factory=list)  # the folders in which a new clone may appear
     problems: list[Problem] = field(default_factory=list)
@@ -33,7 +34,7 @@ class Discovery:
 def scan(ledger: Ledger, settings: config.Settings) -> Discovery:
     result = search(settings)
     known = {row.path: row for row in ledger.workspaces.all()}
-    for root in list(known):
+    for root in [root for root in known if root not in result.examined]:
         _add_relatives(result, root)
     for root, found_by in result.found.items():
         try:
@@ -95,6 +96,7 @@ def _walk(result: Discovery, top: str, settings: config.Settings) -> None:
 
 def _add_relatives(result: Discovery, root: str) -> None:
     """Adds a repository's linked worktrees, and those of its submodules that have memory of their own."""
+    result.examined.add(root)
     try:
         repository = layout.of(root)
     except Failure:

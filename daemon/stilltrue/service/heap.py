@@ -5,6 +5,8 @@ import ctypes
 import gc
 
 _M_ARENA_MAX = -8
+_YOUNG_COLLECTIONS = 10
+_WORTH_COLLECTING = 0.25  # seconds of work
 _LONG_TASK = 0.8  # seconds, in which its objects have grown old
 
 
@@ -14,17 +16,26 @@ def prepare() -> None:
     _glibc("mallopt", _M_ARENA_MAX, 1)  # otherwise each short-lived thread leaves a heap of its own behind
 
 
-def after_task(seconds: float) -> None:
-    """Collects garbage.
+class Collector:
+    """A check's caches refer to themselves. Left to pile up, they would hold many checks' pages at once."""
 
-    A check's caches refer to themselves. Left to pile up, they would hold many checks' pages at once.
-    """
-    give_back() if seconds > _LONG_TASK else gc.collect(1)
+    def __init__(self) -> None:
+        self._worked = 0.0  # seconds, since the last full collection
 
+    def after_task(self, seconds: float) -> None:
+        self._worked += seconds
+        if seconds > _LONG_TASK:
+            self.give_back()
+        else:
+            # Each collection ages the objects of the other workers' checks, so most are of the youngest alone.
+            gc.collect(1 if gc.get_count()[1] >= _YOUNG_COLLECTIONS else 0)
 
-def give_back() -> None:
-    gc.collect()
-    _glibc("malloc_trim", 0)
+    def give_back(self) -> None:
+        """Collects everything, if enough was done to repay a look at the state of every workspace."""
+        if self._worked > _WORTH_COLLECTING:
+            self._worked = 0
+            gc.collect()
+            _glibc("malloc_trim", 0)
 
 
 def _glibc(function: str, *arguments: int) -> None:
