@@ -163,3 +163,11 @@ def test_a_manifest_is_read_however_it_was_saved(kind, encoding, newline):
     assert [(one["kind"], one["status"], one["broken_by"]) for one in repo.findings()] == [
         (kind, sample.status, commit)
     ]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_saving_the_code_in_another_way_breaks_nothing(kind):
+    sample = KINDS[kind].sample
+    repo = Repo(files={**sample.before, "AGENTS.md": sample.note})
+    repo.commit({name: text.replace("\n", "\r\n").encode("utf-16") for name, text in sample.before.items()})
+    assert repo.findings() == []
