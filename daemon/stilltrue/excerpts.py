@@ -64,7 +64,7 @@ def advice(findings: Sequence[Finding]) -> str:
     errors = [finding for finding in findings if finding.severity == "error" and not finding.held]
     if fixable := sum(bool(finding.edits) for finding in errors):
         return (
-            f"Run `stilltrue fix` to update {fixable} of them."
+            f"Run `stilltrue fix` to update {fixable:,} of them."
             if len(errors) > 1
             else "Run `stilltrue fix` to update it."
         )

@@ -172,3 +172,10 @@ def test_a_rename_in_a_merge_itself_is_a_move(old, new, is_known):
     repo.git("mv", old.strip("/"), new.strip("/"))
     merge = repo.commit()
     assert [(f["status"], f["replacement"], f["broken_by"]) for f in repo.findings()] == [("moved", new, merge)]
+
+
+def test_past_the_limit_dead_names_are_still_reported_but_without_suggestions():
+    notes = "".join(f"- Read `src/{number}/handler.py` first.\n" for number in range(502))
+    repo = Repo(files={"AGENTS.md": notes, **{f"src/{number}/handlers.py": "" for number in range(502)}})
+    found = [one["suggestions"] for one in repo.findings()]
+    assert found == [[f"src/{number}/handlers.py"] for number in range(500)] + [[], []]

@@ -68,10 +68,8 @@ class Versions:
         if that commit is not among the changes.
         """
         homes, found = set(paths), []
-        for at in self._additions.get(search.key_token(*words), ()):
-            if (change := self._changes[at]).path not in homes:
-                continue
-            if not _has_line(self._difference(change.new_blob, change.old_blob), words):
+        for at, lines in self._additions.get(search.key_token(*words), {}).items():
+            if (change := self._changes[at]).path not in homes or not any(_has_line(line, words) for line in lines):
                 continue
             found.append(change.commit)
             if not _has_line(self._text(change.old_blob), words):
@@ -87,12 +85,13 @@ class Versions:
         return {commit: list(group) for commit, group in groupby(self._changes, key=lambda change: change.commit)}
 
     @cached_property
-    def _additions(self) -> dict[str, list[int]]:
-        """For each token, the numbers of the changes that added a line with it."""
-        found: dict[str, list[int]] = {}
+    def _additions(self) -> dict[str, dict[int, list[str]]]:
+        """For each token, the numbers of the changes that added lines with it, and those lines."""
+        found: dict[str, dict[int, list[str]]] = {}
         for at, change in enumerate(self._changes):
-            for token in {"", *search.tokens(self._difference(change.new_blob, change.old_blob))}:
-                found.setdefault(token, []).append(at)
+            for line in self._difference(change.new_blob, change.old_blob).split("\n"):
+                for token in {"", *search.tokens(line)}:
+                    found.setdefault(token, {}).setdefault(at, []).append(line)
         return found
 
     def _lines_only_in(self, blob: str, other: str) -> str:

@@ -1,6 +1,6 @@
 """The lines that one commit took out and put in, which is where the successor of a name is found."""
 
-import posixpath
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
@@ -48,8 +48,7 @@ class CommitLines:
 
 def shared_depth(one: str, other: str) -> int:
     """Returns how many folders two relative paths begin with in common."""
-    common = posixpath.commonpath([posixpath.dirname(one), posixpath.dirname(other)])
-    return common.count("/") + bool(common)
+    return len(os.path.commonprefix([one.split("/")[:-1], other.split("/")[:-1]]))  # noqa: RUF071 (these are lists)
 
 
 def _lines(data: bytes) -> dict[str, None]:

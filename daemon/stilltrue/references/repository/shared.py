@@ -39,6 +39,7 @@ class Repository:
         self.tree: Tree = WorkTree(root)
         self.delta: CommitDelta | None = None  # set once history has been walked
         self.results: dict[Hashable, Any] = {}  # of functions that are `view.shared`
+        self.suggested_for: set[str] = set()
         self.read = lru_cache(maxsize=384)(lambda path: self.tree.read(path))
         self._others: dict[str, Repository] = {}
         at = head or ""

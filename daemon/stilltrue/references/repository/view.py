@@ -19,6 +19,8 @@ from stilltrue.references.repository.words import Words
 
 __all__ = ["RepositoryView", "Unchecked", "shared"]
 
+MAX_SUGGESTED = 500
+
 
 class RepositoryView:
     def __init__(self, repository: Repository, may_search: bool = True) -> None:
@@ -56,6 +58,16 @@ class RepositoryView:
     def may_search(self) -> bool:
         """False if the reference's tone rules out any finding. A question about history then ends the verdict."""
         return self._recorder.may_search
+
+    def may_suggest(self, name: str) -> bool:
+        """Returns False once a check has sought the likely successors of a great many other names.
+
+        Each is compared with all that might replace it, and nobody reads so many suggestions.
+        """
+        granted = self._recorder.repository.suggested_for
+        if len(granted) < MAX_SUGGESTED:
+            granted.add(name)
+        return name in granted
 
     @property
     def dependencies(self) -> set[Dependency]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.git import search
@@ -22,13 +23,11 @@ def swaps(
     old: bytes, new: bytes, word: str, shape: re.Pattern[str] = IDENTIFIER, on: Callable[[str], object] = bool
 ) -> list[Swap]:
     """Returns the words of this shape that stand where the old one did, on lines that `on` accepts, best first."""
-    before, after = ([line.strip() for line in data.decode(errors="replace").split("\n")] for data in (old, new))
-    kept = set(before) & set(after)
-    added = [at for at, line in enumerate(after) if line not in kept][:_MAX_LINES]
+    before, after, removed, added = _compared(old, new)
     telling = parts(word) - _COMMON_PARTS if word.isupper() else parts(word)
     exact: Counter[str] = Counter()
     near: Counter[str] = Counter()
-    lost = [at for at, line in enumerate(before) if line not in kept and word in line and on(line)][:50]
+    lost = [at for at in removed if word in before[at] and on(before[at])][:50]
     for at, offset in ((n, start) for n in lost for start in list(search.positions(before[n], word))[:1]):
         for other in (other for other in added if after[other].startswith(before[at][:offset])):
             if not (found := shape.match(after[other], offset)) or found[0] == word:
@@ -44,6 +43,15 @@ def swaps(
     is_sure = bool(ranked) and ranked[0][1] >= 2 and (len(ranked) == 1 or ranked[0][1] > ranked[1][1])
     names = dict.fromkeys(name for name, _ in (*ranked, *near.most_common(2)))
     return [Swap(name, is_sure and not number) for number, name in enumerate(names)]
+
+
+@lru_cache(maxsize=2)
+def _compared(old: bytes, new: bytes) -> tuple[list[str], list[str], list[int], list[int]]:
+    """Returns the lines of both versions, then the numbers of those that only the old one has, and only the new."""
+    before, after = ([line.strip() for line in data.decode(errors="replace").split("\n")] for data in (old, new))
+    kept = set(before) & set(after)
+    removed, added = ([at for at, line in enumerate(lines) if line not in kept] for lines in (before, after))
+    return before, after, removed, added[:_MAX_LINES]
 
 
 def split(name: str) -> list[str]:

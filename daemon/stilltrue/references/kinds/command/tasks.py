@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence, Set
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import lru_cache, partial
 
 from stilltrue.git.log import Change
 from stilltrue.model import Commit
@@ -106,9 +106,11 @@ def _missing(
         return SILENT
     path, noun = present[0].path, TASK_FILES[present[0].tool].noun
     message = f"{path} has no {noun} {reference.target}, and {view.history.never_had}"
+    verdict = Verdict("unknown", path, message, word=reference.target)
+    if not view.may_suggest(reference.target):
+        return verdict
     near = near_names.closest(present[0].name, targets(view, present[0].tool, path).names)
-    suggestions = [*_written(case, present[0], near), *_in_other_runners(view, case, present[0])]
-    return Verdict("unknown", path, message, word=reference.target, suggestions=suggestions)
+    return verdict._replace(suggestions=[*_written(case, present[0], near), *_in_other_runners(view, case, present[0])])
 
 
 def _may_mean(view: RepositoryView, case: Case, meant: Sequence[Task], elsewhere: str) -> bool:
@@ -127,14 +129,14 @@ def _renamed(view: RepositoryView, case: Case, task: Task, change: Change) -> Ve
     """Adds the task that took this one's place."""
     verdict = _removed(task, change.commit)
     old, new = view.past.blob(change.old_blob), view.past.blob(change.new_blob)
-    gained = (_names_in(view, task.tool, new) - _names_in(view, task.tool, old)) & targets(
-        view, task.tool, task.path
-    ).names
+    present = targets(view, task.tool, task.path).names
+    gained = (_names_in(view, task.tool, new) - _names_in(view, task.tool, old)) & present
     found = [swap for swap in swaps.swaps(old, new, task.name, _TASK_SHAPE) if swap.word in gained]
     texts = _written(case, task, [swap.word for swap in found])
-    is_empty = re.search(re.escape(task.name.encode()) + _NO_WORK, old)
-    if not texts or not found[0].is_sure or is_empty:  # any two tasks that do nothing look alike
-        return verdict._replace(suggestions=[*texts, *_likely(view, case, task, change, gained)])
+    # Any two tasks that do nothing look alike.
+    if not texts or not found[0].is_sure or re.search(re.escape(task.name.encode()) + _NO_WORK, old):
+        likely = _likely(view, case, task, change, gained) if view.may_suggest(task.name) else []
+        return verdict._replace(suggestions=[*texts, *likely])
     message = f"the {TASK_FILES[task.tool].noun} {task.name} of {task.path} is now {found[0].word}"
     return verdict._replace(status="moved", message=message, replacement=texts[0])
 
@@ -198,7 +200,12 @@ def _dropping_change(view: RepositoryView, task: Task) -> Change | None:
 
 def _defines(view: RepositoryView, task: Task, data: bytes | None) -> bool:
     last = task.name.rpartition(":")[2].lower()
-    return last in (decoded(data) or "").lower() and task.name in _names_in(view, task.tool, data or b"")
+    return last in _lowered(data) and task.name in _names_in(view, task.tool, data or b"")
+
+
+@lru_cache(maxsize=2)
+def _lowered(data: bytes | None) -> str:
+    return (decoded(data) or "").lower()
 
 
 @shared

@@ -121,10 +121,21 @@ def _heirs_of_name(view: RepositoryView, old: str, new: str, commit: Commit | No
     name, folder = posixpath.basename(old), successors.stem(old)
     if not commit or name == posixpath.basename(new) or names.is_generic(name) or view.files.is_folder(new):
         return []
-    added = (change.path for change in view.past.changes_in(commit) if change.status == "A" and change.path != new)
-    heirs = (path for path in added if posixpath.basename(path) == name or _is_package_file(path, folder))
+    added = _added_under(view, commit)
+    heirs = sorted({*added.get(name, ()), *added.get(f"{folder}/", ())} - {new})
     # An empty `__init__.py` has only made the folder a package.
     return [path for path in heirs if role_of(path) == role_of(old) and (view.files.read(path) or b"").strip()]
+
+
+@shared
+def _added_under(view: RepositoryView, commit: Commit) -> dict[str, list[str]]:
+    """Returns the files that a commit added by their names, and a package's own file also by its `folder/`."""
+    found: dict[str, list[str]] = {}
+    for path in (change.path for change in view.past.changes_in(commit) if change.status == "A"):
+        folder, name = posixpath.split(path)
+        for key in (name, f"{folder}/") if _is_package_file(path, folder) else (name,):
+            found.setdefault(key, []).append(path)
+    return found
 
 
 def _is_package_file(path: str, folder: str) -> bool:
@@ -135,10 +146,10 @@ def _parts(view: RepositoryView, old: str, new: str, commit: Commit | None) -> l
     """Returns the files that a file was split into, although git calls the first of them its new name."""
     if not commit or view.files.is_folder(new):
         return []
-    changes = (
-        view.past.changes_in(commit) if view.past.read(f"{commit.id}^", old) != view.past.read(commit.id, new) else []
-    )
-    own = successors.shares(view, old, [change for change in changes if change.path in (old, new)]).get(new, 1)
+    if view.past.read(f"{commit.id}^", old) == view.past.read(commit.id, new):
+        return []
+    changes = [change for change in view.past.changes_in(commit) if change.path in (old, new)]
+    own = successors.shares(view, old, changes).get(new, 1)
     others = (
         [one for one in successors.of_file(view, old, commit) if one.path != new and one.share]
         if own <= 1 - _SPLIT

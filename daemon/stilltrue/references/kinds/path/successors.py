@@ -44,6 +44,8 @@ def is_same_sort(one: str, other: str) -> bool:
 @shared
 def of(view: RepositoryView, path: str, commit: Commit | None) -> list[str]:
     """Returns what is there now, for a path that this commit took away. With no commit, only names can tell."""
+    if not view.may_suggest(path):
+        return []
     found: list[str] = []
     if commit:
         found += _of_folder(view, path, commit) or [one.path for one in of_file(view, path, commit)]

@@ -69,7 +69,7 @@ def renamed(view: RepositoryView, case: Case, verdict: Verdict, changes: list[Ch
             is_new = not following.accepted(change.path, old, swap.word, is_live)
             if is_new or swap.is_sure:
                 found.setdefault(swap.word, swap.is_sure and is_new)
-    if changes and not any(found.values()):
+    if changes and not any(found.values()) and view.may_suggest(name):
         likely = _likely(view, name, changes[0], shape)
         found = dict.fromkeys((*(word for word in likely if word in found), *found, *likely), False)
     view.words.expect(*found)
