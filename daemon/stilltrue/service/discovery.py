@@ -18,6 +18,7 @@ from stilltrue.workspaces import locate, worktrees
 
 MAX_FOLDERS = 50_000
 _SKIPPED = PRUNED | {"vendor", "third_party", "Library"}
+_OF_RELATIVES = (".git/worktrees", ".git/commondir", ".gitmodules")
 
 
 @dataclass
@@ -97,6 +98,8 @@ def _walk(result: Discovery, top: str, settings: config.Settings) -> None:
 def _add_relatives(result: Discovery, root: str) -> None:
     """Adds a repository's linked worktrees, and those of its submodules that have memory of their own."""
     result.examined.add(root)
+    if not os.path.isfile(f"{root}/.git") and not any(os.path.lexists(f"{root}/{name}") for name in _OF_RELATIVES):
+        return  # as for most, and this runs over all of them every few minutes
     try:
         repository = layout.of(root)
     except Failure:

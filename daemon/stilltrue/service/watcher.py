@@ -71,6 +71,9 @@ class Watcher:
 
     def sweep(self, all_heads: bool, all_files: bool) -> None:
         """Looks at what lacks a watch or is on a file system that has sent no event; on request, at the rest."""
+        are_all_heard = len(self._devices) == len(self._interests) and self._speaking >= set(self._devices.values())
+        if are_all_heard and not (all_heads or all_files or self._unwatched):
+            return
         for key, interests in list(self._interests.items()):
             is_heard = key not in self._unwatched and self._devices.get(key) in self._speaking
             if (all_heads or not is_heard) and _signature(interests.pulse) != self._pulses.get(key):
