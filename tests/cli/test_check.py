@@ -107,3 +107,8 @@ def test_an_ascii_locale_changes_nothing(app):
         "check", cwd=app.path, env=os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     )
     assert "src/auth.py is now src/café.py" in result.out
+
+
+def test_the_summary_of_one_file_counts_that_file_alone(app):
+    app.commit({"AGENTS.md": "- Read `src/auth.py`.\n"})
+    assert cli("check", app.path / "AGENTS.md").out == "Checked 1 reference in 1 memory: nothing is stale.\n"

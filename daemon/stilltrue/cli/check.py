@@ -67,6 +67,8 @@ def check_command(
                 found, workspaces[at] = next_commit[0], workspace._replace(problems=tuple(next_commit[1]))
             own = [scope for scope in scopes if scope.root == workspace.path]
             found = [finding for finding in found if any(scope.holds(finding.file) for scope in own)]
+            if style == "text" and all(scope.file for scope in own):
+                workspaces[at] = _narrowed(ledger, workspaces[at], own)
             if everywhere and workspace not in repositories:
                 found = worktrees.own_findings(workspace, found)
             if since and workspace.path:
@@ -90,6 +92,13 @@ def check_command(
     )
     # As a gate it answers for one commit, and a file that was refused before must not stop all of them.
     sys.exit(2 if failures or ((strict or not staged) and any(refused)) else int(is_failed))
+
+
+def _narrowed(ledger: Ledger, workspace: Workspace, scopes: Sequence[checking.Scope]) -> Workspace:
+    """Returns the workspace with the counts of the files that were asked about."""
+    names = [file.name for file in ledger.checks.files(workspace) if any(scope.holds(file.name) for scope in scopes)]
+    memories = [memory for memory in ledger.memories.of(workspace) if memory.file in names]
+    return workspace._replace(memories=len(memories), references=sum(memory.references for memory in memories))
 
 
 def _next_commit(
