@@ -144,8 +144,9 @@ PLAYS = {
 }
 
 
-# These once found faults: in how merges were recorded, and in the source of a memory that changed its file.
-TELLING = [("history", 5), ("history", 43), ("history", 54), ("work tree", 20)]
+# These once found faults: in how merges were recorded, in the source of a memory that changed its file, and in a
+# folder that went and came back between two checks.
+TELLING = [("history", 5), ("history", 19), ("history", 43), ("history", 54), ("work tree", 20)]
 CASES = [(kind, seed) for kind in PLAYS for seed in range(100 if SOAK else 3)]
 
 

@@ -52,7 +52,8 @@ class RepositoryCache:
             changed.add(("lines", lines_subject(path, word)))
             changed.update(("word", word_subject(word, area)) for area in areas_of(path))
         came_or_went = paths_in(change for change in changes if change.status != "M")
-        return changed, came_or_went and came_or_went | self._reindex(delta.root, delta.net, came_or_went)
+        folders = self._reindex(delta.root, delta.net, came_or_went) if came_or_went else set()
+        return changed, came_or_went | folders | _refilled(delta.changes)
 
     def record_removals(self, delta: "CommitDelta") -> set[str]:
         """Brings the removed paths up to the head, and returns those that it added. `paths` must be current."""
@@ -104,3 +105,11 @@ class RepositoryCache:
         folders = path_index.folders_of(came_or_went)
         gone = {folder for folder in folders if not paths.bits(folder) & path_index.TRACKED_FOLDER}
         return gone | {change.path for change in net if change.is_folder and change.status != "M"}
+
+
+def _refilled(changes: Sequence["Change"]) -> set[str]:
+    """Returns the folders that one of several commits may have emptied, and a later one filled again."""
+    if len({change.commit for change in changes}) < 2:
+        return set()
+    left = path_index.folders_of(change.old_path for change in changes if change.status in ("D", "R"))
+    return left & path_index.folders_of(change.path for change in changes if change.status in ("A", "R"))
