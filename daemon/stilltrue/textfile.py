@@ -18,11 +18,12 @@ _BOM = "\ufeff"
 
 
 class Text(NamedTuple):
-    """`content` keeps its own line ends, so encoding it gives the bytes that were read."""
+    """`content` keeps its own line ends, so encoding it gives the bytes that were read, or is refused."""
 
     content: str
     encoding: str = "utf-8"
     bom: bytes = b""
+    is_lossy: bool = False  # Big5 has two codes for some characters, and only one is ever written
 
     @property
     def newline(self) -> str:
@@ -37,6 +38,8 @@ class Text(NamedTuple):
         return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", self.content)
 
     def encode(self, content: str) -> bytes:
+        if self.is_lossy:
+            raise Failure(f"writing the file as {self.encoding} would change other bytes of it; save it as UTF-8")
         try:
             return self.bom + content.encode(self.encoding, "surrogateescape")
         except UnicodeError:
@@ -101,7 +104,9 @@ def decode(data: bytes) -> Text:
     if encoding in ("utf-16", "utf-32"):  # these codecs drop the mark, and would write the machine's byte order
         encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
         return Text(content, encoding, _BOM.encode(encoding))
-    return Text(content.removeprefix(_BOM), encoding, _BOM.encode(encoding) if content.startswith(_BOM) else b"")
+    bom = _BOM.encode(encoding) if content.startswith(_BOM) else b""
+    is_lossy = encoding != "utf-8" and content.encode(encoding, "replace") != data
+    return Text(content.removeprefix(_BOM), encoding, bom, is_lossy)
 
 
 def read(path: str, limit: int = MAX_BYTES) -> str:

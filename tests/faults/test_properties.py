@@ -4,11 +4,12 @@ import contextlib
 import json
 import re
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from stilltrue import textfile
-from stilltrue.errors import Unreadable
+from stilltrue.errors import Failure, Unreadable
 from stilltrue.formats import claims, jsonc
 from stilltrue.language import likeness, secrets, tasks
 from stilltrue.model import MemoryFile
@@ -97,7 +98,13 @@ def test_parsing_never_raises_and_every_position_is_exact(text, role, sections):
 @given(st.binary(max_size=60) | st.builds(str.encode, TEXT, st.sampled_from(["utf-16", "utf-8-sig", "gb18030"])))
 def test_whatever_is_read_is_written_back_byte_for_byte(data):
     with contextlib.suppress(Unreadable):
-        assert Splice(textfile.decode(data)).result() == data
+        text = textfile.decode(data)
+        assert text.is_lossy or Splice(text).result() == data
+
+
+def test_a_file_that_would_not_be_written_back_as_it_is_is_not_written():
+    with pytest.raises(Failure, match="would change other bytes"):
+        Splice(textfile.decode(b"\xa2\xa4")).result()
 
 
 @seeded(300)
@@ -122,7 +129,8 @@ def test_a_fix_changes_only_the_references_own_bytes():
         assert repo.cli("fix", "--yes").status == 0
         fixed = (repo.path / "AGENTS.md").read_bytes()
         assert fixed.replace(b"zzzz", b"auth") == text
-        assert not any(finding["fixable"] for finding in repo.findings())
+        findings = json.loads(repo.cli("check", "--format", "json").out)["findings"]  # the file may be refused
+        assert not any(finding["fixable"] for finding in findings)
 
     check()
 
