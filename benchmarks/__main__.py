@@ -5,7 +5,7 @@ import compileall
 from pathlib import Path
 
 import stilltrue
-from benchmarks import clones, commits, definitions, recall, speed, worktrees, world
+from benchmarks import clones, commits, definitions, recall, rules, speed, worktrees, world
 
 
 def main() -> None:
@@ -23,14 +23,16 @@ def main() -> None:
         clones.peers,
         clones.learn,
         recall.recall,
+        rules.rules,
         commits.commits,
+        commits.silence,
         commits.warm,
         definitions.definitions,
         worktrees.worktrees,
     )
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=", ".join(one.__name__ for one in (*made_up, *on_clones)))
-    parser.add_argument("--repos", type=Path, help="a folder of clones, for the last seven")
+    parser.add_argument("--repos", type=Path, help="a folder of clones, for those from `peers` on")
     options = parser.parse_args()
     compileall.compile_dir(stilltrue.__path__[0], quiet=1)  # as an install does; PYTHONDONTWRITEBYTECODE may be set
     roots = sorted(path.parent.resolve() for path in options.repos.glob("*/.git")) if options.repos else []

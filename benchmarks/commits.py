@@ -13,6 +13,7 @@ from benchmarks.world import PROGRAM, git, timed
 from stilltrue import clock, config, ledger, places
 from stilltrue.announce import announce
 from stilltrue.check import run
+from stilltrue.model import Finding
 
 COMMITS = 300
 
@@ -20,11 +21,7 @@ COMMITS = 300
 def commits(home: Path, roots: Sequence[Path]) -> Iterator[str]:
     """the last 300 commits of the main line: the notices that they raise, and how often the hook starts Python"""
     for root in roots:
-        clone = home / "code" / root.name
-        git(home, "clone", "--quiet", "--shared", "--no-checkout", str(root), str(clone))
-        first, *rest = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").split()
-        git(clone, "checkout", "--quiet", "-B", "replay", first)
-        subprocess.run([PROGRAM, "hooks", "install"], cwd=clone, check=True, capture_output=True)
+        clone, rest = _hooked_clone(home, root)
         seen, tally = set(_notices(clone)), Counter[str]()
         for commit in rest:
             git(clone, "merge", "--quiet", "--ff-only", commit)
@@ -39,6 +36,48 @@ def commits(home: Path, roots: Sequence[Path]) -> Iterator[str]:
             f"{root.name}: of {len(rest)} commits {tally['told']} raised a notice, {tally['deleting']} deleted a file "
             f"and {tally['started']} others started Python"
         )
+
+
+def silence(home: Path, roots: Sequence[Path]) -> Iterator[str]:
+    """the last 300 commits of the main line, with no daemon: those with a new error on which the hook said nothing"""
+    os.environ["STILLTRUE_HOOK_SECONDS"] = "120"  # this is about what it says, not how soon
+    for root in roots:
+        clone, rest = _hooked_clone(home, root)
+        tally = Counter[str]()
+        with ledger.opened(persistent=False) as apart:  # so that these checks do not renew the hook's list
+
+            def errors(apart: ledger.Ledger = apart, clone: Path = clone) -> dict[str, Finding]:
+                found = apart.checks.findings(run.check(apart, str(clone), config.Settings()))
+                return {finding.id: finding for finding in found if finding.severity == "error"}
+
+            known = errors()
+            for commit in rest:
+                merge = subprocess.run(["git", "merge", "-q", "--ff-only", commit], cwd=clone, capture_output=True)
+                before, known = known, errors()
+                # An error whose memory was only reworded, or moved to another file, is no news.
+                old = {(finding.text, finding.message) for finding in before.values()}
+                new = [one for id, one in known.items() if id not in before and (one.text, one.message) not in old]
+                is_silent = b"stilltrue" not in merge.stdout + merge.stderr
+                started = Path(places.state(f"watched{clone}", ".list")).read_text().startswith(commit)
+                tally.update(
+                    played=not merge.returncode, new=bool(new), missed=bool(new) and is_silent, started=started
+                )
+                for one in new[:3] if is_silent else ():
+                    yield f"{commit[:9]} {'checked' if started else 'skipped'} {one.file}:{one.line}: {one.message}"
+        yield (
+            f"{root.name}: of {tally['played']} commits {tally['started']} started Python, {tally['new']} brought an "
+            f"error, and the hook was silent on {tally['missed']} of those"
+        )
+
+
+def _hooked_clone(home: Path, root: Path) -> tuple[Path, list[str]]:
+    """Returns a clone that stands before the last commits of the main line, and those commits."""
+    clone = home / "code" / root.name
+    git(home, "clone", "--quiet", "--shared", "--no-checkout", str(root), str(clone))
+    first, *rest = git(root, "rev-list", "--first-parent", "--reverse", f"-{COMMITS + 1}", "HEAD").split()
+    git(clone, "checkout", "--quiet", "-B", "replay", first)
+    subprocess.run([PROGRAM, "hooks", "install"], cwd=clone, check=True, capture_output=True)
+    return clone, rest
 
 
 def _notices(root: Path) -> dict[object, str]:

@@ -34,6 +34,7 @@ list=$state/watched$PWD/.list
 
 # Prints the changed files whose lines have to be read. Fails if Python must start in any case.
 choose_files='
+NR == FNR && $1 == "" && $2 == "*" { exit 1 }
 NR == FNR { if (FNR > 1) { if ($2 == "+") folder[$1 "/"]; else if ($2 == "") whole[$1]; else worded[$1] } next }
 { changed = 1 }
 $1 == "D" || $1 == "T" || $2 ~ /^"/ || $2 in whole { exit 1 }
@@ -42,24 +43,36 @@ $1 == "A" { for (name in folder) if (index($2, name) == 1) exit 1 }
 $2 in worded { print $2 }
 END { if (!changed) exit 1 }'
 
-# Fails if a file has lost one of its words, or too many lines. A new comment does not make up for a lost line.
+# Fails if a file has lost one of its words, or too many lines. A word is kept only if the same hunk has it again in the
+# same setting: the line's first mark, what leads up to the word, and what comes next. So `lint:js` does not keep `lint`.
 read_changes='
-function has(text, word,    at) {
-    while (at = index(text, word)) {
-        if (substr(" " text, at, 1) substr(text, at + length(word), 1) !~ /[A-Za-z0-9_]/) return 1
-        text = "_" substr(text, at + length(word))
+function count(line, word, step,    at, seen, before, after, first) {
+    while (at = index(substr(line, seen + 1), word)) {
+        seen += at
+        if (substr(" " line, seen, 1) substr(line, seen + length(word), 1) ~ /[A-Za-z0-9_]/) continue
+        before = substr(line, 1, seen - 1)
+        after = substr(line, seen + length(word), 80)
+        gsub(/[ \t]+/, " ", before)
+        first = substr(before, 1, 2)
+        match(after, /^[ \t]*[^ \t]?/)
+        if (after ~ /^:[^ \t]/) RLENGTH++
+        lost[hunk, word, first, substr(before, length(before) > 16 ? length(before) - 15 : 1), substr(after, 1, RLENGTH)] += step
     }
 }
-NR == FNR { if ($2 ~ /^-[0-9]+$/) { if (!($1 in slack) || -$2 < slack[$1]) slack[$1] = -$2 } else words[$1, ++size[$1]] = $2; next }
+NR == FNR { if ($2 ~ /^-[0-9]+$/) { if (!($1 in slack) || -$2 < slack[$1]) slack[$1] = -$2 } else if ($2 != "") words[$1, ++size[$1]] = $2; next }
 /^diff --git / { in_hunks = 0 }
+/^@@/ { hunk++ }
 !in_hunks { if (/^--- a\//) file = substr($1, 7); in_hunks = /^@@/; next }
 /^[-+]/ {
     step = /^-/ ? 1 : -1
     shorter[file] += step
-    if (step < 0 && /^\+[ \t]*(#[^#[]|\/[\/*]|\*)/) next
-    for (n = 1; n <= size[file]; n++) if (has(substr($0, 2), words[file, n])) lost[file, n] += step
+    for (n = 1; n <= size[file]; n++) count(substr($0, 2), words[file, n], step)
+    # A comment or a string that opens in one hunk and closes in another takes in the lines between them.
+    opened[hunk] += step * (gsub(/\/\*|<!--/, "") - gsub(/\*\/|-->/, ""))
+    quotes[hunk] += gsub(/"""/, "")
 }
 END {
+    for (key in opened) if (opened[key] || quotes[key] % 2) exit 1
     for (key in lost) if (lost[key] > 0) exit 1
     for (file in slack) if (shorter[file] > slack[file]) exit 1
 }'

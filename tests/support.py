@@ -8,10 +8,12 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import sysconfig
 import time
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -267,3 +269,12 @@ def entry(number, content, status="resolved", source="a task", date="2026-05-08"
         + "".join(f"  **{k}**: {v}\n" for k, v in fields.items())
         + "\n"
     )
+
+
+def stored(home, text):
+    """Returns the names of stilltrue's own files that hold the text, looking into the ledger's compressed pages too."""
+    files = [(path.name, path.read_bytes()) for path in (home / ".local").rglob("*") if path.is_file()]
+    if (path := home / ".local/share/stilltrue/ledger.db").exists():
+        with contextlib.closing(sqlite3.connect(path)) as ledger:
+            files += (("pages", zlib.decompress(data)) for (data,) in ledger.execute("SELECT data FROM pages"))
+    return [name for name, data in files if text.encode() in data]

@@ -13,7 +13,7 @@ from stilltrue.install import hooks, services
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem, Workspace
 from stilltrue.recall import recording
-from stilltrue.review import forgetting
+from stilltrue.review import unwanted
 from stilltrue.service import presence, registries
 from stilltrue.service.schedule import JobStatus, Schedule
 from stilltrue.workspaces import hook_list, worktrees
@@ -46,13 +46,14 @@ def diagnose(ledger: Ledger, settings: config.Settings, now: float) -> Diagnosis
     problems = [*settings.problems, *schedule.problems, *_of_workspaces([*repositories, *filter(None, [personal])])]
     problems += _of_workspaces(list(_with_own_problems(ledger, [row for row in rows if row not in repositories])))
     list(registries.folders(problems))
-    problems += (*_of_service(report is not None, manager), *_of_hooks(hooked), *_of_jobs(jobs, now))
+    problems += (*_of_service(report, manager), *_of_hooks(hooked), *_of_jobs(jobs, now))
     problems += registrations.problems()
     problems += dict.fromkeys(one for one in recording.drain(ledger, settings).values() if isinstance(one, Problem))
     if ledger.captures.take_upgrade_mark():
-        forgetting.offer(ledger, now)
+        unwanted.offer(ledger, now)
     told = {problem[:2] for problem in problems}
-    problems += (Problem(*row) for row in daemon.get("problems", ()) if tuple(row[:2]) not in told)
+    theirs = () if presence.is_other_version(daemon) else daemon.get("problems", ())
+    problems += (Problem(*row) for row in theirs if tuple(row[:2]) not in told)
     return Diagnosis(
         is_running=report is not None,
         pid=daemon.get("pid"),
@@ -111,8 +112,14 @@ def _hooks(rows: Sequence[Workspace]) -> dict[str, str]:
     return found
 
 
-def _of_service(running: bool, manager: services.ServiceManager) -> Iterator[Problem]:
-    if not running:
+def _of_service(daemon: dict[str, Any] | None, manager: services.ServiceManager) -> Iterator[Problem]:
+    if daemon and presence.is_other_version(daemon):
+        remedy = "run `stilltrue service start`" if manager.is_installed() else "stop it, and start it again"
+        which = "another version" if "program" in daemon else "an older version"
+        yield Problem(
+            "", f"the daemon (pid {daemon['pid']}) is {which} of stilltrue, and may be checking nothing", remedy
+        )
+    elif daemon is None:
         remedy = (
             "run `stilltrue service start`"
             if manager.is_installed()

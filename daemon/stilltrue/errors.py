@@ -25,6 +25,10 @@ class GitUnavailable(Failure):
     """Git is missing, hung or was stopped, so no other question would help."""
 
 
+def too_many(limit: int, things: str) -> Unreadable:
+    return Unreadable(f"it holds more than the limit of {limit:,} {things}")
+
+
 def cause(error: BaseException) -> str:
     """Returns one line about any error, without Python's decoration."""
     if isinstance(error, Expected):

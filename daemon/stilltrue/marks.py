@@ -26,9 +26,13 @@ def find(ledger: Ledger, name: str) -> Memory:
         found = ledger.memories.like(prefix) or list(filter(None, owners))
     if not found:
         raise Failure(f"no memory has the id {name}; `stilltrue list` shows the ids")
+    here = locate.around(".") if len(found) > 1 and os.path.exists(".") else None
+    if len({memory.id for memory in found}) > 1:
+        # Logs number their entries alike. Meant is the one that is here, or that a capture has just named.
+        roots = (here, ledger.captures.root_of(name.strip().upper()))
+        found = [memory for memory in found if memory.key and memory.workspace in roots] or found
     if len(ids := list(dict.fromkeys(memory.id for memory in found))) > 1:
         raise Failure(f"{name} could mean any of {', '.join(ids[:5])}")
-    here = locate.around(".") if len(found) > 1 and os.path.exists(".") else None
     return min(
         found, key=lambda one: (one.workspace != here, not os.path.isdir(one.workspace), one.gone_at is not None)
     )

@@ -34,6 +34,7 @@ Conditions = dict[str, list[str]]
 
 STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")
 FILE_KINDS = ("loading", "copy")  # the kinds of finding that are about a file, and not about a reference
+MAX_REFERENCES = 50_000  # in one file
 USER_LEVEL = ""  # stands for a workspace's path where the files belong to none
 
 
@@ -46,7 +47,8 @@ class Commit(NamedTuple):
 class Edit(NamedTuple):
     """Text that stands at a position, and what should stand there.
 
-    With `file`, `new` is instead added to that file after the line: at its top for 0, and at its end for -1.
+    With `file`, `new` is instead added to that file after the line: at its top for 0, and as an item of its own
+    list for -1.
     """
 
     line: int
@@ -110,6 +112,7 @@ class Claim(NamedTuple):
     ignored: bool = False
     past: Sequence[tuple[int, int]] = ()  # the first and last line of each part that tells what once happened
     topic: str = ""  # the nearest headings and the line that introduces it
+    is_partial: bool = False  # one of its lines was too long to be read
 
 
 class Reference(NamedTuple):
@@ -239,6 +242,12 @@ class Workspace(NamedTuple):
     def is_linked(self) -> bool:
         """True for a linked worktree."""
         return self.repository not in ("", self.path)
+
+    @property
+    def unchecked(self) -> list[Problem]:
+        """All that keeps its findings from being the whole truth, the gravest first."""
+        failures = [Problem("", f"the last check failed: {self.failure}")] if self.failure else []
+        return [*failures, *sorted(self.problems, key=lambda problem: not problem.is_refusal)]
 
     def as_json(self) -> dict[str, object]:
         return {"path": self.path, "head": self.head, "memories": self.memories, "references": self.references}

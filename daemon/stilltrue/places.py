@@ -112,13 +112,13 @@ def private(folder: str) -> str:
     return folder
 
 
-def save(path: str, text: str) -> None:
+def save(path: str, text: str | bytes) -> None:
     """Replaces one of stilltrue's own files in a single step."""
     private(os.path.dirname(path))
     draft = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
-            stream.write(text.encode(errors="replace"))
+            stream.write(text if isinstance(text, bytes) else text.encode(errors="replace"))
         os.replace(draft, path)
     finally:
         if os.path.exists(draft):

@@ -37,7 +37,30 @@ class Splice:
     def delete(self, first: int, last: int) -> None:
         self._deleted.update(range(first, last + 1))
 
+    def lines(self) -> list[str]:
+        return [line.rstrip("\r\n") for line in self._lines]
+
+    def edited(self) -> set[int]:
+        """Returns the lines within which something is replaced."""
+        return set(self._edits)
+
+    def moves(self) -> dict[int, int]:
+        """Returns, for each line that stays, its number in the result."""
+        found, last = {}, len(self._inserted.get(0, ()))
+        for number in range(1, len(self._lines) + 1):
+            if number not in self._deleted:
+                found[number] = last = last + 1
+            last += len(self._inserted.get(number, ()))
+        return found
+
     def result(self) -> bytes:
+        return self.text.encode(self._content())
+
+    def applied(self) -> "Splice":
+        """Returns the result, as a text for further edits."""
+        return Splice(self.text._replace(content=self._content()))
+
+    def _content(self) -> str:
         out = [line + self._newline for line in self._inserted.get(0, ())]
         for number, line in enumerate(self._lines, 1):
             limit = len(line)
@@ -48,4 +71,4 @@ class Splice:
             if number not in self._deleted:
                 out.append(line + self._newline if added and not line.endswith(("\n", "\r")) else line)
             out += (text + self._newline for text in added)
-        return self.text.encode("".join(out))
+        return "".join(out)

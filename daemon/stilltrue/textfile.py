@@ -37,6 +37,19 @@ class Text(NamedTuple):
         """Returns the lines with their ends. `str.splitlines` would also split at characters that editors do not."""
         return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", self.content)
 
+    def with_line_ends(self, plain: str) -> str:
+        """Returns a new version of the text with this one's line ends. If those are mixed, each line keeps its own."""
+        new = Text(plain.replace("\n", self.newline))
+        if self.plain().replace("\n", self.newline) == self.content:
+            return new.content
+        from difflib import SequenceMatcher
+
+        lines, own = new.lines(), self.lines()
+        matcher = SequenceMatcher(None, Text(self.plain()).lines(), Text(plain).lines(), autojunk=False)
+        for old_start, start, size in matcher.get_matching_blocks():
+            lines[start : start + size] = own[old_start : old_start + size]
+        return "".join(lines)
+
     def encode(self, content: str) -> bytes:
         if self.is_lossy:
             raise Failure(f"writing the file as {self.encoding} would change other bytes of it; save it as UTF-8")

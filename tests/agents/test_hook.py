@@ -5,7 +5,6 @@ from unittest.mock import ANY
 
 import pytest
 
-from stilltrue.language import secrets
 from tests.agents.events import context, ran, send, transcript, typed
 from tests.support import AUTH, ask, captured, cli, configure, entry, inbox, log_text, put, spawn
 
@@ -207,30 +206,3 @@ def test_of_a_200_mb_transcript_the_end_is_read(app, home):
     send(app, "SessionEnd", transcript_path=str(home / "huge.jsonl"))
     assert len(captured()) == 1
     assert "only the end" in log_text()
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "ghp_{}",
-        "sk-ant-{}",
-        "AWS_SECRET_ACCESS_KEY={}",
-        "Authorization: Bearer {}",
-        "postgres://me:{}@db/app",
-        "curl -u me:{}",
-        "--password {}",
-        '"api_key": "{}"',
-        "密码是{}",
-        "the password is {}",
-    ],
-)
-def test_secrets_are_masked(text):
-    assert "a1b2c3d4e5f6g7" not in secrets.mask(f"see {text.format('a1b2c3d4e5f6g7')} there")
-
-
-def test_ordinary_words_are_not_masked():
-    text = (
-        f"Refresh the token before it expires; see src/auth/TokenStore2.ts at {'3f9c2ab0' * 5} and "
-        "task-runner-configuration"
-    )
-    assert secrets.mask(text) == text

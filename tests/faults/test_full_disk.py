@@ -1,13 +1,15 @@
 """A real file system that fills up: a small tmpfs, in a mount namespace of the test's own."""
 
 import contextlib
+import json
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support import AUTH, PROGRAM, log_text, wait_for
+from tests.agents.events import transcript, typed
+from tests.support import AUTH, PROGRAM, configure, log_text, wait_for
 
 MOUNT = 'mount -t tmpfs -o size=2m none "$0" && echo ready && exec cat'
 
@@ -24,8 +26,8 @@ class Disk:
     def free(self):
         (self.outside / "ballast").unlink()
 
-    def run(self, *arguments):
-        return subprocess.run([*self.program, *arguments], capture_output=True, text=True, timeout=60)
+    def run(self, *arguments, stdin=""):
+        return subprocess.run([*self.program, *arguments], input=stdin, capture_output=True, text=True, timeout=60)
 
 
 @pytest.fixture
@@ -70,3 +72,23 @@ def test_a_fix_changes_nothing_until_there_is_room(app, home, small_disk, full):
     disk.free()
     assert disk.run("fix", "--yes", app.path).returncode == 0
     assert "src/tokens.py" in rule.read_text()
+
+
+@pytest.mark.parametrize("settings", ["", '[promotion]\nmode = "strict"\n'])
+@pytest.mark.parametrize("is_new", [True, False], ids=["no ledger yet", "a ledger"])
+def test_a_lesson_that_finds_no_room_is_told(app, home, small_disk, notified, is_new, settings):
+    configure((home / ".config/stilltrue/config.toml").read_text() + settings)
+    disk = small_disk(home / ".local/share")
+    if not is_new:
+        disk.run("check", app.path)
+    event = {"hook_event_name": "Stop", "session_id": "s", "cwd": str(app.path)}
+    event["transcript_path"] = transcript(typed("Always tag releases."))
+
+    def said():
+        return json.loads(disk.run("agent-hook", stdin=json.dumps(event)).stdout)["systemMessage"]
+
+    disk.fill()
+    assert said().startswith('stilltrue could not record "Always tag releases." in ~/.local/share/stilltrue: ')
+    assert "Always tag releases." in notified()[0]["text"]
+    disk.free()
+    assert said().startswith("stilltrue left" if settings else "stilltrue recorded")

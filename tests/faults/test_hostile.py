@@ -122,7 +122,6 @@ def test_a_fifo_or_a_device_is_not_opened(app):
     ("text", "limit"),
     [
         ("x\n" * 5_000_000, "KiB"),
-        ("x" * 60_000, "characters"),
         ("\n" * 250_000, "lines"),
         ("> " * 500 + "x", "levels"),
         ("- x\n" * 21_000, "memories"),

@@ -114,7 +114,7 @@ def test_the_other_readers_take_anything(text):
     assert len(likeness.groups([likeness.gist(text)])) == 1
     assert all(lesson.content for lesson in capture.lessons_in(text))
     assert all(tasks.read(text).kept)
-    assert commands.failure_text(text, secrets.mask(text))
+    assert commands.failure_text(text, secrets.from_code(text), (), secrets.mask)
 
 
 def test_a_fix_changes_only_the_references_own_bytes():

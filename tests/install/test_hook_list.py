@@ -72,3 +72,27 @@ def test_a_missing_list_costs_one_start(repo, home, settings):
     for name in "abc":
         repo.commit({name: ...})
     assert repo.starts() == 1
+
+
+@pytest.mark.parametrize(
+    ("note", "name", "before", "after"),
+    [
+        ("Run `make docs`.", "Makefile", "docs:\n\ttrue\n", "docs-html:\n\ttrue\n"),
+        ("Run `npm run lint`.", "package.json", package(scripts={"lint": "a"}), package(scripts={"lint:js": "a"})),
+        ("`MAX_RETRIES` defaults to 3.", "a.py", "MAX_RETRIES = 3\n", "MAX_RETRIES = 5  # was 3\n"),
+        ("`MAX_RETRIES` defaults to 3.", "a.py", "MAX_RETRIES = 3\n", "MAX_RETRIES = 5\nMAX_DEPTH = 3\n"),
+        ("`RATIO` defaults to 3.", "a.py", "RATIO = 3\n", "RATIO = 3.5\n"),
+        ("Call `load_cart()`.", "a.py", "def load_cart(): ...\n", "def fetch(): ...  # was load_cart()\n"),
+        ("Call `load_cart()`.", "a.js", "function load_cart() {}\n", "// function load_cart() {}\n"),
+        ("Call `load_cart()`.", "a.js", "function load_cart() {}\n", "/*\nfunction load_cart() {}\n*/\n"),
+        ("Run `make docs`.", "Makefile", "docs:\n\ttrue\n.PHONY: docs\n", "site: x\n\techo docs\n.PHONY: docs\n"),
+        ("There are 2 locales in `locales.json`.", "locales.json", '["de", "en"]\n', '["de", "en", "fr"]\n'),
+    ],
+)
+def test_the_old_word_in_an_added_line_hides_nothing(program, note, name, before, after):
+    repo = Repo(files={"AGENTS.md": f"- {note}\n", name: before})
+    repo.cli("hooks", "install")
+    repo.commit({name: after})
+    errors = [finding["message"] for finding in repo.findings() if finding["severity"] == "error"]
+    assert [message in repo.said for message in errors] == [True] * len(errors)
+    assert errors or "locales" in note

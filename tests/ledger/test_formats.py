@@ -12,7 +12,13 @@ from stilltrue import clock, textfile
 from stilltrue.ledger import migrations
 from tests.support import SOAK, Repo, ask, cli, inbox, put
 
-RELEASED = ["7975813ed2e4f43fc6ceba5cafba89ae", "062d34f93fd0c83bd0b862503f989972", "b90cc98ca75b6e5cc818c75d5d024b09"]
+RELEASED = [
+    "7975813ed2e4f43fc6ceba5cafba89ae",
+    "062d34f93fd0c83bd0b862503f989972",
+    "b90cc98ca75b6e5cc818c75d5d024b09",
+    "680e245b3dd2838b758b4605d4d8a331",
+    "938a02efec63e9d3b17f057362297307",
+]
 
 FORMAT_1 = """
 INSERT INTO workspaces VALUES (1, '{root}', 'settings', '1:1', 4, '{head}', 2000, 2000, 1, '{head}', NULL, '[]', 2, 1);

@@ -11,19 +11,18 @@ import pytest
 from tests.support import AUTH, Repo, ask, inbox, put
 
 PROJECT = Path(__file__).parents[2]
-RELEASE = "9ef992d"
 NOTES = AUTH + "- Old: see `lib/old.py`.\n- Start in `src/main.py`.\n- Run `make lint`.\n- Tokens apply `load_key()`.\n"
 
 
 class Installation:
     """The command at one fixed path, as pipx keeps it across upgrades."""
 
-    def __init__(self, home):
+    def __init__(self, home, release):
         self.program = home / "bin/stilltrue"
-        archive = subprocess.run(["git", "-C", PROJECT, "archive", RELEASE], capture_output=True)
+        archive = subprocess.run(["git", "-C", PROJECT, "archive", release], capture_output=True)
         if archive.returncode:
             assert not os.environ.get("STILLTRUE_REQUIRE_TOOLS"), archive.stderr
-            pytest.skip(f"this checkout lacks the release {RELEASE}")
+            pytest.skip(f"this checkout lacks the release {release}")
         (home / "release").mkdir()
         subprocess.run(["tar", "-x", "-C", home / "release"], input=archive.stdout, check=True)
         self.use(home / "release")
@@ -44,7 +43,7 @@ class Installation:
 @pytest.fixture
 def installed(home, monkeypatch):
     monkeypatch.setenv("STILLTRUE_HOOK_SECONDS", "60")
-    return Installation(home)
+    return Installation(home, "9ef992d")
 
 
 def test_hooks_ledger_dismissal_stamp_and_backup(installed):

@@ -10,14 +10,10 @@ from stilltrue.recall import capture, recording
 from stilltrue.recall.lesson import Lesson, Origin
 from stilltrue.review import jobs
 from tests.agents.events import ran, teach
-from tests.support import Repo, ask, captured, cli, configure, entry, inbox, put
+from tests.support import Repo, ask, captured, cli, configure, entry, inbox, put, stored
 
 SECRET = "xq7Zt0pLm42Rw9"
 ERRORS = ".learnings/ERRORS.md"
-
-
-def stored(home, text):
-    return [path.name for path in (home / ".local").rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
 
 
 @pytest.mark.parametrize(

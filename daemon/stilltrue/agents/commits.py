@@ -26,7 +26,7 @@ def note_heads(event: HookEvent) -> None:
 
 def report(event: HookEvent, output: str) -> str:
     """Returns what the commits of the command that has just run broke, unless its output says so."""
-    marks, texts = event.ledger.usage.marks(event.session), []
+    marks, texts = event.ledger.usage.marks(event.session), list[str]()
     for repository in _repositories(event):
         head = repository.head() or ""
         before = marks.get(_mark(repository), f"{head}^" if _COMMITS.search(event.command) else head)
@@ -35,10 +35,13 @@ def report(event: HookEvent, output: str) -> str:
         if before and head and before != head and not _only_switched(repository, before):
             from stilltrue import commit_report
 
-            with contextlib.suppress(Failure):  # `status` names it
-                found = commit_report.broken(event.ledger, repository.root, event.settings, before)
-                if untold := commit_report.untold(found, output):
-                    texts.append(commit_report.text(untold, repository.root, "commit").rstrip())
+            try:
+                untold = commit_report.untold(
+                    commit_report.of(event.ledger, repository.root, event.settings, before), output
+                )
+                texts += filter(None, [commit_report.text(untold, repository.root, "commit").rstrip()])
+            except Failure as error:
+                texts += [f"stilltrue: this commit was not checked: {error}"] * ("was not checked" not in output)
     return blocks.block("stilltrue_commit", "\n\n".join(texts)) if texts else ""
 
 

@@ -1,8 +1,8 @@
 """What stilltrue says and does at each event of an agent's session."""
 
+import contextlib
 import hashlib
 import os
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -10,22 +10,14 @@ from stilltrue import clock, config, places
 from stilltrue import ledger as ledgers
 from stilltrue.agents import transcripts
 from stilltrue.agents.event import Answer, HookEvent
-from stilltrue.errors import Failure
+from stilltrue.errors import Failure, cause
 from stilltrue.formats import user_memory
 from stilltrue.model import USER_LEVEL, Memory
 from stilltrue.recall import blocks, delivery, freshness, lookup
-from stilltrue.recall.lesson import Lesson, Origin
-from stilltrue.terminal import gist
 from stilltrue.workspaces import locate
 
-_STALE_LINES = 20
+_STALE_LINES, _UNCHECKED_LINES = 20, 5
 _STARTING = "starting"
-_SAID = {
-    "recorded": 'stilltrue recorded "{text}" (`stilltrue forget {id}` erases it)',
-    "repeated": 'stilltrue counted "{text}" again',
-    "queued": 'stilltrue will record "{text}" once its log is free',
-    "waiting": 'stilltrue left "{text}" in `stilltrue inbox` for you to confirm',
-}
 
 
 def answer(message: Any, agent: str, starts_at_prompt: bool = False) -> Answer:
@@ -59,8 +51,9 @@ def _at_the_start(event: HookEvent) -> list[str]:
         None,
         (freshness.checked(event.ledger, root, event.settings) for root in (USER_LEVEL, *filter(None, [event.root]))),
     )
-    lines = []
+    lines, unchecked = list[str](), list[str]()
     for row in rows:
+        unchecked += (f"- {problem}" for problem in row.unchecked[:_UNCHECKED_LINES])
         loaded = {memory.id for memory in event.ledger.memories.stale(row) if _is_loaded(memory, event)}
         for finding in event.ledger.checks.findings(row):
             if finding.memory in loaded and finding.severity == "error":
@@ -71,6 +64,11 @@ def _at_the_start(event: HookEvent) -> list[str]:
         "These lines of your memory files are out of date. Trust the repository over them; `stilltrue fix` mends them."
     )
     stale = blocks.block("stilltrue_stale", "\n".join([lead, *lines[:_STALE_LINES], *more])) if lines else ""
+    if unchecked:
+        lead = (
+            "stilltrue could not check all of your memory files, so what follows may hide lines that are out of date."
+        )
+        stale += "\n\n" * bool(stale) + blocks.block("stilltrue_unchecked", "\n".join([lead, *unchecked]))
     personal = blocks.of_user_memory(event.settings)
     _is_news(event, personal)
     rules = delivery.promoted(event.ledger, event.settings)
@@ -98,7 +96,7 @@ def _prompt(event: HookEvent) -> Answer:
     if source == "user" and (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
         from stilltrue.recall import remembering
 
-        path = remembering.remember(note, event.settings, event.now)
+        path = remembering.remember(note, event.root, event.settings, event.now)
         return {"decision": "block", "reason": f"Remembered in {path}"}
     start = []
     if event.starts_at_prompt and _STARTING in event.ledger.usage.marks(event.session):
@@ -150,7 +148,7 @@ def _about_the_command(event: HookEvent) -> str:
 
 
 def _after_tool(event: HookEvent) -> Answer:
-    from stilltrue.agents import commits, outcomes
+    from stilltrue.agents import commits, learning, outcomes
 
     if not event.command:
         return {}
@@ -158,50 +156,17 @@ def _after_tool(event: HookEvent) -> Answer:
     late = _about_the_command(event) if event.name == "AfterTool" else ""
     if failed is not None and event.settings.capture_enabled:
         try:
-            _capture_outcome(event, failed, output)
-        except Failure as error:  # the agent must still hear what its commit broke
-            places.log_line("a command's outcome was not captured", cause=str(error))
+            learning.from_outcome(event, failed, output)
+        except (Failure, OSError) as error:  # the agent must still hear what its commit broke
+            with contextlib.suppress(OSError):
+                places.log_line("a command's outcome was not captured", cause=cause(error))
     return event.context(late, commits.report(event, output))
 
 
-def _capture_outcome(event: HookEvent, failed: bool, output: str) -> None:
-    from stilltrue.language import secrets, shell_shape
-    from stilltrue.recall import commands
-
-    if commands.is_probe(event.command):
-        return
-    command, dropped = shell_shape.of(event.command, event.text("cwd"))
-    command = secrets.mask(command)
-    if failed:
-        content = commands.failure_text(command, output, dropped)
-        commands.note_failure(event.ledger, event.session, command, content, event.now)
-        found = [(content, "")]
-    else:
-        found = commands.fixes(event.ledger, event.session, command, event.now)
-    for content, fix in found:
-        from stilltrue.recall import recording
-
-        origin = Origin(event.root, event.session, event.source, users_own=False)
-        recording.record(event.ledger, Lesson("error", content, fix), origin, event.settings, event.now)
-
-
 def _end(event: HookEvent) -> Answer:
-    from stilltrue.language import secrets
-    from stilltrue.recall import capture, recording
+    from stilltrue.agents import learning
 
-    if not event.settings.capture_enabled:
-        return {}
-    started, said = time.monotonic(), []
-    messages = dict.fromkeys(transcripts.user_messages(os.path.expanduser(event.text("transcript_path"))))
-    lessons = [(lesson, typed) for typed in list(messages)[-2000:] for lesson in capture.lessons_in(typed.text)]
-    for lesson, message in lessons[-30:]:
-        is_own = lesson.kind not in ("error", "request")
-        origin = Origin(event.root, event.session, event.source, is_own, is_doubtful=not message.is_sure)
-        result = recording.record(event.ledger, lesson, origin, event.settings, event.now)
-        if result.status in _SAID:
-            said.append(_SAID[result.status].format(id=result.id, text=gist(secrets.mask(lesson.content), 200)))
-    event.ledger.usage.add(learning_seconds=time.monotonic() - started)
-    return {"systemMessage": "\n".join(said)} if said else {}
+    return learning.from_transcript(event) if event.settings.capture_enabled else {}
 
 
 _HANDLERS: dict[str, Callable[[HookEvent], Answer]] = {

@@ -15,12 +15,14 @@ from stilltrue.check import run
 from stilltrue.edits import writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Expected, Failure, cause
+from stilltrue.language import secrets
 from stilltrue.ledger import Ledger
 from stilltrue.mending import brief as briefs
 from stilltrue.mending import fixes
 from stilltrue.recall import freshness, lookup, recording, remembering
 from stilltrue.recall.lesson import Kind, Lesson, Origin
 from stilltrue.service import discovery
+from stilltrue.textfile import digest_of
 from stilltrue.workspaces import locate
 
 _SESSION = os.urandom(4).hex()
@@ -47,9 +49,9 @@ def recall(task: str, path: str = ".") -> dict[str, Any]:
     """
     with _ledger() as ledger:
         settings = config.load()
-        if root := _root(path):
-            freshness.checked(ledger, root, settings)
-        return {"version": 1, **lookup.for_task(ledger, root, task, settings).as_json()}
+        row = freshness.checked(ledger, root, settings) if (root := _root(path)) else None
+        problems = list(map(str, row.unchecked if row else ()))
+        return {"version": 1, **lookup.for_task(ledger, root, task, settings).as_json(), "problems": problems}
 
 
 def remember(note: str) -> dict[str, Any]:
@@ -58,7 +60,10 @@ def remember(note: str) -> dict[str, Any]:
     Never save the state of the task at hand, or a secret.
     """
     with _ledger():
-        return {"version": 1, "path": remembering.remember(note, config.load(), clock.now(), automatic=True)}
+        return {
+            "version": 1,
+            "path": remembering.remember(note, _root("."), config.load(), clock.now(), automatic=True),
+        }
 
 
 def record(content: str, type: Kind = "insight", fix: str = "", source: str = "", path: str = ".") -> dict[str, Any]:
@@ -78,7 +83,7 @@ def record(content: str, type: Kind = "insight", fix: str = "", source: str = ""
             raise Failure("the lesson is empty")
         origin = Origin(
             _root(path),
-            f"{_SESSION} {source}",
+            f"{_SESSION} {digest_of(secrets.mask(source))}",
             source or f"mcp session {_SESSION}",
             type in ("correction", "knowledge_gap"),
         )
@@ -135,7 +140,7 @@ def fix(path: str = ".", ids: list[str] | None = None, suggestion: int = 0, prev
             "fixed": [finding.id for finding in planned.fixed],
             "remaining": [finding.id for finding in remaining],
             "diff": unified(planned.changes, mender.workspace.path),
-            "problems": [*planned.failures, *planned.left_alone],
+            "problems": [*map(str, mender.workspace.unchecked), *planned.failures, *planned.left_alone],
         }
 
 

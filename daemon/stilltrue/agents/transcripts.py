@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from stilltrue import places, textfile
@@ -37,6 +38,7 @@ _SPEAKER = re.compile(r"(?im)^[#*\s]{0,6}(user|human|assistant|ai|system|tool|ç”
 class Message(NamedTuple):
     text: str
     is_sure: bool = True  # that a person typed it
+    at: float | None = None
 
 
 def user_messages(path: str) -> list[Message]:
@@ -81,8 +83,8 @@ def _from_json(text: str) -> Iterator[Message]:
     if any(map(_is_of_a_subagent, rows[:1])):
         return
     # Codex records what was typed as events of their own.
-    if events := [event for row in rows if (event := _codex_event(row))]:
-        yield from (Message(_text(event.get("content") or event.get("message"))) for event in events)
+    if events := [(event, _time(row)) for row in rows if (event := _codex_event(row))]:
+        yield from (Message(_text(event.get("content") or event.get("message")), at=at) for event, at in events)
         return
     for row in (row for row in rows if not any(map(row.get, _NOT_TYPED))):
         yield from _of_row(row)
@@ -104,6 +106,7 @@ def _codex_event(row: dict[str, Any]) -> dict[str, Any] | None:
 
 def _of_row(row: dict[str, Any]) -> Iterator[Message]:
     queued, inner = _inner(row, "attachment"), _inner(row, "message") or _inner(row, "payload") or row
+    at = _time(row)
     if queued.get("type") == "queued_command":  # typed while Claude Code was working
         row, content = queued, queued.get("prompt")
     elif inner.get("role", row.get("type")) == "user" and row.get("type") in _TURNS:
@@ -113,7 +116,14 @@ def _of_row(row: dict[str, Any]) -> Iterator[Message]:
         return
     marks = (_inner(row, "origin").get("kind"), *map(row.get, ("promptSource", "commandMode", "rowSource")))
     if not row.get("isMeta") and not any(mark in _PROGRAM for mark in marks):
-        yield Message(_text(content), all(mark is None or mark in _PERSON for mark in marks))
+        yield Message(_text(content), all(mark is None or mark in _PERSON for mark in marks), at)
+
+
+def _time(row: dict[str, Any]) -> float | None:
+    try:
+        return datetime.fromisoformat(row["timestamp"]).timestamp()
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def _inner(row: Any, *keys: str) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class Outcome:
                 Anchor(r.text, v.path, v.word, r.kind) for r, v in pairs if v.status == "holds" and r.tone != "quiet"
             )
         )
-        is_unchecked = any(verdict.is_unchecked for verdict in verdicts)
+        is_unchecked = claim.is_partial or any(verdict.is_unchecked for verdict in verdicts)
         state = _state(findings, bool(anchors) and not is_unchecked, bool(disabled_by))
         has_no_date = state == "unanchored" and not is_unchecked and not (old and old.confirmed_at)
         edited_at = self._edited_at(parsed, source, edited)

@@ -127,6 +127,8 @@ def _is_hooked(context: CheckContext) -> bool:
 
 def _write_hook_list(context: CheckContext, files: Sequence[StoredFile], watched: set[tuple[str, str]]) -> None:
     own = {(name, "") for name in (config.TEAM_FILE, *(file.name for file in files)) if not os.path.isabs(name)}
+    if any(problem.is_refusal for file in files for problem in file.problems):
+        own.add(hook_list.ALWAYS)
     hook_list.write(context.root, context.head or "", sorted(own | watched))
 
 

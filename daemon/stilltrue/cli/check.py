@@ -156,13 +156,19 @@ def _print(
         workspaces = worktrees.folded(workspaces)
         memories, references = sum(w.memories for w in workspaces), sum(w.references for w in workspaces)
         where = f" in {count(sum(bool(w.path) for w in workspaces), 'workspace')}" if len(workspaces) > 1 else ""
+        refused = sum(problem.is_refusal for problem in problems)
+        rest = f" {count(refused, 'memory file')} could not be checked." if refused else ""
         if staged:
-            console.say(f"Checked the staged changes against {count(memories, 'memory')}: {excerpts.tally(findings)}.")
+            console.say(
+                f"Checked the staged changes against {count(memories, 'memory')}: {excerpts.tally(findings)}.{rest}"
+            )
         elif memories:
             console.say(
                 f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: "
-                f"{excerpts.tally(findings)}."
+                f"{excerpts.tally(findings)}.{rest}"
             )
+        elif refused:
+            console.say(f"Nothing was checked{where}: {count(refused, 'memory file')} could not be read.")
         else:
             console.say(
                 f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like."

@@ -1,16 +1,17 @@
 """From a command's arguments to its settings and checked workspaces."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue import config
+from stilltrue import config, marks
 from stilltrue.check import run
 from stilltrue.check.scan import Scan
 from stilltrue.cli.console import warn
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
-from stilltrue.model import USER_LEVEL, Problem, Workspace
+from stilltrue.model import USER_LEVEL, Memory, Problem, Workspace
 from stilltrue.workspaces import locate
 
 
@@ -50,6 +51,14 @@ def checked(ledger: Ledger, scope: Scope, loaded: config.Settings) -> Workspace:
             f"{scope.file} is not a memory file; list it under `include` in {config.TEAM_FILE} to make it one"
         )
     return row
+
+
+def memory(ledger: Ledger, name: str) -> Memory:
+    """Works as `marks.find`, and also knows an entry that was captured since its workspace was last checked."""
+    if (root := ledger.captures.root_of(name.strip().upper())) is not None:
+        with contextlib.suppress(Failure):  # the entry may be known already
+            run.check(ledger, root, config.load(), found_by="agent")
+    return marks.find(ledger, name)
 
 
 def check_each(

@@ -43,7 +43,9 @@ def fix_command(path: str, preview: bool, yes: bool, as_brief: bool, budget: int
         )
         if as_brief:
             written = brief.write(mender, scope.holds, budget)
+            console.warn(written.problems)
             console.report(style, written.text, **written.as_json())
+            sys.exit(2 if any(problem.is_refusal for problem in written.problems) else 0)
         else:
             sys.exit(_fix(mender, scope, preview, yes, style))
 
@@ -57,7 +59,8 @@ def _fix(mender: Mender, scope: checking.Scope, preview: bool, yes: bool, style:
 
     findings = list(filter(is_wanted, mender.open_findings()))
     changes, fixed, failures, left_alone = mender.plan(findings)
-    console.warn([*conflicts.values(), *failures, *left_alone])
+    unchecked = mender.unchecked(scope.holds)
+    console.warn(problems := [*map(str, (*conflicts.values(), *unchecked)), *failures, *left_alone])
     diff, references = unified(changes, mender.workspace.path), count(len(fixed), "reference")
     if style == "text" or not (preview or yes):
         console.show_diff(diff, err=style == "json")
@@ -72,16 +75,24 @@ def _fix(mender: Mender, scope: checking.Scope, preview: bool, yes: bool, style:
     left = [finding for finding in mender.open_findings() if scope.holds(finding.file)]
     mender.ledger.notices.publish_count()
     if style == "json":
-        console.emit(applied=applied, fixed=[f.id for f in fixed], remaining=[f.id for f in left], diff=diff)
+        console.emit(
+            applied=applied,
+            fixed=[f.id for f in fixed],
+            remaining=[f.id for f in left],
+            diff=diff,
+            problems=problems,
+        )
     elif findings:
         console.warn(
             _by_hand(cause) for cause in causes.of(f for f in left if not (f.edits or f.held) and is_wanted(f))
         )
     elif not conflicts and preview:
-        console.warn(["nothing to fix"])  # standard output is for the diff alone
+        console.warn(
+            ["nothing to fix" + " in what was checked" * bool(unchecked)]
+        )  # standard output is for the diff alone
     elif not conflicts:
-        console.say("Nothing to fix.")
-    return 2 if failures or conflicts else 0
+        console.say("Nothing to fix in what was checked." if unchecked else "Nothing to fix.")
+    return 2 if failures or conflicts or any(problem.is_refusal for problem in unchecked) else 0
 
 
 def _by_hand(cause: causes.Cause) -> str:

@@ -1,28 +1,43 @@
 """`forget`."""
 
+import sys
+
 import click
 
-from stilltrue import clock, marks, places
+from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
+from stilltrue.edits import writer
 from stilltrue.review import forgetting, jobs
-from stilltrue.terminal import count
+from stilltrue.terminal import count, gist, safe
 
 
 @click.command("forget", epilog=options.example("stilltrue forget LRN-20260508-001"))
 @click.argument("names", metavar="ID...", nargs=-1, required=True)
-@click.option("--yes", "-y", is_flag=True, expose_value=False, help="It never asks; this is accepted all the same.")
+@options.yes_option
 @options.format_option
-def forget_command(names: tuple[str, ...], style: str) -> None:
-    """Erase captured lessons from the logs, the ledger and the backups, for good."""
-    settings = checking.settings()
+def forget_command(names: tuple[str, ...], yes: bool, style: str) -> None:
+    """Erase log entries and their copies, for good.
+
+    It lists what will go, and on a terminal asks first.
+    """
+    writer.recover()
+    settings, asks = checking.settings(), not yes and sys.stdin is not None and sys.stdin.isatty()
     with ledgers.opened() as ledger:
         console.warn(jobs.verify_all(ledger, settings, clock.now())[1])
-        memories = [marks.find(ledger, name) for name in names]
-        done = forgetting.forget(ledger, memories, settings)
-    console.warn(f"git's history of {places.short(path)} may still hold it" for path in done.committed)
-    console.warn(done.problems)
-    sentence = (
-        f"Erased {count(len(memories), 'lesson')} from {count(len(done.files), 'file')}, the ledger and the backups."
+        memories = [checking.memory(ledger, name) for name in names]
+        planned = forgetting.plan(ledger, memories)
+        for path, line, text in planned.erasures if style == "text" or asks else ():
+            click.echo(f"{safe(places.short(path))}:{line}: {gist(text, 100)}", err=style == "json")
+        if asks and not console.confirm("Erase that for good?", False):
+            console.report(style, "Nothing was erased.", forgotten=[], files=[], erased=[])
+            return
+        console.warn(forgetting.apply(ledger, planned, settings, clock.now()))
+    files = [change.path for change in planned.changes]
+    console.report(
+        style,
+        f"Erased {count(len(memories), 'lesson')} from {count(len(files), 'file')}, the ledger and the backups.",
+        forgotten=[memory.id for memory in memories],
+        files=files,
+        erased=[{"file": one.path, "line": one.line} for one in planned.erasures],
     )
-    console.report(style, sentence, forgotten=[memory.id for memory in memories], files=done.files)

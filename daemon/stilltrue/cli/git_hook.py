@@ -68,5 +68,5 @@ def _broken(hook: str) -> str:
         _skip_commit()
         return ""
     with ledgers.opened(optional=True) as ledger:
-        findings = commit_report.broken(ledger, root, settings, _SINCE[hook])
-    return commit_report.text(findings, root, hook.removeprefix("post-")) if findings else ""
+        found = commit_report.of(ledger, root, settings, _SINCE[hook])
+    return commit_report.text(found, root, hook.removeprefix("post-"))

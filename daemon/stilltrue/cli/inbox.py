@@ -33,9 +33,9 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
             console.report(style, f"{action.capitalize()}ed {closed}.", closed=closed)
             return
         if ledger.captures.take_upgrade_mark():
-            from stilltrue.review import forgetting
+            from stilltrue.review import unwanted
 
-            forgetting.offer(ledger, clock.now())
+            unwanted.offer(ledger, clock.now())
         if presence.report() is None:
             _refresh(ledger)
         notices = ledger.notices.open()
@@ -81,7 +81,8 @@ def _close(ledger: Ledger, action: str, name: str | None) -> str:
         from stilltrue.review import forgetting
 
         memories = (memory for name in found[0].payload.split() for memory in ledger.memories.like(name)[:1])
-        forgetting.forget(ledger, [memory for memory in memories if not memory.gone_at], checking.settings())
+        planned = forgetting.plan(ledger, [memory for memory in memories if not memory.gone_at])
+        console.warn(forgetting.apply(ledger, planned, checking.settings(), clock.now()))
     ledger.notices.close(found[0].id)
     ledger.notices.publish_count()
     return found[0].id

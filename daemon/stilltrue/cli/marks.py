@@ -25,7 +25,7 @@ def _current(name: str, style: str) -> Iterator[tuple[Ledger, Memory]]:
     """Yields the memory as it stands now. Afterwards its workspace is checked again, and its new state is printed."""
     settings = checking.settings()
     with ledgers.opened() as ledger:
-        memory = marks.find(ledger, name)
+        memory = checking.memory(ledger, name)
         run.check(ledger, memory.workspace, settings)
         memory = marks.current(ledger, memory.workspace, memory.id)
         if memory.gone_at is not None:

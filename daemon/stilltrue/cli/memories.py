@@ -50,7 +50,7 @@ def list_command(path: str, everywhere: bool, state: str | None, style: str) -> 
 def show_command(name: str, style: str) -> None:
     """Show one memory with its provenance, findings and history."""
     with ledgers.opened() as ledger:
-        memory, notes = marks.find(ledger, name), []
+        memory, notes = checking.memory(ledger, name), []
         try:
             workspace = run.check(ledger, memory.workspace, checking.settings())
             memory = marks.current(ledger, memory.workspace, memory.id)

@@ -19,7 +19,7 @@ def recall_command(task: tuple[str, ...], explain: bool, budget: int | None, sty
     settings, root = checking.settings(), locate.around(".")
     with ledgers.opened(optional=True) as ledger:
         if root and (row := freshness.checked(ledger, root, settings)):
-            console.warn([*row.problems, *filter(None, [row.failure])])
+            console.warn(row.unchecked)
         result = lookup.for_task(
             ledger, root, " ".join(task), settings._replace(recall_budget=budget or settings.recall_budget)
         )
@@ -44,7 +44,7 @@ def recall_command(task: tuple[str, ...], explain: bool, budget: int | None, sty
 def feedback_command(name: str, verdict: str, style: str) -> None:
     """Say whether a recalled memory helped. Three corrections in a row disable it."""
     with ledgers.opened() as ledger:
-        freshness.checked(ledger, marks.find(ledger, name).workspace, checking.settings())
+        freshness.checked(ledger, checking.memory(ledger, name).workspace, checking.settings())
         memory = marks.find(ledger, name)
         disabled = marks.feedback(ledger, memory, verdict == "helped", clock.now())
     if style == "json":

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import signal
 import sys
 
@@ -9,9 +10,10 @@ import click
 
 from stilltrue import places
 from stilltrue.cli import console, options
-from stilltrue.errors import Failure
+from stilltrue.errors import Failure, cause
 from stilltrue.install import hooks, services
-from stilltrue.service import presence
+from stilltrue.ledger import TooNew
+from stilltrue.service import presence, version
 from stilltrue.workspaces import locate
 
 
@@ -26,6 +28,14 @@ def daemon_command(paths: tuple[str, ...]) -> None:
     signal.set_wakeup_fd(waker)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
+    program, reasons = version.Program(), list[str | TooNew]()
+
+    def is_outdated(error: Exception | None) -> bool:
+        if not reasons and (reason := "upgraded" if program.is_replaced() else isinstance(error, TooNew) and error):
+            reasons.append(reason)
+            os.write(waker, b"\0")
+        return bool(reasons)
+
     with presence.sole_instance():
         from stilltrue.service import heap, logs
         from stilltrue.service.daemon import Daemon
@@ -33,12 +43,32 @@ def daemon_command(paths: tuple[str, ...]) -> None:
         logs.start()
         heap.prepare()
         os.chdir("/")
-        with Daemon(roots, _say, hooks.install_if_automatic).running():
+        with Daemon(roots, _say, hooks.install_if_automatic, is_outdated=is_outdated).running():
             presence.tell_service_manager("READY=1")
-            os.read(reader, 1)
-            presence.tell_service_manager("STOPPING=1")
-    _say("Stopped.")
-    os._exit(0)  # a review may still be under way; it is safe to cut short, and will be run again
+            is_told_to_stop = os.read(reader, 1) != b"\0"
+            if is_told_to_stop:
+                presence.tell_service_manager("STOPPING=1")
+    if is_told_to_stop:
+        _say("Stopped.")
+    elif isinstance(reasons[0], TooNew):
+        console.warn([f"the daemon has stopped: {reasons[0]}"])
+    else:
+        _start_again(program, roots, reader)
+    os._exit(
+        0 if is_told_to_stop else 2
+    )  # a review may still be under way; it is safe to cut short, and will be run again
+
+
+def _start_again(program: version.Program, roots: list[str], signals: int) -> None:
+    """Has the new program take this process over, once it is installed. Returns only if it cannot."""
+    _say("stilltrue was upgraded; starting again.")
+    while not program.is_settled():
+        if select.select([signals], [], [], 1)[0] and os.read(signals, 1) != b"\0":
+            os._exit(0)
+    try:
+        os.execv(program.command[0], [*program.command, "daemon", *roots])
+    except OSError as error:
+        console.warn([f"the daemon has stopped, since {program.command[0]} cannot be started: {cause(error)}"])
 
 
 def _say(text: str) -> None:

@@ -19,7 +19,7 @@ from stilltrue.formats import registrations
 from stilltrue.git import layout
 from stilltrue.install import agents, hooks, services
 from stilltrue.ledger import Ledger
-from stilltrue.review import forgetting
+from stilltrue.review import unwanted
 from stilltrue.service import discovery, presence
 from stilltrue.terminal import count
 from stilltrue.workspaces import stranded, worktrees
@@ -139,7 +139,7 @@ def _survey(ledger: Ledger, settings: config.Settings) -> list[str]:
         except Failure as error:
             console.warn([f"{root}: {error}"])
     stranded.announce(ledger, clock.now())
-    forgetting.offer(ledger, clock.now())
+    unwanted.offer(ledger, clock.now())
     rows = worktrees.folded([row for root in roots if (row := ledger.workspaces.get(root))])
     roots = [row.path for row in rows]
     counts = {root: states for root, states in ledger.memories.counts().items() if root in roots}

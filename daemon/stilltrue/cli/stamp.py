@@ -1,6 +1,7 @@
 """`stamp`."""
 
 import sys
+from collections.abc import Sequence
 from itertools import groupby
 
 import click
@@ -11,8 +12,12 @@ from stilltrue.check import shared_memory
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import checked, stamps, writer
 from stilltrue.edits.diff import unified
+from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
+from stilltrue.formats import syntax
+from stilltrue.formats.conflicts import is_conflict
 from stilltrue.git import branches, layout
+from stilltrue.model import Memory
 from stilltrue.terminal import count
 
 
@@ -40,23 +45,31 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
                 console.warn([f"{places.short(name)} was left alone: {objection}"])
                 continue
             try:
-                draft = checked.open_file(ledger, workspace, name)
+                changes += _stamped(checked.open_file(ledger, workspace, name), list(memories))
             except Failure as error:
                 failures.append(str(error))
-                continue
-            stamps.stamp(draft.splice, list(memories))
-            changes += [change for change in [draft.change()] if change.before != change.after]
-        console.warn(failures)
+        # A file with conflict markers is among the failures.
+        unchecked = [one for one in ledger.checks.problems(workspace, scope.holds) if not is_conflict(one)]
+        console.warn(problems := [*map(str, unchecked), *failures])
         if not preview and writer.apply("stamp", changes):
             checking.checked(ledger, scope, settings)
     if style == "json":
-        console.emit(applied=not preview, files=[change.path for change in changes])
+        console.emit(applied=not preview, files=[change.path for change in changes], problems=problems)
     elif preview:
         console.show_diff(unified(changes, workspace.path))
     elif changes or not failures:
         console.say(
             f"Stamped {count(len(changes), 'file')}. `stilltrue undo` takes it back."
             if changes
-            else "The stamps are up to date."
+            else f"The stamps{' on what was checked' * bool(unchecked)} are up to date."
         )
-    sys.exit(2 if failures else 0)
+    sys.exit(2 if failures or any(problem.is_refusal for problem in unchecked) else 0)
+
+
+def _stamped(draft: writer.OpenFile, memories: Sequence[Memory]) -> list[FileChange]:
+    if not syntax.is_markdown(draft.path, draft.splice.text.plain()):
+        if any(map(stamps.is_wanted, memories)):
+            console.warn([f"{places.short(memories[0].file)} gets no stamps, because it is not Markdown"])
+        return []
+    stamps.stamp(draft.splice, memories)
+    return [change for change in [draft.change()] if change.before != change.after]

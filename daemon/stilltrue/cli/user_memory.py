@@ -11,6 +11,7 @@ from stilltrue.cli.editor import command as editor_command
 from stilltrue.errors import Failure, Unreadable
 from stilltrue.formats import user_memory
 from stilltrue.recall import remembering
+from stilltrue.workspaces import locate
 
 
 @click.command("remember", epilog=options.example("stilltrue remember prefer pytest over unittest"))
@@ -18,7 +19,7 @@ from stilltrue.recall import remembering
 @options.format_option
 def remember_command(note: tuple[str, ...], style: str) -> None:
     """Add a note to the memory that follows you across projects."""
-    path = remembering.remember(" ".join(note), checking.settings(), clock.now())
+    path = remembering.remember(" ".join(note), locate.around("."), checking.settings(), clock.now())
     console.report(style, f"Remembered in {path}", path=path)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import chain, islice
 
 from stilltrue import clock, places
 from stilltrue.edits import outline
@@ -31,7 +32,7 @@ def move(source: OpenFile, memories: Sequence[Memory], now: float) -> list[FileC
     """
     target = OpenFile(destination(memories[0], now), memories[0].workspace)
     emptied = take(source, target, memories, now)
-    return [target.change(), emptied]
+    return [target.unguarded_change(), emptied]
 
 
 def take(source: OpenFile, target: OpenFile, memories: Sequence[Memory], now: float) -> FileChange:
@@ -44,17 +45,24 @@ def take(source: OpenFile, target: OpenFile, memories: Sequence[Memory], now: fl
         text = "\n".join(map(splice.line, (*frame, *lines)))
         target.splice.append(f"<!-- {_provenance(memory, now)} -->\n{text}")
         taken.update(frame)
+    if memories[0].kind == "workflow":
+        return FileChange(source.path, source.before, None)
     outline.delete(splice, taken)
-    return source.change()._replace(after=None) if memories[0].kind == "workflow" else source.change()
+    return source.change()
+
+
+def entry_lines(splice: Splice, first: int, last: int) -> range:
+    """Returns the lines of a log entry. One under a heading takes the rule that ends it."""
+    rule, following = islice(chain((n for n in range(last + 1, len(splice) + 1) if splice.line(n).strip()), (0, 0)), 2)
+    # Unless a heading comes next, the rule is also what ends the entry before this one.
+    is_own = splice.line(rule).strip() == "---" and (not following or splice.line(following).startswith("#"))
+    return range(first, (rule if is_own and splice.line(first).startswith("#") else last) + 1)
 
 
 def _lines(splice: Splice, memory: Memory) -> range:
-    """Returns a memory's lines. A log entry under a heading takes the rule that ends it."""
-    first, last = (1, len(splice)) if memory.kind == "workflow" else (memory.line, memory.end_line)
-    if memory.kind == "entry" and splice.line(first).startswith("#"):
-        rule = next((number for number in range(last + 1, last + 4) if splice.line(number).strip()), last)
-        last = rule if splice.line(rule).strip() == "---" else last
-    return range(first, last + 1)
+    if memory.kind == "entry":
+        return entry_lines(splice, memory.line, memory.end_line)
+    return range(1, len(splice) + 1) if memory.kind == "workflow" else range(memory.line, memory.end_line + 1)
 
 
 def _provenance(memory: Memory, now: float) -> str:

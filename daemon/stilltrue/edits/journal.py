@@ -11,7 +11,8 @@ from typing import NamedTuple
 from stilltrue import places, textfile
 from stilltrue.errors import Failure
 
-FORMAT = 2  # a record without `span` is written as format 1
+FORMAT = 3  # a record is written in the earliest format that can hold it: 2 has `span`, and 3 `has_links`
+LINK = b"\0symbolic link to\0"  # with its target after it, this stands for the bytes of a link that is itself changed
 ERASING = "forget"  # the label of a change whose record goes as soon as it has landed
 _SMALL = 4096  # bytes
 
@@ -19,7 +20,7 @@ _SMALL = 4096  # bytes
 class FileChange(NamedTuple):
     """None stands for a file that is not there."""
 
-    path: str  # with links resolved
+    path: str  # with links resolved, unless the link itself is changed
     before: bytes | None
     after: bytes | None
 
@@ -34,6 +35,7 @@ class Record(NamedTuple):
     undoes: str = ""
     # If set, only the changed part of the one file is kept: its offset, and a digest of the whole file afterwards.
     span: tuple[int, str] | None = None
+    has_links: bool = False
 
     @property
     def number(self) -> int:
@@ -41,13 +43,26 @@ class Record(NamedTuple):
 
     def changes(self) -> list[FileChange]:
         kept = [FileChange(str(path), _load(before), _load(after)) for path, before, after in self.files]
-        if self.span is None:
-            return kept
-        (path, old, new), (start, digest) = kept[0], self.span
-        if textfile.file_digest(path) != digest:
-            return kept  # these parts do not match the file either, so nothing is undone
-        after = textfile.read_bytes(path)
-        return [FileChange(path, after[:start] + (old or b"") + after[start + len(new or b"") :], after)]
+        if self.span is None or textfile.file_digest(kept[0].path) != self.span[1]:
+            return kept  # with a span, these parts do not match the file either, so nothing is undone
+        return self.widened(textfile.read_bytes(kept[0].path)) or kept
+
+    def widened(self, after: bytes | None) -> list[FileChange] | None:
+        """Returns the whole change of a record with a span, or None if `after` is not what the change left."""
+        if self.span is None or after is None or textfile.digest(after) != self.span[1]:
+            return None
+        (path, old, new), start = self.files[0], self.span[0]
+        before = after[:start] + (_load(old) or b"") + after[start + len(_load(new) or b"") :]
+        return [FileChange(str(path), before, after)]
+
+    def copies(self) -> Iterator[tuple[str, bytes]]:
+        """Yields each file with whatever is still kept of it."""
+        kept = ((str(path), copy) for path, *own in self.files for copy in own if copy and os.path.exists(copy))
+        return ((path, _load(copy) or b"") for path, copy in kept)
+
+
+def is_link(data: object) -> bool:
+    return isinstance(data, bytes) and data.startswith(LINK)
 
 
 def folder(*parts: str) -> str:
@@ -64,7 +79,8 @@ def write(
 ) -> Record:
     serial = int(max(_ids(), default="0").partition("-")[0]) + 1
     stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(now))
-    record = Record(f"{serial:08d}-{stamp}", label, now, [], folders, automatic, undoes)
+    has_links = any(is_link(side) for change in changes for side in change[1:])
+    record = Record(f"{serial:08d}-{stamp}", label, now, [], folders, automatic, undoes, has_links=has_links)
     places.save(pending(), record.id)  # first, or a kill could leave the record of a change that was never made
     own = places.private(folder(record.id))
     elsewhere = os.environ.get("SELF_IMPROVE_BACKUP_DIR")
@@ -87,21 +103,38 @@ def shrink(record: Record) -> None:
     path, before, after = record.changes()[0]
     if len(record.files) > 1 or not before or not after or len(before) < _SMALL:
         return
-    start = len(os.path.commonprefix([before, after]))  # noqa: RUF071 (these are bytes, not paths)
-    same = len(os.path.commonprefix([before[start:][::-1], after[start:][::-1]]))  # noqa: RUF071
-    parts = [
-        _keep(folder(record.id, name), data[start : len(data) - same])
-        for name, data in (("old", before), ("new", after))
-    ]
-    small = record._replace(files=[[path, *parts]], span=(start, textfile.digest(after)))
+    start, *parts = _changed_part(before, after)
+    kept = [_keep(folder(record.id, name), data) for name, data in zip(("old", "new"), parts, strict=True)]
+    small = record._replace(files=[[path, *kept]], span=(start, textfile.digest(after)))
     places.save(folder(record.id, "record.json"), _dumped(small))
     for whole in filter(None, record.files[0][1:]):
         os.unlink(whole)
 
 
+def rewrite(record: Record, changes: Sequence[FileChange]) -> None:
+    """Has a record tell of other bytes in the same files."""
+    sides: list[Sequence[bytes | None]] = [change[1:] for change in changes]
+    if record.span:
+        _, before, after = changes[0]
+        start, *sides[0] = _changed_part(before or b"", after or b"")
+        span = start, textfile.digest(after or b"")
+        places.save(folder(record.id, "record.json"), _dumped(record._replace(span=span)))
+    for (_, *copies), own in zip(record.files, sides, strict=True):
+        for copy, data in zip(copies, own, strict=True):
+            if copy and data is not None:
+                places.save(copy, data)
+
+
+def _changed_part(before: bytes, after: bytes) -> tuple[int, bytes, bytes]:
+    """Returns its offset, and its bytes in each."""
+    start = len(os.path.commonprefix([before, after]))  # noqa: RUF071 (these are bytes, not paths)
+    same = len(os.path.commonprefix([before[start:][::-1], after[start:][::-1]]))  # noqa: RUF071
+    return start, before[start : len(before) - same], after[start : len(after) - same]
+
+
 def _dumped(record: Record) -> str:
-    values = {key: value for key, value in record._asdict().items() if key != "span" or value}
-    return json.dumps({"format": FORMAT if record.span else 1, **values})
+    values = {key: value for key, value in record._asdict().items() if value or key not in ("span", "has_links")}
+    return json.dumps({"format": 3 if record.has_links else 2 if record.span else 1, **values})
 
 
 def records() -> Iterator[Record]:

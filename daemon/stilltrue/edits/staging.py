@@ -13,6 +13,8 @@ from stilltrue.errors import Failure, Unreadable
 
 
 def current(path: str) -> bytes | None:
+    if os.path.islink(path):
+        return journal.LINK + os.fsencode(os.readlink(path))
     try:
         return textfile.read_bytes(path) if os.path.lexists(path) else None
     except Unreadable as error:
@@ -39,9 +41,12 @@ def stage(change: FileChange) -> None:
     os.makedirs(folder, exist_ok=True)
     with contextlib.suppress(FileNotFoundError):
         os.unlink(staged)
+    if journal.is_link(change.after):
+        os.symlink(change.after.removeprefix(journal.LINK), staged)
+        return
     mode = 0o600 if ours or change.before is not None else 0o666
     with open(os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
-        if change.before is not None:
+        if change.before is not None and not journal.is_link(change.before):
             about = os.stat(change.path)
             with contextlib.suppress(PermissionError):
                 os.fchown(stream.fileno(), about.st_uid, about.st_gid)
@@ -85,7 +90,7 @@ def finish_interrupted() -> None:
         first = changes[0]
         begun = current(first.path) == first.after or (
             # Or it landed and was edited since: its staged copy is gone while the later ones are still there.
-            first.after is not None and not os.path.exists(_staged(first)) and os.path.exists(_staged(changes[-1]))
+            first.after is not None and not os.path.lexists(_staged(first)) and os.path.lexists(_staged(changes[-1]))
         )
         if not begun:
             abandon(record, changes)

@@ -5,32 +5,44 @@ import re
 from collections.abc import Sequence
 
 from stilltrue import clock
-from stilltrue.formats import comments, front_matter
+from stilltrue.formats import comments, front_matter, syntax
 from stilltrue.formats.log_writing import Log
 from stilltrue.model import Edit, Memory
 from stilltrue.splice import Splice
 
+_OWN_LINE = 0  # as an edit's column: its text goes on a new line below
+_CONTAINERS = re.compile(r"(?: {0,3}(?:> ?|(?:[-*+]|\d+[.)]) {1,4}))*")
+_TAKE_A_COMMENT = ("paragraph_open", "tr_open", "heading_open", "html_block")
+
+
+def is_wanted(memory: Memory) -> bool:
+    """Prose with nothing to check gets no stamp: agents pay for every word."""
+    if memory.source is None or memory.state == "disabled" or memory.kind in ("condition", "heading"):
+        return False
+    return memory.kind in ("entry", "workflow") or bool(memory.paths or memory.confirmed_at)
+
 
 def stamp(splice: Splice, memories: Sequence[Memory]) -> None:
-    """Writes the memories' provenance into their file.
-
-    `memories` are those of one file. Prose with nothing to check gets no stamp: agents pay for every word.
-    """
-    log = Log(os.path.basename(memories[0].file), splice) if memories[0].role == "log" else None
-    entries = {entry.line: entry for entry in log.entries if not entry.complaints} if log else {}
-    for memory in memories:
-        if memory.source is None or memory.state == "disabled":
-            continue
-        values = {"source_commit": memory.source.id}
-        if memory.verified_at:
-            values["verified"] = clock.day(memory.verified_at).isoformat()
-        if log and memory.line in entries:
-            for key, value in values.items():
+    """Writes the provenance of one Markdown file's memories into it."""
+    wanted = [(memory, _values(memory)) for memory in memories if is_wanted(memory)]
+    if memories[0].role == "log":
+        log = Log(os.path.basename(memories[0].file), splice)
+        entries = {entry.line: entry for entry in log.entries if not entry.complaints}
+        for memory, values in wanted:
+            for key, value in values.items() if memory.line in entries else ():
                 log.set(entries[memory.line], key, value)
-        elif memory.kind == "workflow":
+    elif memories[0].role == "workflow":
+        for _, values in wanted:
             _in_front_matter(splice, values)
-        elif memory.kind not in ("entry", "condition", "heading") and (memory.paths or memory.confirmed_at):
-            _in_comment(splice, memory, values)
+    elif wanted:
+        prose = _prose_lines(splice)
+        edits = [_comment(splice, memory, values, memory.end_line in prose) for memory, values in wanted]
+        _apply(splice, _invisible(splice, edits, syntax.rendered(splice.lines())))
+
+
+def _values(memory: Memory) -> dict[str, str]:
+    verified = {"verified": clock.day(memory.verified_at).isoformat()} if memory.verified_at else {}
+    return {"source_commit": memory.source.id if memory.source else "", **verified}
 
 
 def _in_front_matter(splice: Splice, values: dict[str, str]) -> None:
@@ -52,20 +64,38 @@ def _in_front_matter(splice: Splice, values: dict[str, str]) -> None:
         splice.insert_after(0, "\n".join(["+++", *new, "+++"]))
 
 
-def _in_comment(splice: Splice, memory: Memory, values: dict[str, str]) -> None:
+def _prose_lines(splice: Splice) -> set[int]:
+    """Returns the lines at whose end a comment is only a comment. Code and link definitions are not among them."""
+    lines = splice.lines()
+    front = front_matter.read(lines).end_line
+    tokens = syntax.viewer().parse("\n".join([""] * front + lines[front:]))
+    return {number + 1 for one in tokens if one.type in _TAKE_A_COMMENT and one.map for number in range(*one.map)}
+
+
+def _comment(splice: Splice, memory: Memory, values: dict[str, str], ends_in_prose: bool) -> Edit:
     verified = f" verified={values['verified']}" if "verified" in values else ""
     comment = f"<!-- stilltrue: source={values['source_commit']}{verified} -->"
-    own_line = memory.kind == "code" or splice.line(memory.end_line).lstrip(" \t>").startswith(("```", "~~~"))
-    for number in range(memory.line, memory.end_line + 1 + own_line):
+    is_below = bool(comments.STAMP.fullmatch(splice.line(memory.end_line + 1).lstrip(" \t>").rstrip()))
+    for number in range(memory.line, memory.end_line + 1 + is_below):
         if old := comments.STAMP.search(splice.line(number)):
-            splice.replace(Edit(number, old.end() - len(old[0].lstrip()) + 1, old[0].lstrip(), comment))
-            return
-    last = splice.line(memory.end_line)
-    if sum(bool(re.match(r"[\s>]*(?:[-*+] )?(?:```|~~~)", line)) for line in memory.text.split("\n")) % 2:
-        return  # an unclosed fence would show the comment as code
-    if own_line:
-        indent = "" if memory.kind == "code" else last[: len(last) - len(last.lstrip(" \t>"))]
-        splice.insert_after(memory.end_line, indent + comment)
-    else:
-        kept = last.rstrip().removesuffix("|").rstrip() if memory.kind == "row" else last.rstrip()
-        splice.replace(Edit(memory.end_line, len(kept) + 1, "", " " + comment))
+            return Edit(number, old.end() - len(old[0].lstrip()) + 1, old[0].lstrip(), comment)
+    if not ends_in_prose:
+        margin = found[0] if (found := _CONTAINERS.match(splice.line(memory.line))) else ""
+        return Edit(memory.end_line, _OWN_LINE, "", re.sub("[^>]", " ", margin) + comment)
+    last = splice.line(memory.end_line).rstrip()
+    kept = re.sub(r"\s*(?<!\\)\|$", "", last) if memory.kind == "row" or last.lstrip().startswith("|") else last
+    return Edit(memory.end_line, len(kept) + 1, "", " " + comment)
+
+
+def _invisible(splice: Splice, edits: list[Edit], rendered: str) -> list[Edit]:
+    """Returns those of the edits with which the file renders as before. One in an open fence would not."""
+    _apply(trial := Splice(splice.text), edits)
+    if syntax.rendered(trial.applied().lines()) == rendered:
+        return edits
+    halves = (edits[: len(edits) // 2], edits[len(edits) // 2 :]) if edits[1:] else ()
+    return [edit for half in halves for edit in _invisible(splice, half, rendered)]
+
+
+def _apply(splice: Splice, edits: Sequence[Edit]) -> None:
+    for edit in edits:
+        splice.insert_after(edit.line, edit.new) if edit.column == _OWN_LINE else splice.replace(edit)

@@ -35,11 +35,26 @@ class OpenFile:
         for problem in conflicts.problems(path, self.splice.text.plain()):
             raise Failure(str(problem))
 
+    def settle(self) -> None:
+        """Makes the edits so far part of the text. Raises Failure if they change the meaning of any other line."""
+        from stilltrue.edits import meaning
+
+        after = self.splice.applied()
+        if harm := meaning.harm(os.path.basename(self.path), self.splice, after):
+            raise Failure(f"{self.path} was left alone, because {harm}")
+        self.splice = after
+
     def change(self) -> FileChange:
+        self.settle()
+        return self.unguarded_change()
+
+    def unguarded_change(self) -> FileChange:
+        """For an archive, which no agent reads, and for edits that are meant to give a file another outline."""
         return FileChange(self.path, self.before, self.splice.result())
 
     def replaced_by(self, text: str) -> FileChange:
-        return FileChange(self.path, self.before, self.splice.text.encode(text.replace("\n", self.splice.text.newline)))
+        old = self.splice.text
+        return FileChange(self.path, self.before, old.encode(old.with_line_ends(text)))
 
 
 @contextlib.contextmanager
@@ -102,13 +117,14 @@ def record(label: str, change: FileChange) -> None:
 
 
 def require_writable(change: FileChange) -> None:
-    if os.path.realpath(change.path) != change.path or staging.current(change.path) != change.before:
+    folder = os.path.dirname(change.path)
+    if os.path.realpath(folder) != folder or staging.current(change.path) != change.before:
         raise Failure(f"{change.path} has changed since it was read, so it was left alone; run the command again")
-    if change.before is not None:
+    if change.before is not None and not journal.is_link(change.before):
         about = os.stat(change.path)
         if not about.st_mode & 0o222 or not os.access(change.path, os.W_OK):
             raise Failure(f"{change.path} is read-only")
-        if about.st_nlink > 1:
+        if about.st_nlink > 1 and change.after is not None:
             raise Failure(f"{change.path} has hard links, which replacing it would break")
         if _is_open_for_writing(change.path):
             raise Failure(

@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stilltrue.errors import Unreadable
+from stilltrue.errors import Unreadable, too_many
 from stilltrue.formats import comments, conflicts, dates, front_matter, locations, logs, markdown, workflows
-from stilltrue.model import Claim, MemoryFile, Passage, Problem
+from stilltrue.model import MAX_REFERENCES, Claim, MemoryFile, Passage, Problem
 from stilltrue.patterns import lazy
 
 MAX_LINE_CHARS = 50_000
@@ -16,6 +16,10 @@ MAX_MEMORIES = 20_000
 _TOPIC_DEPTH, _TOPIC_CHARS = 3, 80
 _OPENERS = lazy(rf"(?:[ \t]*+(?:>|[-*+][ \t]|\d{{1,9}}[.)][ \t])){{{markdown.MAX_NESTING + 1}}}")
 _DEEP_ITEM = lazy(rf"[ \t>]{{{markdown.MAX_NESTING * 2},}}+(?:[-*+]|\d+[.)])[ \t]")
+_LINE_START = lazy(r"(?s)^([\s>]*(?:(?:[-*+]|\d+[.)]|#+) +|\|)?).*")
+_FENCED = lazy(r"(?ms)^(?:```|~~~).*?(?:^```|^~~~|\Z)")
+_OPENS_A_MEMORY = lazy(r"(?m)^(?:[-*+] +\S|\d+[.)] +\S|\|(?![ :|-]+$).*\n(?![ :|-]+$))|(?<=\n\n)[^\W\d]")
+_PLAIN_REFERENCE = lazy(r"`[^`\n]{1,400}`|(?<![\w/.:-])(?:[\w.-]++/)++[\w-]++\.[a-z]{1,5}\b")
 _DATED_BULLET = lazy(r"\s*[-*+]\s+[(\[（]?(\d{4}[-/年]\d\d?[-/月]\d\d?)")
 _NAMES_SOMETHING = lazy(r"`|\]\(|\w/|\w\.[a-z]")
 _NO_CLAIM = ("id", "source", "tags", "see_also", "promoted", "pattern_key", "source_commit", "error", "date")
@@ -29,10 +33,16 @@ class Parsed(NamedTuple):
 def parse(file: MemoryFile, text: str) -> Parsed:
     """Raises Unreadable if the file as a whole is refused."""
     source = text.split("\n")
-    _enforce_limits(source)
+    skipped = [number for number, line in enumerate(source, 1) if len(line) > MAX_LINE_CHARS]
+    for number in skipped:
+        source[number - 1] = _LINE_START.sub(r"\1…", source[number - 1][: markdown.MAX_NESTING * 4])
+    _enforce_limits(file, source)
     front = front_matter.read(source)
     lines, found = comments.blank([""] * front.end_line + source[front.end_line :])
     problems = conflicts.problems(file.name, text)
+    if skipped:
+        which = f"line {skipped[0]}" + (f" and {len(skipped) - 1:,} more were" if skipped[1:] else " was")
+        problems.append(Problem(file.name, f"{which} not checked, for being longer than {MAX_LINE_CHARS:,} characters"))
     if file.role == "log":
         claims = list(_entries(file, source, lines, problems))
     elif file.role == "workflow":
@@ -40,18 +50,27 @@ def parse(file: MemoryFile, text: str) -> Parsed:
     else:
         claims = [*_conditions(source, front), *_notes(file, source, lines, front)]
     if len(claims) > MAX_MEMORIES:
-        raise Unreadable(f"it holds more than the limit of {MAX_MEMORIES:,} memories")
+        raise too_many(MAX_MEMORIES, "memories")
+    for at in (bisect_left(claims, number, key=lambda claim: claim.end_line) for number in skipped):
+        if at < len(claims) and any(claims[at].line <= number <= claims[at].end_line for number in skipped):
+            claims[at] = claims[at]._replace(is_partial=True)
     return Parsed(_apply_comments(claims, found), problems)
 
 
-def _enforce_limits(lines: list[str]) -> None:
+def _enforce_limits(file: MemoryFile, lines: list[str]) -> None:
     if len(lines) - (not lines[-1]) > MAX_LINES:
         raise Unreadable(f"it has more than the limit of {MAX_LINES:,} lines")
     for number, line in enumerate(lines, 1):
-        if len(line) > MAX_LINE_CHARS:
-            raise Unreadable(f"line {number} is longer than the limit of {MAX_LINE_CHARS:,} characters")
         if len(line) > markdown.MAX_NESTING and (_OPENERS.match(line) or _DEEP_ITEM.match(line)):
             raise Unreadable(f"line {number} is nested deeper than the limit of {markdown.MAX_NESTING} levels")
+    # Parsing so much takes many seconds, and these counts seldom err upwards.
+    if sum(map(len, lines)) > 4 * MAX_REFERENCES:
+        prose = _FENCED.sub("", "\n".join(lines))
+        is_notes = file.role not in ("log", "workflow") and not file.sections
+        if is_notes and len(_OPENS_A_MEMORY.findall(prose)) > MAX_MEMORIES:
+            raise too_many(MAX_MEMORIES, "memories")
+        if len(_PLAIN_REFERENCE.findall("\n".join(lines))) > MAX_REFERENCES:
+            raise too_many(MAX_REFERENCES, "references")
 
 
 def _text(source: list[str], line: int, end_line: int) -> str:

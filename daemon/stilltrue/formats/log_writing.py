@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
+from stilltrue.errors import Failure
 from stilltrue.formats import logs
 from stilltrue.formats.logs import LogEntry
 from stilltrue.language.chinese import is_chinese
@@ -20,6 +21,7 @@ _TITLES = {
 }
 _METADATA = {"occurrences": "Recurrence-Count", "first_seen": "First-Seen", "last_seen": "Last-Seen"}
 _NAME = lazy(r"[^\W\d_][\w -]*?(?=\s?(?:\*\*|__)?\s?[:：])")
+_OPENS_A_BLOCK = lazy(r"^(?:(?:#+|[-*+]|\d+[.)]|[-*_=]{3,})(?: |$)|~{3,} ?)+")
 
 
 def template(name: str, chinese: bool) -> str:
@@ -69,21 +71,32 @@ class Log:
             self._chinese = is_chinese(named)
             if not own.strip() and not self._headed:
                 self.splice.append(template(self.name, self._chinese))
-        values = {key: _one_line(value) for key, value in {"id": entry_id, **fields}.items() if value}
+        values = {key: one_line(value) for key, value in {"id": entry_id, **fields}.items() if value}
         if self._headed:
             self.splice.append(_headed_entry(values))
         else:
             self.splice.append(
                 "\n".join(self._start(self._model, key, self._chinese) + value for key, value in values.items())
             )
+        if not any(entry.id == entry_id for entry in logs.entries(self.splice.applied().text.plain())[-1:]):
+            raise Failure(
+                f"a new entry at the end of {self.name} would not be read; close the fence that is open there"
+            )
         return entry_id
 
     def set(self, entry: LogEntry, key: str, value: str) -> None:
-        if field := entry.fields.get(key):
-            old = field.value.partition("\n")[0] if self.splice.line(field.line)[field.column :].strip() else ""
-            self.splice.replace(Edit(field.line, field.column + 1, old, _one_line(value)))
+        field = entry.fields.get(key)
+        if field and not self.splice.line(field.line)[field.column :].strip() and field.value:  # it is on a later line
+            number = next(at for at in range(field.line + 1, field.end_line + 1) if self.splice.line(at).strip())
+            old = self.splice.line(number).strip()
+            self.splice.replace(Edit(number, self.splice.line(number).index(old) + 1, old, inert(value)))
+        elif field and self.splice.line(field.line).lstrip().startswith("#") and not field.value:
+            self.splice.insert_after(field.line, _as_prose(value))
+        elif field:
+            old = field.value.partition("\n")[0]
+            self.splice.replace(Edit(field.line, field.column + 1, old, one_line(value)))
         elif entry.dialect == "bullet":
-            self.splice.insert_after(entry.end_line, f"  **{logs.NAMES[key][0]}**: {_one_line(value)}")
+            self.splice.insert_after(entry.end_line, f"  **{logs.NAMES[key][0]}**: {one_line(value)}")
         elif entry.dialect == "learnings":
             tail = [
                 entry.fields[name].end_line
@@ -91,11 +104,11 @@ class Log:
                 if name in entry.fields
             ]
             self.splice.insert_after(
-                max(tail, default=entry.end_line), f"- {_METADATA.get(key, logs.NAMES[key][0])}: {_one_line(value)}"
+                max(tail, default=entry.end_line), f"- {_METADATA.get(key, logs.NAMES[key][0])}: {one_line(value)}"
             )
         else:
             chinese = is_chinese(self._prefix(entry, "content"))
-            self.splice.insert_after(entry.end_line, self._start(entry, key, chinese) + _one_line(value))
+            self.splice.insert_after(entry.end_line, self._start(entry, key, chinese) + one_line(value))
 
     def extend(self, entry: LogEntry, key: str, items: Sequence[str]) -> None:
         if new := [item for item in items if item not in entry.listed(key)]:
@@ -107,7 +120,7 @@ class Log:
         self.set(entry, "status", "promoted")
         marker = f"promoted: {today} to {'user-level' if level == 'user' else 'global'}"
         if entry.dialect == "learnings":
-            after = entry.fields["status"].line if "status" in entry.fields else entry.line
+            after = entry.fields["status"].end_line if "status" in entry.fields else entry.end_line
             self.splice.insert_after(after, f"**Promoted**: {target}\n{marker}")
         else:
             lead = re.match(r"\s*(?:[-*+] )?", self._prefix(entry, "content") if entry.dialect != "bullet" else "  ")
@@ -126,17 +139,27 @@ class Log:
         return start if start.endswith((" ", "：", "：**")) else start + " "
 
 
-def _one_line(value: str) -> str:
-    """Returns a value in a form that can neither start another field nor open a comment."""
-    return " ".join(value.replace("<!--", "<! --").replace("```", "`").split())
+def one_line(value: str) -> str:
+    """Returns a value in a form that can neither start another field nor open or close a comment."""
+    return " ".join(value.replace("<!--", "<! --").replace("-->", "-- >").replace("```", "`").split())
+
+
+def inert(value: str) -> str:
+    """Works as `one_line`, for text that begins a line or a list item. There it could open a heading or a fence."""
+    return _OPENS_A_BLOCK.sub("", one_line(value)) or value.strip()[:1]
+
+
+def _as_prose(value: str) -> str:
+    """Returns a section's text, so that a label at its start, such as `Status:`, is not taken for a field."""
+    return f"> {text}" if logs.opens_field(text := inert(value)) else text
 
 
 def _headed_entry(values: dict[str, str]) -> str:
     top = {"Logged": "date", "Priority": "priority", "Status": "status"}
     lines = [f"## [{values['id']}] {values.get('type', '')}".rstrip(), ""]
     lines += (f"**{name}**: {values[key]}" for name, key in top.items() if key in values)
-    lines += ["", "### Summary", values["content"].lstrip("#-*_ "), ""]
-    lines += ["### Suggested Fix", values["fix"].lstrip("#-*_ "), ""] if "fix" in values else []
+    lines += ["", "### Summary", _as_prose(values["content"]), ""]
+    lines += ["### Suggested Fix", _as_prose(values["fix"]), ""] if "fix" in values else []
     rest = (key for key in values if key not in ("id", "type", "content", "fix", *top.values()))
     lines += [
         "### Metadata",

@@ -85,7 +85,6 @@ _STANDS_IN = (
     "description",
     "描述",
 )
-_HEADING = lazy(r"\s*#{2,3}\s*[\[【]?((?:LRN|ERR|FEAT|FRQ)-\w+-\w+)[\]】]?\s*(.*)", re.IGNORECASE)
 _HEADING = lazy(r" {0,3}(#{1,6})\s+(.*)")
 _RULE = lazy(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*$")
 _LABELS = ("heading date", "area", "time", "时间", "severity", "严重程度", "领域")
@@ -162,7 +161,7 @@ def entries_in(lines: list[str]) -> list[LogEntry]:
             reader.start_field(key, number, line, found.end())
         elif _RULE.match(line):
             reader = None
-        elif _opens_bullet(line, found, reader) and not skipped:
+        elif _opens_bullet(line, reader) and not skipped:
             readers += [reader := _Reader.bulleted(line, number)]
         elif reader is None:
             continue
@@ -175,6 +174,11 @@ def entries_in(lines: list[str]) -> list[LogEntry]:
     # A heading with nothing under it only groups what follows, or repeats its ID.
     filled = (reader.entry() for reader in readers if reader.dialect != "learnings" or reader.end_line > reader.line)
     return [entry for entry in filled if not re.search("YYYY|XXX|NNN", entry.id)]
+
+
+def opens_field(line: str) -> bool:
+    found = _FIELD.match(line)
+    return bool(found and (found["bold"] or _plain(found["bare"]) in _KEYS))
 
 
 def _is_named(title: str) -> bool:
@@ -190,14 +194,14 @@ def _is_part(heading: re.Match[str], reader: "_Reader | None", is_open: bool) ->
     return is_known or (is_deeper and (reader.is_titled or reader.end_line > reader.line))
 
 
-def _opens_bullet(line: str, field: re.Match[str] | None, reader: "_Reader | None") -> bool:
+def _opens_bullet(line: str, reader: "_Reader | None") -> bool:
     """Returns True for a list item that stands under no heading, or under one that gives no more than a date."""
     if not _BULLET.match(line) or len(line.strip()) < 12:
         return False
     if reader is None or reader.dialect == "bullet":
         return True
     is_bare = reader.dialect == "learnings" and not reader.is_titled and reader.end_line == reader.line
-    return is_bare and not (field and (field["bold"] or _plain(field["bare"]) in _KEYS))
+    return is_bare and not opens_field(line)
 
 
 class _Reader:

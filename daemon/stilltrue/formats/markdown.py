@@ -9,6 +9,7 @@ from stilltrue.patterns import lazy
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 MAX_NESTING = 50
 _LISTS = ("bullet_list_open", "ordered_list_open", "table_open")
@@ -41,9 +42,8 @@ def blocks(lines: list[str], first: int = 1, last: int | None = None) -> Iterato
     items: list[_Open] = []
     held: list[Passage] = []
     intro, header, item_span = "", "", (0, 0)
-    # Text pasted from a page often indents with no-break spaces.
-    tokens = _parser().parse("\n".join(window).replace("\xa0", " "))
-    for index, token in enumerate(tokens):
+    parsed = tokens(window)
+    for index, token in enumerate(parsed):
         start, end = token.map or (0, 0)
         if token.type in _LISTS:
             groups.append(start + first)
@@ -83,9 +83,9 @@ def blocks(lines: list[str], first: int = 1, last: int | None = None) -> Iterato
                 continue
             span = _trimmed(window, start, end, first)
             if level:
-                headings.append((level, "#" * level + " " + tokens[index + 1].content[:_CONTEXT_CHARS]))
+                headings.append((level, "#" * level + " " + parsed[index + 1].content[:_CONTEXT_CHARS]))
                 yield Block("heading", *span, (passage,), level)
-            elif token.type == "tr_open" and tokens[index - 1].type == "thead_open":
+            elif token.type == "tr_open" and parsed[index - 1].type == "thead_open":
                 header = text[:_CONTEXT_CHARS]
             elif token.type == "paragraph_open":
                 yield Block("paragraph", *span, (passage._replace(context=context[bool(intro) :]),))
@@ -93,6 +93,12 @@ def blocks(lines: list[str], first: int = 1, last: int | None = None) -> Iterato
             else:
                 yield Block("code" if is_code else "row", *span, (passage,))
                 intro = "" if is_code else intro
+
+
+def tokens(lines: list[str]) -> "list[Token]":
+    """Returns the block tokens of lines in which comments are already blanked."""
+    # Text pasted from a page often indents with no-break spaces.
+    return _parser().parse("\n".join(lines).replace("\xa0", " "))
 
 
 def _trimmed(window: list[str], start: int, end: int, first: int) -> tuple[int, int]:

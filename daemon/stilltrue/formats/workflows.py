@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.errors import Unreadable
-from stilltrue.formats import front_matter
+from stilltrue.formats import front_matter, structure
 from stilltrue.patterns import lazy
 
 _STEP_CUES = lazy(r"[ \t]?<!--\s*cues\s*[:：]([^<>]{0,500})-->", re.IGNORECASE)
@@ -71,11 +71,12 @@ def merged(text: str, cues: Sequence[str], new_steps: Iterable[str], sources: Se
     lines = text.rstrip("\n").split("\n")
     front = front_matter.read(lines)
     missing = [step for step in new_steps if not all(span in text for span in re.findall(r"`[^`]+`", step))]
-    start = next((at for at, line in enumerate(lines) if re.match(r"(?i)#+ +(?:steps|步骤|步驟)", line)), None)
+    headings = [leaf.lines[0] - 1 for leaf in structure.leaves(lines) if leaf.level]
+    start = next((at for at in headings if re.match(r"(?i)#+ +(?:steps|步骤|步驟)", lines[at])), None)
     if missing and start is None:
         lines += ["", "## Steps"]
     start = len(lines) - 1 if start is None else start
-    end = next((at for at in range(start + 1, len(lines)) if lines[at].startswith("#")), len(lines))
+    end = next((at for at in headings if at > start), len(lines))
     end = max(at for at in range(start, end) if lines[at].strip()) + 1
     numbers = [int(found[0]) for line in lines[start:end] if (found := re.match(r"\d+(?=[.)] )", line))]
     is_numbered = bool(numbers) or not any(map(_ITEM.match, lines[start:end]))

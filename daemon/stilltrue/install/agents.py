@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from stilltrue import places, templates, textfile
-from stilltrue.edits import journal, undo, writer
+from stilltrue import places, structured, templates, textfile
+from stilltrue.edits import journal, toml_text, undo, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 from stilltrue.formats import jsonc
@@ -86,25 +86,23 @@ def _change(label: str, agent: Agent, of_hooks: Edit, of_servers: Edit) -> bool:
 
 
 def _edited(path: str, agent: Agent, edits: list[Edit], is_removal: bool) -> FileChange:
-    import tomlkit
-
     draft, is_toml = writer.OpenFile(path), path.endswith(".toml")
     text = draft.splice.text.plain()
     try:
-        parse = tomlkit.parse if is_toml else jsonc.loads if agent.has_comments else json.loads
+        parse = structured.toml if is_toml else jsonc.loads if agent.has_comments else json.loads
         settings = parse(text if is_toml or text.strip() else "{}")
-    except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
+    except (ValueError, RecursionError) as error:
         kind = "TOML" if is_toml else "JSON"
         raise Failure(f"{draft.path} is not valid {kind} ({error}), so it was left alone") from None
     _require_shape(draft.path, settings, agent)
-    before = copy.deepcopy(settings.unwrap() if is_toml else settings)
+    before = copy.deepcopy(settings)
     for edit in edits:
         edit(settings)
     if settings == before:
         return FileChange(draft.path, draft.before, draft.before)
     if is_removal and not is_toml and (original := _original(draft, settings)):
         return original
-    new = tomlkit.dumps(settings) if is_toml else jsonc.updated(text, settings)
+    new = toml_text.updated(draft.path, text, settings) if is_toml else jsonc.updated(text, settings)
     if is_removal and new.strip() in ("", "{}"):
         return FileChange(draft.path, draft.before, None)
     return draft.replaced_by(new.rstrip("\n") + "\n" if is_toml else new)

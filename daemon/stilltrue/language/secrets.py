@@ -1,76 +1,104 @@
-"""Masks secrets before captured text is stored: by detect-secrets' rules, and by how people and shells write them."""
+"""Keeps secrets out of what is stored and shown. Typed text goes through `mask`, and code through `from_code`."""
 
 import re
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Iterator
 
+from stilltrue.language import credentials, shapes, vocabulary
+from stilltrue.language.credentials import Span
 from stilltrue.patterns import lazy
 
 MASK = "[secret]"
-_NAME = (
-    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|api[ _-]?key|access[_-]?key|private[_-]?key|credentials?|cookie|"
-    r"密码|密碼|密钥|密鑰|口令|令牌)"
-)
-# What follows "the token is" when no token does.
-_STATES = (
-    r"\[secret|[a-z]+(?:ed|ing)|in|on|at|an?|the|not|no|never|always|only|still|too|invalid|valid|wrong|incorrect|empty|"
-    r"set|read|kept|sent|optional|unknown|null|undefined|bad|good|fine|ok|to|for|from|case|unique|present|short|long"
-)
-_LONG_WORD = lazy(r"(?<![\w/.+=-])[A-Za-z0-9+/_=-]{20,}")
-_RANDOM = 3.5  # bits a character
-_NOT_SECRETS = ("IPPublicDetector", "BasicAuthDetector")  # the second would take a URL's user too
-# Where a pattern has a group, that part stays and the rest is masked.
-_PATTERNS = [
-    lazy(pattern)
-    for pattern in (
-        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
-        r"(?<![A-Za-z0-9])(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|pypi-|whsec_|AIza|"
-        r"ya29\.)(?=[\w-]*[\dA-Z]|[a-z]{16})[A-Za-z0-9_-]{12,}",
-        r"(?<![A-Za-z0-9])(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-        r"(://[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)",
-        r"(https?://)[^\s/:@]{12,200}(?=@)",
-        r"([?&][\w.-]{1,40}=)[^\s&#`'\"]{6,}",
-        r"(\b[A-Z][A-Z0-9_]{0,60}(?:KEY|AUTH|DSN|SALT|PAT|SID|PW|PIN|HOOK\w*)[\"']?\s?[=:]\s?[\"']?)(?!\$)[^\s\"'`]{4,}",
-        r"(?i)(\bx-[\w-]{1,40}(?:key|auth|signature)[\w-]{0,20}: ?)[^\s\"'`]{6,}",
-        r"(\b(?:login|sshpass|redis-cli|mongo\w*)\b[^|;&\n]{0,200}? -[pa] ?)(?!\$)[^\s`]+",
-        r"(?i)(\b(?:pass(?:word|phrase|code)|secret|token|key|pin)(?: (?:for|of|to) [\w .-]{1,30}?)? (?:is|was|"
-        r"should be):? "
-        rf"(?:now )?[`\"']?)(?!(?:{_STATES})\b)(?:(?<=[`\"'])[^`\"'\n]+|[^\s`\"']*[^\s`\"'.,;])",
-        r"(?i)(\b(?:bearer|authorization: ?(?:basic|token)) +)[\w.~+/=-]{8,}",
-        r"(\s(?:-u|--user)[ =][^\s:]{1,100}:|\bmysql\w* [^|;&\n]{0,200}?-p)[^\s]+",
-        rf"(?i)({_NAME}(?:[_-][\w-]{{1,30}})?[\"']?\s?[=:：]\s?|--{_NAME} +)(?:\"[^\"]*\"|'[^']*'|"
-        rf"(?!\$)[!#-&(-+\--:<-_a-~]{{3,}})",
-        rf"(?i)({_NAME}(?:(?: is| was)? |[是为為] ?)[`\"']?)(?=[!-~]{{0,60}}\d)[!#-&(-+\--:<-_a-~]{{6,}}",
-        r"(?<![\w/+])(?=[A-Za-z0-9+]{0,60}[a-z])(?=[A-Za-z0-9+]{0,60}[A-Z])(?=[A-Za-z0-9+]{0,60}\d)[A-Za-z0-9+]{32,}=*",
-    )
-]
+Known = Callable[[Collection[str]], set[str]]  # returns those of the tokens that a workspace has
+
+_SENTENCE = lazy(r"(?:[^.!?。！？\n]|[.!?](?=\S))+")
+# Scripts without spaces, their punctuation and pictographs all end a token.
+_TOKEN = lazy(r"(?:(?!\[secret\])[^\s`\u2010-\u2018\u201a-\U0010ffff])+")
+# What may stay of a token whose rest is masked: punctuation, the name of a variable or flag, and a URL's scheme.
+_PARTS = lazy(r"""(?s)[*_~"'(\[<]*(?P<core>.*?)[*_~"'’)\]>.,;:!?]*""")
+_LEAD = lazy(r"(?:[A-Z][A-Z_]*|--?[a-z][a-z-]*)=|[a-z+]+://(?:[a-z.-]+(?::\d{2,5})?/)?")
+# A credential may come in groups, of which one looks like a name by chance.
+_GROUP = r"(?<![\w-])(?=\w*(?:[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]))\w{4,5}(?![\w-])"
+_RUN_OF_MASKS = lazy(rf"(?:{_GROUP} )*\[secret\](?: ?\[secret\]| {_GROUP})*")
+_IN_CODE = lazy(r"[\w+/-]+(?:\.[\w+/-]+)*=*")
+_VALUES = lazy(r"""(?m)["'`]([^\s"'`]+)["'`]|(?:\w=|: )([^\s"'`(\[]+)$""")
 
 
-def mask(text: str) -> str:
-    for pattern in _PATTERNS:
-        text = pattern.sub(_masked, text)
-    for pattern in _vendors():
-        text = pattern.sub(MASK, text)
-    return _LONG_WORD.sub(lambda found: MASK if _is_random(found[0]) else found[0], text)
+def mask(text: str, known: Known = lambda _: set()) -> str:
+    """Keeps ordinary words, programmers' terms and what `known` vouches for. Any other token becomes MASK."""
+    text = _masked(text, credentials.in_prose(text))
+    if not (doubted := list(_doubted(text, set()))):
+        return text
+    tokens = [text[start:end] for (start, end), _ in doubted]
+    vouched = known({*tokens, *(part for _, parts in doubted for part in parts)})
+    vouched |= vocabulary.foreign(re.findall(r"(?<![\w`/.-])[A-Za-z]{2,}(?![\w`/-])", text))
+    text = _masked(text, (_after_lead(text, span) for span, _ in _doubted(text, vouched)))
+    return _RUN_OF_MASKS.sub(MASK, text)
 
 
-def _masked(found: re.Match[str]) -> str:
-    kept = found[1] if found.re.groups else ""
-    return found[0] if found[0] == f"{kept}…" else kept + MASK  # a command's shape has left it out already
+def from_code(text: str, key: str = "") -> str:
+    """Masks the credentials in lines of a repository's files, or in the value that one gives to `key`.
+
+    Code is made of the workspace's own terms, so a token is masked only for its place or its shape.
+    """
+    line = re.compile(".+")
+    return _masked(text, (own.span() for span in _in_code(text, key) for own in line.finditer(text, *span)))
 
 
-@cache
-def _vendors() -> list[re.Pattern[str]]:
-    """Returns the scanner's patterns alone, so that its checks against the vendors' servers can never run."""
-    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
-
-    plugins = (one for one in get_mapping_from_secret_type_to_class().values() if one.__name__ not in _NOT_SECRETS)
-    return [pattern for plugin in plugins for pattern in getattr(plugin, "denylist", ())]
+def hidden_in_code(text: str, key: str = "") -> set[str]:
+    """Returns what `from_code` would mask."""
+    return {text[start:end] for start, end in _in_code(text, key)}
 
 
-def _is_random(word: str) -> bool:
-    """A commit's id is left alone, and so is a name, in which digits and letters seldom alternate."""
-    from detect_secrets.plugins.high_entropy_strings import Base64HighEntropyString
+def without(text: str, hidden: Iterable[str]) -> str:
+    """Masks these very words."""
+    patterns = (rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])" for secret in hidden)
+    return _masked(text, (found.span() for pattern in patterns for found in re.finditer(pattern, text)))
 
-    if re.fullmatch("[0-9a-f]{40}", word) or len(re.findall(r"\d+(?=[A-Za-z])", word)) < 3:
-        return False
-    return bool(Base64HighEntropyString().calculate_shannon_entropy(word) >= (3 if word.isalnum() else _RANDOM))
+
+def evident(text: str) -> str:
+    """Masks only what is plainly a credential. In prose that was stored before, a rare word is no alarm."""
+    cores = (text[start:end] for start, end in _tokens(text))
+    odd = {token for token in cores if shapes.is_generated(token) or shapes.is_like_a_password(token)}
+    spans = (span for span in _tokens(text) if text[span[0] : span[1]] in odd)
+    return _masked(text, [*credentials.in_prose(text), *spans])
+
+
+def _in_code(text: str, key: str) -> Iterator[Span]:
+    if key and (credentials.is_secret(key, text) or shapes.is_like_a_password(text)):
+        yield 0, len(text)
+    yield from credentials.in_code(text)
+    yield from (found.span() for found in _IN_CODE.finditer(text) if shapes.is_generated(found[0]))
+    values = (found.span(found.lastindex or 0) for found in _VALUES.finditer(text))
+    yield from (span for span in values if shapes.is_like_a_password(text[span[0] : span[1]]))
+
+
+def _tokens(text: str) -> Iterator[Span]:
+    for found in _TOKEN.finditer(text):
+        if (parts := _PARTS.fullmatch(text, *found.span())) and parts["core"]:
+            yield parts.span("core")
+
+
+def _doubted(text: str, known: set[str]) -> Iterator[tuple[Span, list[str]]]:
+    """Yields each token that is not ordinary, with its unknown parts."""
+    wary = [found.span() for found in _SENTENCE.finditer(text) if credentials.is_about_one(found[0].replace(MASK, ""))]
+    for start, end in _tokens(text):
+        is_wary = any(first <= start < last for first, last in wary)
+        is_label = is_wary and credentials.is_label(text[start:end])
+        if not is_label and (parts := shapes.unknown_parts(text[start:end], known, is_wary)):
+            yield (start, end), parts
+
+
+def _after_lead(text: str, span: Span) -> Span:
+    lead = _LEAD.match(text, *span)
+    is_kept = lead and lead.end() < span[1] and not shapes.unknown_parts(lead[0], (), is_wary=False)
+    return (lead.end(), span[1]) if lead and is_kept else span
+
+
+def _masked(text: str, spans: Iterable[Span]) -> str:
+    """Spans that overlap, or that only a space parts, become one MASK."""
+    pieces, at = list[str](), 0
+    for start, end in sorted(span for span in spans if span[0] < span[1]):
+        if not pieces or text[at:start].strip(" "):
+            pieces += [text[at:start], MASK]
+        at = max(at, end)
+    return "".join(pieces) + text[at:]

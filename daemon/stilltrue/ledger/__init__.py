@@ -22,6 +22,7 @@ class Ledger:
         self.transaction, self.close = db.transaction, db.close
         self.give_back = db.give_back
         self.is_current, self.persistent = db.is_current, db.persistent
+        self.require_known_format = db.version
         self.workspaces = Workspaces(db)
         self.captures = Captures(db)
         self.memories = Memories(db)

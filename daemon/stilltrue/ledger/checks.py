@@ -1,7 +1,7 @@
 """What a check leaves behind: findings, and the caches that make the next one cheap."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.ledger import seeding
@@ -44,11 +44,17 @@ class Checks:
 
     def cache_summary(self, workspace: Workspace) -> tuple[str, bool]:
         """Returns the summary, and whether the result that rests on the cache may still be reused."""
-        rows = self._db.rows("SELECT summary, valid FROM caches WHERE workspace = ?", workspace.id)
+        rows = self._db.rows("SELECT overview, valid FROM caches WHERE workspace = ?", workspace.id)
         return (rows[0][0], bool(rows[0][1])) if rows else ("", False)
 
     def set_cache_summary(self, workspace: Workspace, summary: str) -> None:
         self._db.rows("INSERT OR REPLACE INTO caches VALUES (?, ?, 1)", workspace.id, summary)
+
+    def drop_cache(self, workspace: Workspace) -> None:
+        with self._db.transaction():
+            for table in ("caches", "pages"):
+                self._db.rows(f"DELETE FROM {table} WHERE workspace = ?", workspace.id)
+            self._db.rows("UPDATE workspaces SET revision = revision + 1 WHERE id = ?", workspace.id)
 
     def pages(self, workspace: Workspace, name: str, numbers: Sequence[int]) -> list[str]:
         sql = """SELECT data FROM pages
@@ -96,6 +102,11 @@ class Checks:
             StoredFile._make((*row, tuple(Problem(*problem) for problem in json.loads(problems)) if problems else ()))
             for *row, problems in self._db.rows(sql, workspace.id)
         ]
+
+    def problems(self, workspace: Workspace, is_wanted: Callable[[str], bool]) -> list[Problem]:
+        """Returns the workspace's problems, without those of the memory files whose names `is_wanted` refuses."""
+        others = {problem for file in self.files(workspace) if not is_wanted(file.name) for problem in file.problems}
+        return [problem for problem in workspace.unchecked if problem not in others]
 
     def change_files(self, workspace: Workspace, old: Iterable[StoredFile], new: Iterable[StoredFile]) -> None:
         before, after = set(old), set(new)

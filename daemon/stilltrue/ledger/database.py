@@ -18,6 +18,7 @@ LOST = (
     "refused promotions, entries waiting in the inbox, memory history and statistics could not be rebuilt."
 )
 _KEPT_FREE_PAGES = 8
+_UNSCRUBBED = "counters WHERE name = 'findings to scrub'"
 
 
 class TooNew(Failure):
@@ -71,6 +72,17 @@ class Database:
             for number in range(self.version(), len(migrations.STEPS)):
                 script = f"BEGIN IMMEDIATE; {migrations.STEPS[number]} PRAGMA user_version = {number + 1}; COMMIT;"
                 self._connection.executescript(script)
+
+    def is_scrubbed(self) -> bool:
+        return not self.value(f"SELECT 1 FROM {_UNSCRUBBED}")
+
+    def scrub(self) -> None:
+        if not self.is_scrubbed():
+            from stilltrue.ledger import scrubbing
+
+            scrubbing.run(self)
+            self.compact()
+            self.rows(f"DELETE FROM {_UNSCRUBBED}")
 
     def version(self) -> int:
         found = int(self.value("PRAGMA user_version"))
@@ -160,7 +172,7 @@ def open_file(timeout: float) -> Database:
     with contextlib.suppress(Damaged, FileNotFoundError):
         if os.path.getsize(path):
             db = _connect(path, timeout)
-            if db.version() == len(migrations.STEPS):
+            if db.version() == len(migrations.STEPS) and db.is_scrubbed():
                 return _ready(db)
             db.close()
     with open(os.open(f"{places.private(places.data())}/ledger.lock", os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
@@ -172,6 +184,7 @@ def _create_or_migrate(path: str, timeout: float) -> Database:
     if os.path.exists(path) and os.path.getsize(path):
         db = _connect(path, timeout)
         db.migrate()
+        db.scrub()
         return _ready(db)
     # Built under another name, so that no other process can meet a half-made ledger or an old one's journal.
     draft = f"{path}.new"

@@ -324,4 +324,19 @@ CREATE INDEX workspaces_by_name ON workspaces (substr(path, length(rtrim(path, r
 INSERT INTO counters SELECT 'captures to look over', 1 WHERE EXISTS (SELECT 1 FROM memories WHERE role = 'log');
 """
 
-STEPS = (_1, _2, _3, _4, _5)
+# `forgotten` holds a digest of each lesson that was erased, so that a transcript does not bring it back. Earlier
+# findings could quote a credential, so the cache goes and the first counter asks for `scrubbing.run`. A daemon of an
+# earlier release keeps its connection through an upgrade; without the column `summary` it can store no more of them.
+_6 = """
+CREATE TABLE forgotten (words TEXT NOT NULL, session TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (words, session));
+ALTER TABLE captures ADD COLUMN workspace TEXT;
+DELETE FROM pages;
+DELETE FROM caches;
+ALTER TABLE caches RENAME COLUMN summary TO overview;
+INSERT INTO counters SELECT 'findings to scrub', 1
+    WHERE EXISTS (SELECT 1 FROM workspaces UNION SELECT 1 FROM session_marks);
+INSERT OR IGNORE INTO counters SELECT 'captures to look over', 1
+    WHERE EXISTS (SELECT 1 FROM memories WHERE role = 'log');
+"""
+
+STEPS = (_1, _2, _3, _4, _5, _6)

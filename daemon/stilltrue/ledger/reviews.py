@@ -45,6 +45,9 @@ class Reviews:
     def refuse(self, level: str, lesson: str) -> None:
         self._db.rows("INSERT OR IGNORE INTO refusals VALUES (?, ?)", lesson, level)
 
+    def unrefuse(self, level: str, lesson: str) -> None:
+        self._db.rows("DELETE FROM refusals WHERE lesson = ? AND level = ?", lesson, level)
+
     def said(self) -> dict[str, Said]:
         return {row[0]: Said(*row[1:]) for row in self._db.rows("SELECT key, review, at, answer FROM said")}
 

@@ -6,7 +6,7 @@ from stilltrue.model import Workspace
 
 _MEMORIES = ", ".join(name for name in COLUMNS if name != "workspace")
 _COPIES = (
-    "INSERT INTO caches SELECT ?2, summary, valid FROM caches WHERE workspace = ?1",
+    "INSERT INTO caches SELECT ?2, overview, valid FROM caches WHERE workspace = ?1",
     "INSERT INTO pages SELECT ?2, name, number, data FROM pages WHERE workspace = ?1",
     "INSERT INTO findings SELECT id, ?2, memory, severity, data FROM findings WHERE workspace = ?1",
     f"""INSERT INTO memories (workspace, {_MEMORIES})

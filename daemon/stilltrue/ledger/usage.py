@@ -32,6 +32,11 @@ class Usage:
     def marks(self, session: str) -> dict[str, str]:
         return dict(self._db.rows("SELECT mark, value FROM session_marks WHERE session = ? ORDER BY at", session))
 
+    def lesson_marks(self) -> list[tuple[str, str, str]]:
+        """Returns the session, the mark and the value of each mark that holds the words of a lesson."""
+        kinds = "mark LIKE 'said %' OR mark LIKE 'rule %' OR mark LIKE 'failed %'"
+        return self._db.rows(f"SELECT session, mark, value FROM session_marks WHERE {kinds}")
+
     def mark(self, session: str, mark: str, now: float, value: str = "") -> bool:
         """Records that a session has seen something. Returns False if it had this mark already."""
         sql = "INSERT OR IGNORE INTO session_marks VALUES (?, ?, ?, ?) RETURNING 1"

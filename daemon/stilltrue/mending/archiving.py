@@ -36,7 +36,7 @@ def plan(ledger: Ledger, workspace: Workspace, findings: Sequence[Finding], now:
         path = archive.destination(pieces[0], now)
         target = archives.setdefault(path, writer.OpenFile(path, workspace.path))
         sources.append(archive.take(source, target, pieces, now))
-    return Archiving([*(target.change() for target in archives.values()), *sources], sources, whole)
+    return Archiving([*(target.unguarded_change() for target in archives.values()), *sources], sources, whole)
 
 
 def apply(ledger: Ledger, planned: Archiving, now: float) -> str:

@@ -12,12 +12,12 @@ from stilltrue.language import words
 from stilltrue.mending import doubts, hunks
 from stilltrue.mending.doubts import Doubt
 from stilltrue.mending.fixes import Mender
-from stilltrue.model import Finding, Workspace
+from stilltrue.model import Finding, Problem, Workspace
 from stilltrue.references.repository.files import decoded
 from stilltrue.terminal import count, gist, safe, safe_lines
 
 BUDGET, MIN_BUDGET = 12_000, 1500  # characters
-_DOUBTS, _PLACES, _HUNK_LINES = 5, 8, 24
+_DOUBTS, _PLACES, _HUNK_LINES, _PROBLEMS = 5, 8, 24, 2
 _LEAD = (
     "Mend each note below so that it is true of the code as it is now. Change only the words that are wrong, and "
     "delete "
@@ -31,6 +31,7 @@ class Brief(NamedTuple):
     findings: list[Finding]
     doubts: list[Doubt]
     left_out: int  # findings for which there was no room
+    problems: list[Problem]  # what could not be checked
 
     def as_json(self) -> dict[str, Any]:
         rewritten = [
@@ -48,6 +49,7 @@ class Brief(NamedTuple):
             "findings": [f.id for f in self.findings],
             "rewritten": rewritten,
             "left_out": self.left_out,
+            "problems": list(map(str, self.problems)),
         }
 
 
@@ -59,10 +61,19 @@ def write(mender: Mender, is_wanted: Callable[[str], bool], budget: int = BUDGET
     doubted = doubts.ranked(workspace, memories)[:_DOUBTS]
     to_read = sorted(causes.of(f for f in findings if not f.edits), key=lambda one: one.findings[0].severity != "error")
     conflicts = [safe(str(problem)) for name, problem in mender.conflicts().items() if is_wanted(name)][:3]
+    problems = mender.unchecked(is_wanted)
+    unchecked = [f"Not checked: {gist(str(problem), 200)}" for problem in problems[:_PROBLEMS]]
+    unchecked += [f"`stilltrue check` names {len(problems) - _PROBLEMS} more."] * (len(problems) > _PROBLEMS)
     if not (findings or doubted or conflicts):
-        return Brief("Nothing needs reading: no note is stale, and no anchor was rewritten.", [], [], 0)
+        rest = "In the rest, no note" if problems else "Nothing needs reading: no note"
+        return Brief("\n\n".join([*unchecked, f"{rest} is stale, and no anchor was rewritten."]), [], [], 0, problems)
     where = shlex.quote(workspace.path) if workspace.path else "FILE"
-    head = [f"# Notes to mend in {safe(places.short(workspace.path) or 'the user-level files')}", _LEAD, *conflicts]
+    head = [
+        f"# Notes to mend in {safe(places.short(workspace.path) or 'the user-level files')}",
+        _LEAD,
+        *conflicts,
+        *unchecked,
+    ]
     if sure:
         head.append(f"First run `stilltrue fix --yes`, which mends {count(sure, 'reference')} not listed here.")
     tail = f"## Afterwards\n\nRun `stilltrue check {safe(where)}`. `stilltrue dismiss ID` drops a wrong finding."
@@ -80,7 +91,7 @@ def write(mender: Mender, is_wanted: Callable[[str], bool], budget: int = BUDGET
             "Read each against its change. If it still holds, run `stilltrue verify ID`.",
         ]
     shown = [finding for cause in to_read[: len(first)] for finding in cause.findings]
-    return Brief("\n\n".join([*parts, *second, tail]), shown, doubted[: len(second)], left_out)
+    return Brief("\n\n".join([*parts, *second, tail]), shown, doubted[: len(second)], left_out, problems)
 
 
 def _fitting(items: Iterator[Sequence[str]], room: int) -> Iterator[str]:

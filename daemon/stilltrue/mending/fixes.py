@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from stilltrue import config
 from stilltrue.check import run
-from stilltrue.edits import alignment, checked, writer
+from stilltrue.edits import alignment, checked, placing, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
+from stilltrue.formats import front_matter
 from stilltrue.formats.conflicts import is_conflict
 from stilltrue.git import layout, log
 from stilltrue.ledger import Ledger
 from stilltrue.mending.sharing import Sharing
-from stilltrue.model import Edit, Finding, Problem, Workspace
+from stilltrue.model import Finding, Problem, Workspace
 
 
 class Plan(NamedTuple):
@@ -53,6 +54,10 @@ class Mender:
         files = self.ledger.checks.files(self.workspace)
         return {file.name: problem for file in files for problem in file.problems if is_conflict(problem)}
 
+    def unchecked(self, is_wanted: Callable[[str], bool]) -> list[Problem]:
+        """Returns what the check left out of the memory files that `is_wanted` accepts, other than conflicts."""
+        return [one for one in self.ledger.checks.problems(self.workspace, is_wanted) if not is_conflict(one)]
+
     def plan(self, findings: Sequence[Finding]) -> Plan:
         objections = {
             finding.id: self.sharing.objection(finding) for finding in findings if finding.edits or finding.held
@@ -62,7 +67,7 @@ class Mender:
         for name, group in groupby(sorted(wanted, key=_edited_file), key=_edited_file):
             own = list(group)
             try:
-                writer.require_writable(change := self._changed(name, [edit for one in own for edit in one.edits]))
+                writer.require_writable(change := self._changed(name, own))
             except Failure as error:
                 result.failures.append(str(error))
             else:
@@ -70,8 +75,8 @@ class Mender:
                 result.fixed.extend(own)
         return result
 
-    def _changed(self, name: str, edits: Sequence[Edit]) -> FileChange:
-        root = self.workspace.path
+    def _changed(self, name: str, findings: Sequence[Finding]) -> FileChange:
+        root, edits = self.workspace.path, list(dict.fromkeys(edit for one in findings for edit in one.edits))
         is_known = any(file.name == name for file in self.ledger.checks.files(self.workspace))
         file = (
             checked.open_file(self.ledger, self.workspace, name)
@@ -79,17 +84,18 @@ class Mender:
             else writer.OpenFile(os.path.join(root, name), root)
         )
         alignment.replace(file.splice, (edit for edit in edits if not edit.file and "\n" not in edit.new))
-        for edit in dict.fromkeys(edits):
+        for edit in edits:
             if not edit.file and "\n" in edit.new:
                 first, _, rest = edit.new.partition("\n")
                 file.splice.replace(edit._replace(new=first))
                 file.splice.insert_after(edit.line, rest)
-            elif edit.file:
-                is_before_text = edit.line == 0 and len(file.splice) > 0
-                file.splice.insert_after(
-                    edit.line if edit.line >= 0 else len(file.splice), edit.new + "\n\n" * is_before_text
-                )
-        return file.change()
+            elif edit.file and edit.line >= 0:
+                after = edit.line or front_matter.read(file.splice.lines() or [""]).end_line
+                file.splice.insert_after(after, edit.new + "\n\n" * (not edit.line and len(file.splice) > after))
+        if items := [edit.new for edit in edits if edit.file and edit.line < 0]:
+            placing.add(file.splice, placing.Addition(items))
+        # A copy is to follow its original, in its headings too.
+        return file.unguarded_change() if any(one.kind == "copy" for one in findings) else file.change()
 
 
 def _edited_file(finding: Finding) -> str:

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection
 
-from stilltrue.language import words
+from stilltrue.language import secrets, words
 
 _MAX_LINE_CHARS = 160
 _MAX_LINES = 5000  # comparing more takes seconds
@@ -25,8 +25,19 @@ def telling(old: str, new: str, word: str, terms: Collection[str], most: int) ->
     for scores, hunk in sorted(scored, key=lambda row: -max(row[0])):
         if (room := most - len(shown)) < 6 or (shown and not max(scores)):
             break
-        shown += ["@@", *_cut(hunk[1:], scores[1:], room - 1)]
+        shown += ["@@", *_cut(_masked(hunk[1:]), scores[1:], room - 1)]
     return "\n".join(line if len(line) <= _MAX_LINE_CHARS else line[:_MAX_LINE_CHARS] + "…" for line in shown)
+
+
+def _masked(lines: list[str]) -> list[str]:
+    """Masks each side of a hunk as the one text that it is, since a credential's name may stand above it."""
+    masked = list(lines)
+    for other in "-+":
+        own = [at for at, line in enumerate(lines) if line[0] != other]
+        texts = secrets.from_code("\n".join(masked[at][1 : _MAX_LINE_CHARS * 8] for at in own)).split("\n")
+        for at, text in zip(own, texts, strict=False):
+            masked[at] = lines[at][0] + text
+    return masked
 
 
 def _cut(lines: list[str], scores: list[int], room: int) -> list[str]:

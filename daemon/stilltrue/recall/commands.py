@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from stilltrue import config
 from stilltrue.language import words
@@ -80,10 +80,8 @@ def _is_ours(part: list[str]) -> bool:
     return os.path.basename(program.strip("\"'")) == "stilltrue"
 
 
-def failure_text(command: str, output: str, values: Sequence[str] = ()) -> str:
+def failure_text(command: str, output: str, values: Sequence[str], mask: Callable[[str], str]) -> str:
     """`values` are those that the command was given. A message often repeats them."""
-    from stilltrue.language import secrets
-
     lines = [line.strip() for line in re.sub(r"\x1b\[[0-9;]*\w", "", output[-20_000:]).splitlines()]
     lines = list(filter(None, lines))
     telling = (
@@ -94,8 +92,12 @@ def failure_text(command: str, output: str, values: Sequence[str] = ()) -> str:
     message = next(telling, lines[-1] if lines else "no message")[:2000]
     for value in sorted((part for one in values for part in (one, *re.split(r"[\s:=@]+", one))), key=len, reverse=True):
         message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "…", message) if len(value) > 5 else message
-    message = secrets.mask(message)
+    message = mask(message)
     return f"`{' '.join(command.replace('`', ' ').split())[:200]}` failed: {message[:300]}"
+
+
+def has_failures(ledger: Ledger, session: str) -> bool:
+    return any(name.startswith("failed ") for name in ledger.usage.marks(session))
 
 
 def note_failure(ledger: Ledger, session: str, command: str, content: str, now: float) -> None:

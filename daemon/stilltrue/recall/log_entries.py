@@ -1,5 +1,6 @@
 """Writes a captured lesson into the right log, or counts it again there."""
 
+import contextlib
 import os
 import random
 
@@ -12,6 +13,7 @@ from stilltrue.git import content, layout
 from stilltrue.language import likeness
 from stilltrue.language.chinese import is_chinese
 from stilltrue.ledger import Ledger
+from stilltrue.model import USER_LEVEL
 from stilltrue.recall.lesson import Capture, Lesson, Origin, Recorded
 from stilltrue.textfile import digest_of
 
@@ -64,10 +66,11 @@ def write(ledger: Ledger, capture: Capture, settings: config.Settings) -> Record
         automatic=True,
         now=now,
     )
-    if record:
-        journal.shrink(record)
-    if result.status == "recorded":
-        ledger.captures.add(result.id, digest_of(lesson.content))
+    with contextlib.suppress(Failure, OSError):  # the lesson has landed, and must not be written again for want of room
+        if result.status == "recorded":
+            ledger.captures.add(result.id, digest_of(lesson.content), origin.root or USER_LEVEL)
+        if record:
+            journal.shrink(record)
     return result
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import time
 
 from stilltrue import config, places, textfile
@@ -10,22 +11,46 @@ from stilltrue.edits import writer
 from stilltrue.errors import Failure
 from stilltrue.formats import mode
 from stilltrue.git import layout
-from stilltrue.language import likeness, secrets
+from stilltrue.language import likeness, secrets, words
 from stilltrue.ledger import Ledger
 from stilltrue.model import Notice, Problem
 from stilltrue.recall import log_entries
 from stilltrue.recall.lesson import Capture, Lesson, Origin, Recorded
+from stilltrue.recall.workspace_terms import WorkspaceTerms
 from stilltrue.terminal import gist
 from stilltrue.textfile import digest_of
 from stilltrue.workspaces import locate
 
 MAX_CHARS = 600
+_READ_CHARS = 4000  # more than is kept, so that a secret is not cut before it is recognised
 _ATTEMPTS = 4
+_SESSION = re.compile(r"[A-Za-z]{1,12} session (\S+)")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-def record(ledger: Ledger, lesson: Lesson, origin: Origin, settings: config.Settings, now: float) -> Recorded:
-    lesson = Lesson(lesson.kind, *(" ".join(secrets.mask(text[:20_000]).split())[:MAX_CHARS] for text in lesson[1:]))
-    origin = origin._replace(source=secrets.mask(origin.source)[:120])
+def masked(lesson: Lesson, known: secrets.Known) -> Lesson:
+    return Lesson(
+        lesson.kind, *(" ".join(secrets.mask(text[:_READ_CHARS], known).split())[:MAX_CHARS] for text in lesson[1:])
+    )
+
+
+def fingerprint(content: str) -> str:
+    """Returns a digest of a lesson's ordinary words, which is the same whatever a workspace has vouched for."""
+    return digest_of(*sorted(set(words.tokens(secrets.mask(content)))), length=20)
+
+
+def record(
+    ledger: Ledger,
+    lesson: Lesson,
+    origin: Origin,
+    settings: config.Settings,
+    now: float,
+    known: secrets.Known | None = None,
+    typed_at: float | None = None,
+) -> Recorded:
+    """`known` has the workspace's terms, and `typed_at` is when the user typed the lesson, if a transcript says so."""
+    known = known or WorkspaceTerms(origin.root)
+    lesson, origin = masked(lesson, known), origin._replace(source=_source(origin, known))
     current, mark = mode.current(settings), f"said {digest_of(*lesson)}"
     if current == "passive" and not origin.users_own:
         return Recorded("skipped")
@@ -33,20 +58,35 @@ def record(ledger: Ledger, lesson: Lesson, origin: Origin, settings: config.Sett
     commit = repository.head() if repository else None
     with writer.locked():
         marks = ledger.usage.marks(origin.session)
-        if mark in marks:
+        if mark in marks or _was_forgotten(ledger, lesson, origin, typed_at):
             return Recorded("skipped")
         said = likeness.gist(lesson.content)
         earlier = (text for name, text in marks.items() if name.startswith("said "))
         is_new_here = not any(likeness.same(said, likeness.gist(text)) for text in earlier)
         if not is_new_here and not lesson.fix:
-            return Recorded("skipped")
-        if current == "strict" or origin.is_doubtful:
+            result = Recorded("skipped")
+        elif current == "strict" or origin.is_doubtful:
             result = _ask(ledger, lesson, origin, commit, now)
         else:
             counts = is_new_here and ledger.usage.mark(origin.session, f"counted {mark}", now)
             result = _enqueue(ledger, Capture(lesson, origin, commit, now, counts), settings)
-        ledger.usage.mark(origin.session, mark, now, lesson.content)
+        with contextlib.suppress(Failure):  # the lesson is safe, even if the ledger has no room to note that
+            ledger.usage.mark(origin.session, mark, now, lesson.content)
     return result
+
+
+def _source(origin: Origin, known: secrets.Known) -> str:
+    """A session's id is no secret."""
+    named = _SESSION.match(origin.source)
+    is_id = named and (origin.session.startswith(named[1]) or _UUID.fullmatch(named[1]))
+    kept = named[0] if named and is_id else ""
+    return (kept + secrets.mask(origin.source[len(kept) : _READ_CHARS], known))[:120]
+
+
+def _was_forgotten(ledger: Ledger, lesson: Lesson, origin: Origin, typed_at: float | None) -> bool:
+    """Whoever types a lesson again after forgetting it wants it back."""
+    burials = ledger.captures.burials(fingerprint(lesson.content))
+    return origin.session in burials if typed_at is None else typed_at < max(burials.values(), default=0)
 
 
 def accept(ledger: Ledger, notice: Notice, now: float) -> Recorded:
@@ -95,11 +135,16 @@ def queued() -> list[str]:
 def _enqueue(ledger: Ledger, capture: Capture, settings: config.Settings) -> Recorded:
     """A capture is safe on disk before its log is tried, so that another writer or a kill only delays it."""
     places.save(path := places.data("captures", f"{time.time_ns()}.json"), json.dumps(capture))
-    result = drain(ledger, settings)[path]
+    try:
+        result = drain(ledger, settings)[path]
+    except OSError:  # such as a disk that this capture has filled
+        return Recorded("queued")
     return result if isinstance(result, Recorded) else Recorded("queued")
 
 
 def _ask(ledger: Ledger, lesson: Lesson, origin: Origin, commit: str | None, now: float) -> Recorded:
+    if not ledger.persistent:
+        raise Failure(f"the inbox in {places.short(places.data())} cannot be written")
     workspace = locate.register(ledger, origin.root, "agent") if origin.root else None
     with ledger.transaction():
         for notice in ledger.notices.open() if lesson.fix else ():

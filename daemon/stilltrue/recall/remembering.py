@@ -4,21 +4,24 @@ from stilltrue import config
 from stilltrue.edits import writer
 from stilltrue.errors import Failure
 from stilltrue.formats import user_memory
+from stilltrue.formats.log_writing import one_line
 from stilltrue.language import secrets
+from stilltrue.recall.workspace_terms import WorkspaceTerms
 
 MAX_NOTE_CHARS = 4000
 
 
-def remember(note: str, settings: config.Settings, now: float, automatic: bool = False) -> str:
-    """Returns the file's path."""
+def remember(note: str, root: str | None, settings: config.Settings, now: float, automatic: bool = False) -> str:
+    """Returns the file's path. `root` is the workspace whose terms the note may use."""
     if not note.strip() or "\0" in note:
         raise Failure("the note is empty" if not note.strip() else "the note holds a NUL character")
     if len(note) > MAX_NOTE_CHARS:
         raise Failure(f"the note is longer than {MAX_NOTE_CHARS:,} characters; keep it to a sentence or two")
     path = user_memory.locate(settings).path
+    masked = secrets.mask(note, WorkspaceTerms(root))
     with writer.locked():
         draft = writer.OpenFile(path)
-        draft.splice.append(user_memory.bullet(secrets.mask(note), now), gap=False)
+        draft.splice.append(user_memory.bullet(one_line(masked), now), gap=False)
         writer.apply("remember", [draft.change()], automatic=automatic)
     return path
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from stilltrue.model import Reference
+from stilltrue.references import disclosure
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import KINDS
 from stilltrue.references.repository.batch import NotReady
@@ -45,6 +46,9 @@ def judge_all(
         with repository.fetching(pool):
             pass
     _review(cases, judged.verdicts)
+    for number, (case, verdict) in enumerate(zip(cases, judged.verdicts, strict=True)):
+        if verdict.is_finding and case.reference.kind != "path":  # a file's name is no secret
+            judged.verdicts[number] = disclosure.masked(case, verdict)
     return judged
 
 

@@ -1,88 +1,103 @@
-"""Erases lessons from wherever stilltrue has put them, and offers to do so for those that should not have been kept."""
+"""Erases log entries and their copies from wherever stilltrue has put them."""
 
+import contextlib
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue import config, places, textfile
 from stilltrue.check import run
-from stilltrue.edits import journal, writer
+from stilltrue.edits import journal, redaction, writer
 from stilltrue.edits.journal import FileChange
-from stilltrue.errors import Failure
+from stilltrue.errors import Failure, Unreadable
 from stilltrue.formats import logs
-from stilltrue.formats.comments import squash
 from stilltrue.git import content, layout
-from stilltrue.language import rules, secrets
+from stilltrue.language import likeness
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory, Workspace
 from stilltrue.recall import recording
 from stilltrue.review import lessons
-from stilltrue.review.lessons import LoggedLesson
-from stilltrue.terminal import count, safe
+from stilltrue.review.copies import Copies, Held, Owner, key_of, log_of, was_promoted_to
+from stilltrue.splice import Splice
 
-_FAULTS = {"secret": "seem to hold a secret", "echo": "only repeat an instruction file"}
-
-
-class Forgotten(NamedTuple):
-    files: list[str]
-    committed: list[str]  # those of them that git's history still has
-    problems: list[str]
+_QUOTED_LETTERS = 40  # a report may cut a lesson short
 
 
-def forget(ledger: Ledger, memories: Sequence[Memory], settings: config.Settings) -> Forgotten:
-    """Erases these entries, their copies and the rules that were promoted from them. No backup of it is kept."""
-    entries = [entry for memory in memories for entry in logs.entries(memory.text)[:1] if memory.role == "log"]
-    if len(entries) < len(memories):
+class Erasure(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+class Plan(NamedTuple):
+    copies: Copies
+    erasures: list[Erasure]
+    changes: list[FileChange]
+    workspaces: list[Workspace]
+    others: list[Held]  # the entries that stay, in the files that have some of the same words
+
+
+def plan(ledger: Ledger, memories: Sequence[Memory]) -> Plan:
+    """Works out what forgetting these entries takes away. It changes nothing."""
+    targets = [
+        (os.path.join(memory.workspace, memory.file), entry)
+        for memory in memories
+        for entry in logs.entries(memory.text)[:1]
+        if memory.role == "log"
+    ]
+    if len(targets) < len(memories):
         raise Failure("only an entry of a learnings log can be forgotten; edit any other memory in its file")
-    texts = {_plain(entry.get("content")) for entry in entries}
-    texts |= {rules.worded(text) for text in texts} - {""}
+    files = dict(_files(ledger))
+    copies = Copies(_owners(files), targets)
+    opened = [
+        writer.OpenFile(path, rows[0].path)
+        for path, rows in files.items()
+        if copies.may_be_in(textfile.read_or_empty(path))
+    ]
+    copies.follow([(file.path, file.splice) for file in opened])
+    others = [one for file in opened for one in copies.entries(file.path, file.splice) if not copies.has(one)]
+    erasures = [Erasure(file.path, *one) for file in opened for one in copies.delete(file.path, file.splice)]
+    changes = [file.change() for file in opened if any(one.path == file.path for one in erasures)]
+    rows = {row.path: row for change in changes for row in files[change.path]}
+    rows |= {row.path: row for memory in memories if (row := ledger.workspaces.get(memory.workspace))}
+    return Plan(copies, erasures, changes, list(rows.values()), others)
+
+
+def apply(ledger: Ledger, planned: Plan, settings: config.Settings, now: float) -> list[str]:
+    """Returns what the user should know is left. No backup of this change is kept."""
+    copies, said = planned.copies, [one.entry for one in planned.copies.found]
+    staying = {key_of(one.entry.get("content")) for one in planned.others}
+    quotes = {key_of(entry.get("content")) for entry in said} - staying
     with writer.locked():
-        changes, roots = _changes(ledger, texts, {memory.workspace for memory in memories})
-        quotes = sorted({*texts, *(line for entry in entries for line in entry.get("content").split("\n") if line)})
-        _erase_copies(quotes)
-        writer.apply(journal.ERASING, changes, automatic=True)  # last, so that after a kill the entry is there to name
-    problems = []
-    for root in roots:
+        for change in planned.changes:
+            writer.require_writable(change)
+        _keep_forgotten(ledger, said, quotes, now)
+        redaction.redact(lambda change: _without(copies, change), lambda path, data: _is_in(copies, path, data))
+        _delete_reports(quotes)
+        # Last, so that after a kill the entry is there to name.
+        writer.apply(journal.ERASING, planned.changes, automatic=True)
+    left = [
+        f"git's history of {places.short(one.path)} may still hold it"
+        for one in planned.changes
+        if is_tracked(one.path)
+    ]
+    left += (
+        f"it was promoted with others, in other words; `stilltrue forget {one.entry.id}` erases that too"
+        for one in planned.others
+        if any(was_promoted_to(own, one) for own in copies.found)
+    )
+    for row in planned.workspaces:
         try:
-            run.check(ledger, root, settings)
+            ledger.checks.drop_cache(row)  # it has the memories' words
+            run.check(ledger, row.path, settings)
         except Failure as error:
-            problems.append(f"the ledger keeps its copy until {root} can be checked: {error}")
-    ledger.captures.erase([*quotes, *(json.dumps(text)[1:-1] for text in quotes)])
+            left.append(f"the ledger keeps its copy until {row.path} can be checked: {error}")
+    gone = ((row, memory) for row in planned.workspaces for memory in ledger.memories.gone(row))
+    ledger.captures.erase([(row, memory) for row, memory in gone if _is_copy(copies, memory)])
     ledger.notices.publish_count()
-    paths = [change.path for change in changes]
-    return Forgotten(paths, list(filter(is_tracked, paths)), problems)
-
-
-def offer(ledger: Ledger, now: float) -> None:
-    """Raises a notice for the captured entries that look secret, and one for those that repeat an agent's files."""
-    rows = [*ledger.workspaces.all(), *filter(None, [ledger.workspaces.get(USER_LEVEL)])]
-    logged = list(lessons.logged(ledger, rows))
-    found = {"secret": [one for one in logged if _is_ours(one) and _looks_secret(one)], "echo": echoes(ledger, logged)}
-    with ledger.transaction():
-        for kind, own in found.items():
-            notices = ledger.notices.of_kind(kind)
-            told = {name for notice, _ in notices for name in notice.payload.split()}
-            if new := [one for one in own if one.memory.id not in told]:
-                places_of = [f"{places.short(one.path)}:{one.memory.line} {one.entry.id}" for one in new[:5]]
-                ids = " ".join(one.memory.id for one in new)
-                lines = [
-                    f"Captured lessons that {_FAULTS[kind]}: {count(len(new), 'entry')}",
-                    *places_of,
-                    f"Run: stilltrue forget {ids}",
-                ]
-                ledger.notices.add(kind, None, now, "\n".join(map(safe, lines)), payload=ids)
-    ledger.notices.publish_count()
-
-
-def echoes(ledger: Ledger, logged: Iterable[LoggedLesson]) -> list[LoggedLesson]:
-    """Returns the entries that an earlier version took from an instruction file for the user's own words."""
-    old = [one for one in logged if one.is_captured and one.log == "LEARNINGS.md" and one.entry.status != "promoted"]
-    old = [one for one in old if not ledger.captures.has(one.entry.id, textfile.digest_of(one.entry.get("content")))]
-    texts = {row: _instructions(ledger, row) for row in {one.workspace for one in old}}
-    personal = _instructions(ledger, ledger.workspaces.get(USER_LEVEL)) if old else ""
-    return [one for one in old if squash(one.text) in texts[one.workspace] or squash(one.text) in personal]
+    return left
 
 
 def is_tracked(path: str) -> bool:
@@ -92,75 +107,90 @@ def is_tracked(path: str) -> bool:
     return root is not None and real[len(root) + 1 :] in content.index(root)
 
 
-def _instructions(ledger: Ledger, row: Workspace | None) -> str:
-    memories = (
-        memory
-        for role in ("instructions", "procedure")
-        for memory in (ledger.memories.of(row, role=role) if row else ())
-    )
-    return "\n".join(squash(memory.text) for memory in memories if "<!-- promoted" not in memory.text)
-
-
-def _is_ours(lesson: LoggedLesson) -> bool:
-    return lesson.is_captured or lesson.is_user_level or places.inside(lesson.path, places.data())
-
-
-def _looks_secret(lesson: LoggedLesson) -> bool:
-    return any(secrets.mask(text) != text for text in (lesson.text, lesson.entry.get("fix")))
-
-
-def _changes(ledger: Ledger, texts: set[str], own: set[str]) -> tuple[list[FileChange], list[str]]:
-    """Returns the changes to files, and the workspaces that have those."""
-    changes, roots = dict[str, FileChange](), set(own)
+def _files(ledger: Ledger) -> Iterator[tuple[str, list[Workspace]]]:
+    """Yields the logs, their archives and the user-level files, each with the workspaces that have it."""
+    found: dict[str, list[Workspace]] = {}
     for row in (*ledger.workspaces.all(), *filter(None, [ledger.workspaces.get(USER_LEVEL)])):
-        files = [file.path for file in ledger.checks.files(row) if file.role == "log" or not row.path]
-        folders = {os.path.dirname(path) for path in files if os.path.isdir(os.path.dirname(path))}
-        files += (f"{folder}/{name}" for folder in folders for name in os.listdir(folder) if "-archive-" in name)
-        for path in (path for path in files if any(text in _plain(textfile.read_or_empty(path)) for text in texts)):
-            if (change := _without(writer.OpenFile(path, row.path), texts)).before != change.after:
-                changes[change.path] = change
-                roots.add(row.path)
-    return list(changes.values()), sorted(roots)
+        paths = [file.path for file in ledger.checks.files(row) if file.role == "log" or not row.path]
+        folders = {os.path.dirname(path) for path in paths if log_of(path) and os.path.isdir(os.path.dirname(path))}
+        paths += (f"{folder}/{name}" for folder in folders for name in os.listdir(folder) if log_of(name))
+        for path in set(map(os.path.realpath, paths)):
+            found.setdefault(path, []).append(row)
+    yield from sorted(found.items())
 
 
-def _without(file: writer.OpenFile, texts: set[str]) -> FileChange:
-    splice = file.splice
-    for entry in logs.entries(splice.text.plain()):
-        if entry.dialect != "bullet" or "<!-- promoted" not in splice.line(entry.line):
-            end = entry.end_line
-            while end < len(splice) and splice.line(end + 1).strip() in ("", "---"):
-                end += 1
-            splice.delete(entry.line, end if _plain(entry.get("content")) in texts else 0)
-    for number in range(1, len(splice) + 1):
-        if (found := re.match(r"- (.*) <!-- promoted ", splice.line(number))) and found[1] in texts:
-            splice.delete(number, number)
-    return file.change()
+def _owners(files: dict[str, list[Workspace]]) -> dict[str, Owner]:
+    repositories = {row.path: lessons.repository_of(row.path) for rows in files.values() for row in rows}
+    names: dict[str, set[str]] = {}
+    for root, repository in repositories.items():
+        names.setdefault(repository, set()).add(os.path.basename(root))
+    own = ((path, repositories[rows[0].path]) for path, rows in files.items() if log_of(path))
+    return {os.path.dirname(path): Owner(repository, frozenset(names[repository])) for path, repository in own}
 
 
-def _erase_copies(texts: Sequence[str]) -> None:
-    """Deletes the backups, reports and waiting captures that quote one of the texts, however it is escaped there."""
-    wanted = [own for text in texts if (own := _letters(text)[:40])]
-
-    def quotes(path: str | None) -> bool:
-        letters = _letters(textfile.read_or_empty(path)) if path else ""
-        return any(text in letters for text in wanted)
-
-    journal.discard_unfinished()
-    for record in list(journal.records()):
-        if any(quotes(copy) for _, *copies in record.files for copy in copies):
-            journal.discard(record)
-    reports = (
-        [places.data("reports", name) for name in os.listdir(places.data("reports"))]
-        if os.path.isdir(places.data("reports"))
-        else []
-    )
-    for path in filter(quotes, (*reports, *recording.queued())):
-        os.unlink(path)
+def _without(copies: Copies, change: FileChange) -> FileChange:
+    with contextlib.suppress(Unreadable):
+        before, after = (Splice(textfile.decode(data or b"")) for data in change[1:])
+        if change.path.endswith(".md") and copies.may_be_in(before.text.content + after.text.content):
+            copies.follow([(change.path, after)])
+            copies.follow_edit(change.path, before, after)
+            sides = zip(change[1:], (before, after), strict=True)
+            return FileChange(
+                change.path, *(one.result() if copies.delete(change.path, one) else data for data, one in sides)
+            )
+    return change
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.split())
+def _is_in(copies: Copies, path: str, part: bytes) -> bool:
+    return bool(log_of(path)) and copies.may_be_in(part.decode(errors="replace"))
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"&#?\w+;|[\W_]", "", text)
+def _is_copy(copies: Copies, memory: Memory) -> bool:
+    held = copies.entries(os.path.join(memory.workspace, memory.file), Splice(textfile.Text(memory.text)))
+    return any(map(copies.has, held)) or copies.is_rule(memory.text)
+
+
+def _keep_forgotten(ledger: Ledger, entries: Sequence[logs.LogEntry], quotes: set[str], now: float) -> None:
+    """Deletes what would bring the lessons back or quotes them, and leaves a digest by which they are known again."""
+    gists = [likeness.gist(entry.get("content")) for entry in entries]
+    said = {(key_of(entry.get("content")), key_of(entry.get("fix"))) for entry in entries}
+
+    def is_waiting(lesson: Sequence[str]) -> bool:
+        return (key_of(lesson[1]), key_of(lesson[2])) in said
+
+    with ledger.transaction():
+        for entry in entries:
+            ledger.captures.bury(
+                recording.fingerprint(entry.get("content")), entry.get("source").rpartition(" ")[2], now
+            )
+        for session, mark, value in ledger.usage.lesson_marks():
+            text = json.loads(value)["content"] if mark.startswith("failed ") else value
+            if any(likeness.same(gist, likeness.gist(text)) for gist in gists) or key_of(text) in quotes:
+                ledger.captures.bury(recording.fingerprint(text), session, now)
+                ledger.usage.unmark(session, mark)
+        for notice, _ in (row for kind in ("capture", "review", "feedback") for row in ledger.notices.of_kind(kind)):
+            if (
+                is_waiting(json.loads(notice.payload)["lesson"])
+                if notice.kind == "capture"
+                else _quotes(notice.text, quotes)
+            ):
+                ledger.notices.delete(notice.id)
+        for level in ("user", "global"):
+            for text in (text for text in ledger.reviews.refusals(level) if key_of(text) in quotes):
+                ledger.reviews.unrefuse(level, text)
+    for path in recording.queued():
+        if is_waiting(json.loads(textfile.read(path))[0]):
+            os.unlink(path)
+
+
+def _delete_reports(quotes: set[str]) -> None:
+    folder = places.data("reports")
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        if _quotes(textfile.read_or_empty(f"{folder}/{name}"), quotes):
+            os.unlink(f"{folder}/{name}")
+
+
+def _quotes(text: str, quotes: set[str]) -> bool:
+    """Compares letters alone, however the text has escaped the rest."""
+    own, *wanted = (re.sub(r"&#?\w+;|[\W_]", "", one.lower()) for one in (text, *quotes))
+    return any(letters and letters[:_QUOTED_LETTERS] in own for letters in wanted)

@@ -12,7 +12,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.ledger.reviews import Point
 from stilltrue.model import FILE_KINDS, USER_LEVEL, Problem, Workspace
 from stilltrue.recall import recording
-from stilltrue.review import decisions, expiry, forgetting, news, promotion, report, story, upkeep
+from stilltrue.review import decisions, expiry, news, promotion, report, story, unwanted, upkeep
 from stilltrue.review.decisions import Decision
 from stilltrue.review.load import Load
 from stilltrue.review.report import Item, Report, Section
@@ -38,7 +38,7 @@ def review(
     else:
         found += _promotions(ledger, checkouts, settings, result, problems, apply)
     if name == "daily":
-        forgetting.offer(ledger, now)
+        unwanted.offer(ledger, now)
         result.folded += story.logs_and_notes(ledger, workspaces, now)
     elif name == "weekly":
         found += _upkeep(ledger, workspaces, result, problems)

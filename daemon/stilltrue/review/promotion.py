@@ -1,16 +1,15 @@
 """Finds the candidates, and plans each promotion as one change: the lesson written, and its sources marked."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 from stilltrue import clock, config
 from stilltrue.check import run
-from stilltrue.edits import checked, writer
+from stilltrue.edits import checked, placing, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.formats import registrations
+from stilltrue.formats import log_writing, registrations
 from stilltrue.formats.log_writing import Log
 from stilltrue.language import likeness
 from stilltrue.language.chinese import is_chinese
@@ -18,7 +17,7 @@ from stilltrue.ledger import Ledger
 from stilltrue.loading import setup
 from stilltrue.model import USER_LEVEL, Workspace
 from stilltrue.recall import delivery
-from stilltrue.review import candidates, forgetting, lessons, shared_rules
+from stilltrue.review import candidates, lessons, shared_rules, unwanted
 from stilltrue.review.authorship import Authorship
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.lessons import LoggedLesson
@@ -29,7 +28,7 @@ _HEADINGS = ("## Learned rules", "## 经验规则")
 def own_groups(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[list[LoggedLesson]]:
     """Returns the user's own log entries, grouped by the lesson that they teach."""
     logged = list(lessons.logged(ledger, workspaces))
-    echoes = {lesson.memory.id for lesson in forgetting.echoes(ledger, logged)}
+    echoes = {lesson.memory.id for lesson in unwanted.echoes(ledger, logged)}
     return lessons.grouped(filter(None, map(Authorship().own, (one for one in logged if one.memory.id not in echoes))))
 
 
@@ -118,13 +117,16 @@ def _add_rule(target: writer.OpenFile, candidate: Candidate, today: date) -> Non
     content = target.splice.text.plain()
     if shared_rules.stands_in(candidate.text, content):
         return
-    headings = re.findall(r"(?m)^#+ .*", content)
-    if not headings or headings[-1].strip() not in _HEADINGS:
-        target.splice.append(_HEADINGS[is_chinese(content or candidate.text)] + "\n\n")
+    outline = placing.Outline(target.splice.lines())
+    sections = [outline.section_of(leaf) for leaf in outline.leaves if leaf.level]
+    title = [heading for own in sections[-1:] for heading in own[:1] if heading.startswith("# ")]
+    new = (*title, _HEADINGS[is_chinese(content or candidate.text)])
     origin = (
         f"from {candidate.logged[0].entry.id}" if candidate.logged else f"from {candidate.occurrences} repositories"
     )
-    target.splice.append(f"- {candidate.text.replace('<!--', '<! --')} <!-- promoted {today} {origin} -->", gap=False)
+    line = f"- {log_writing.inert(candidate.text)} <!-- promoted {today} {origin} -->"
+    headings = next((own for own in reversed(sections) if own[-1] in _HEADINGS), new)
+    placing.add(target.splice, placing.Addition([line], headings))
 
 
 def _mark(log: Log, lesson: LoggedLesson, candidate: Candidate, today: date) -> None:

@@ -13,7 +13,7 @@ from stilltrue import ledger as ledgers
 from stilltrue.edits import writer
 from stilltrue.errors import Damaged, Expected, Failure, cause
 from stilltrue.git import process
-from stilltrue.ledger import Ledger
+from stilltrue.ledger import Ledger, TooNew
 from stilltrue.ledger.notices import CHANNELS
 from stilltrue.model import USER_LEVEL, Problem
 from stilltrue.service import channels, heap, presence, timers
@@ -43,8 +43,13 @@ class Daemon:
         say: Callable[[str], None],
         on_new: Callable[[str], None],
         now: clock.Clock = clock.now,
+        is_outdated: Callable[[Exception | None], bool] = lambda _: False,
     ) -> None:
-        """`also` are workspaces to take on, `say` prints for a person, and `on_new` hears of each new workspace."""
+        """`also` are workspaces to take on, `say` prints for a person, and `on_new` hears of each new workspace.
+
+        `is_outdated` is asked at each sweep, and with each error, whether an upgrade has ended this daemon's time.
+        """
+        self._is_outdated = is_outdated
         self._also, self._say, self._now = also, say, now
         self._settings = config.load()
         self._schedule = Schedule(self._settings)
@@ -95,6 +100,8 @@ class Daemon:
 
     def sweep(self) -> None:
         with self._guarded("sweep"):
+            if self._is_outdated(None):
+                return
             self._sweeps += 1
             self._collector.give_back()
             slow, slowest = self._sweeps % SLOW_SWEEPS == 0, self._sweeps % SLOWEST_SWEEPS == 0
@@ -151,6 +158,11 @@ class Daemon:
                 for key in self._watcher.followed():
                     self._queue.put(key)
                 self._wake_notifiers()
+        try:
+            ledger.require_known_format()
+        except TooNew:  # which has closed the connection
+            self._local.ledger = None
+            raise
         return ledger
 
     @contextlib.contextmanager
@@ -160,7 +172,7 @@ class Daemon:
             yield
             self._problems.pop(what, None)
         except Exception as error:
-            if self._stopping.is_set():
+            if self._stopping.is_set() or self._is_outdated(error):
                 return
             problem = Problem(what, cause(error), "it will be tried again")
             if self._problems.get(what) != [problem]:
@@ -211,9 +223,9 @@ class Daemon:
             writer.recover()
         with self._guarded("the entries that were captured before the upgrade"):
             if self._ledger().captures.take_upgrade_mark():
-                from stilltrue.review import forgetting
+                from stilltrue.review import unwanted
 
-                forgetting.offer(self._ledger(), self._now())
+                unwanted.offer(self._ledger(), self._now())
         shown = [*map(places.short, roots[:10]), *(["…"] if roots[10:] else [])]
         self._say("\n  ".join([f"Watching {count(len(roots), 'workspace')}", *shown]))
         for problem in (*self._settings.problems, *self._schedule.problems, *problems):

@@ -7,10 +7,12 @@ import os
 import socket
 import time
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from stilltrue import places, textfile
 from stilltrue.errors import Failure
+from stilltrue.service import version
 
 
 @contextlib.contextmanager
@@ -33,7 +35,17 @@ def sole_instance() -> Iterator[None]:
 
 def publish(**facts: object) -> None:
     with contextlib.suppress(OSError):
-        places.save(places.state("daemon.json"), json.dumps({"pid": os.getpid(), **facts}))
+        places.save(places.state("daemon.json"), json.dumps({"pid": os.getpid(), "program": _program(), **facts}))
+
+
+@cache
+def _program() -> str:
+    return version.digest()
+
+
+def is_other_version(daemon: dict[str, Any]) -> bool:
+    """Returns True if the daemon that published this runs other code than this process. Early releases did not say."""
+    return "pid" in daemon and daemon.get("program") != _program()
 
 
 def report() -> dict[str, Any] | None:

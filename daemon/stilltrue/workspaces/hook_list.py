@@ -2,10 +2,11 @@
 
 Its first line is the commit at which it was made. Each other line is a path, a tab, and one of these:
 
-    a word      the file loses a line with that word
+    a word      the file loses a line with that word, and gains none in its place that has the word in the same setting
     nothing     the file changes at all
     -N          the file gets more than N lines shorter
     +           a file is added in this folder
+    *           with no path: any commit, since a memory file could not be read
 """
 
 import contextlib
@@ -14,6 +15,8 @@ import re
 from collections.abc import Iterable
 
 from stilltrue import places, templates, textfile
+
+ALWAYS = ("", "*")
 
 
 def shared_script() -> str:

@@ -52,9 +52,15 @@ def find(ledger: Ledger) -> list[Stranded]:
 
 
 def files_in(folder: str) -> list[str]:
-    """Returns the names of the files that hold anything, from the folder."""
-    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names if name[0] != ".")
-    return sorted(os.path.relpath(path, folder) for path in paths if os.path.isfile(path) and os.path.getsize(path))
+    """Returns the names of the files that hold anything and of the links that lead anywhere, from the folder."""
+    walked = ((parent, name) for parent, folders, files in os.walk(folder) for name in (*folders, *files))
+    paths = (os.path.join(parent, name) for parent, name in walked if name[0] != ".")
+    kept = (path for path in paths if (os.path.getsize(path) if os.path.isfile(path) else _is_folder_link(path)))
+    return sorted(os.path.relpath(path, folder) for path in kept)
+
+
+def _is_folder_link(path: str) -> bool:
+    return os.path.islink(path) and os.path.isdir(path)
 
 
 def announce(ledger: Ledger, now: float) -> None:

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from stilltrue.errors import Unreadable
-from stilltrue.model import FILE_KINDS, Claim, Form, MemoryFile, Problem, Reference
+from stilltrue.errors import too_many
+from stilltrue.model import FILE_KINDS, MAX_REFERENCES, Claim, Form, MemoryFile, Problem, Reference
 from stilltrue.references.kinds import command, count, dependency, module, option, path, place, symbol, value, version
 from stilltrue.references.kinds.kind import Kind
-
-MAX_REFERENCES = 50_000
 
 # Where two kinds have a finding on the same words, the earlier one's is reported.
 KINDS: dict[str, Kind] = {
@@ -37,7 +35,7 @@ def references(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference
         claimed = (kind.extract(one) for one in mentions for kind in _taking(one.form))
         found.append([reference for own in claimed for reference in own])
         if (total := total + len(found[-1])) > MAX_REFERENCES:
-            raise Unreadable(f"it holds more than the limit of {MAX_REFERENCES:,} references")
+            raise too_many(MAX_REFERENCES, "references")
     return found
 
 

@@ -124,7 +124,7 @@ def _in_file(view: RepositoryView, case: Case, path: str, measure: Callable[[byt
     if (now := measure(data)) is None and not _is_damaged(path, data):
         return SILENT
     if _fits(case, now, slack=0.1 if is_lines else 0):
-        return Verdict("holds", path, word=case.reference.details["plural"], watch=[(path, "-")])
+        return Verdict("holds", path, word=case.reference.details["plural"], watch=[(path, "")])
 
     def holds(data: bytes) -> bool:
         return _fits(case, measure(data), slack=0.1 if is_lines else 0)
@@ -159,7 +159,7 @@ def _in_folder(view: RepositoryView, case: Case, folder: str) -> Verdict:
     for date in view.past.dates(case):
         if ways := [way for way, number in tallies_at(date.id).items() if _fits(case, number) and way in now]:
             if any(_fits(case, now[way]) for way in ways):
-                return Verdict("holds", folder, word=case.reference.details["plural"], watch=[(folder, "-")])
+                return Verdict("holds", folder, word=case.reference.details["plural"], watch=[(folder, "+")])
             commits = view.past.comings_and_goings(folder)
             commit = next(
                 (one for one in commits[:100] if _fits(case, tallies_at(f"{one.id}^").get(ways[0]))),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from stilltrue import places
+from stilltrue.language import secrets
 from stilltrue.model import Commit
 from stilltrue.references import names
 from stilltrue.references.case import Case
@@ -33,7 +34,16 @@ def all_now(view: RepositoryView) -> dict[str, list[Declared]]:
 
 def at(view: RepositoryView, commit: Commit, key: str) -> list[Declared]:
     """Works as `now`, for an earlier commit."""
-    rows = view.past.remember(commit, f"declares {key}", lambda: _index_at(view, commit.id).get(key, []))
+
+    def declared() -> list[tuple[str, Declaration]]:
+        """They are stored, and a version can be a URL with a token in it."""
+        found = _index_at(view, commit.id).get(key, [])
+        return [
+            (path, one._replace(version=secrets.from_code(one.version)) if "://" in one.version else one)
+            for path, one in found
+        ]
+
+    rows = view.past.remember(commit, f"declares {key}", declared)
     return [Declared(path, Declaration(*row)) for path, row in rows]
 
 

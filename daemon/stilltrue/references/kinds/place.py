@@ -19,6 +19,7 @@ from stilltrue.references.repository.words import CODE
 from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared
+from stilltrue.textfile import digest_of
 
 _LINE = lazy(r"(?::L?|#L)(\d{1,7})(?:[–-]L?(\d{1,7}))?")
 _NAME = lazy(r":([A-Za-z_][\w.]*)(?:\(\))?")
@@ -114,7 +115,7 @@ def _line(view: RepositoryView, case: Case, path: str, data: bytes) -> Verdict:
                 is_warning=True,
             )
             return following.blame(
-                view, verdict, f"line {number} is {own!r}", partial(_is_near, own, number), old or ""
+                view, verdict, f"line {number} is {digest_of(own)}", partial(_is_near, own, number), old or ""
             )
     return holds if number <= len(lines) else SILENT
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from stilltrue.git import search
 from stilltrue.git.log import Change
+from stilltrue.language import secrets
 from stilltrue.model import Commit
 from stilltrue.references.repository.past import Past
 from stilltrue.references.repository.recorder import DependencyRecorder, shared
@@ -62,4 +63,6 @@ def _stand_ins(lines: Lines, word: str, shape: Pattern[str]) -> Iterator[str]:
         for new in get_close_matches(old, lines.added[:100], n=1):
             after = shape.findall(new)
             if any(search.has_word(gone, word) for gone in set(before).difference(after)):
-                yield from [one for one in dict.fromkeys(after) if one not in before][:2]
+                yield from [one for one in dict.fromkeys(after) if one not in before and one in secrets.from_code(new)][
+                    :2
+                ]

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.git import search
+from stilltrue.language import secrets
 from stilltrue.patterns import lazy
 
 IDENTIFIER = lazy(r"[A-Za-z_]\w*")
@@ -31,6 +32,8 @@ def swaps(
     for at, offset in ((n, start) for n in lost for start in list(search.positions(before[n], word))[:1]):
         for other in (other for other in added if after[other].startswith(before[at][:offset])):
             if not (found := shape.match(after[other], offset)) or found[0] == word:
+                continue
+            if found[0] not in secrets.from_code(after[other]):
                 continue
             if before[at].replace(word, found[0]) == after[other]:
                 has_same_body = len(following := "".join(before[at + 1 : at + 3])) > 12 and following == "".join(

@@ -1,0 +1,83 @@
+"""Captures lessons from a session: from its failed commands, and at its end from what the user typed."""
+
+import contextlib
+import os
+import time
+from functools import partial
+
+from stilltrue import clock, places
+from stilltrue.agents import transcripts
+from stilltrue.agents.event import Answer, HookEvent
+from stilltrue.errors import Failure, cause
+from stilltrue.language import secrets, shell_shape
+from stilltrue.model import Notice
+from stilltrue.recall import commands
+from stilltrue.recall.lesson import Lesson, Origin
+from stilltrue.terminal import gist
+
+_SAID = {
+    "recorded": 'stilltrue recorded "{text}" (`stilltrue forget {id}` erases it)',
+    "repeated": 'stilltrue counted "{text}" again',
+    "queued": 'stilltrue will record "{text}" once its log can be written; `stilltrue status` says why not',
+    "waiting": 'stilltrue left "{text}" in `stilltrue inbox` for you to confirm',
+}
+_MESSAGES, _LESSONS = 2000, 30  # the last so many of a transcript
+
+
+def from_outcome(event: HookEvent, failed: bool, output: str) -> None:
+    if commands.is_probe(event.command) or not (failed or commands.has_failures(event.ledger, event.session)):
+        return
+    from stilltrue.recall import recording
+    from stilltrue.recall.workspace_terms import WorkspaceTerms
+
+    mask = partial(secrets.mask, known=(known := WorkspaceTerms(event.root)))
+    command, dropped = shell_shape.of(event.command, event.text("cwd"))
+    if failed:
+        content = commands.failure_text(mask(command), output, dropped, mask)
+        commands.note_failure(event.ledger, event.session, mask(command), content, event.now)
+        found = [(content, "")]
+    else:
+        found = commands.fixes(event.ledger, event.session, mask(command), event.now)
+    for content, fix in found:
+        origin = Origin(event.root, event.session, event.source, users_own=False)
+        recording.record(event.ledger, Lesson("error", content, fix), origin, event.settings, event.now, known)
+
+
+def from_transcript(event: HookEvent) -> Answer:
+    from stilltrue.recall import capture, recording
+    from stilltrue.recall.workspace_terms import WorkspaceTerms
+
+    started, said, lost = time.monotonic(), list[str](), list[str]()
+    messages = {one.text: one for one in transcripts.user_messages(os.path.expanduser(event.text("transcript_path")))}
+    found = [(one, typed) for typed in list(messages.values())[-_MESSAGES:] for one in capture.lessons_in(typed.text)]
+    (known := WorkspaceTerms(event.root)).expect(lesson.content for lesson, _ in found[-_LESSONS:])
+    for lesson, message in found[-_LESSONS:]:
+        is_own = lesson.kind not in ("error", "request")
+        origin = Origin(event.root, event.session, event.source, is_own, is_doubtful=not message.is_sure)
+        text = gist(recording.masked(lesson, known).content, 200)
+        try:
+            result = recording.record(event.ledger, lesson, origin, event.settings, event.now, known, message.at)
+        except (Failure, OSError) as error:
+            lost.append(f'stilltrue could not record "{text}" in {places.short(places.data())}: {cause(error)}')
+        else:
+            said += [_SAID[result.status].format(id=result.id, text=text)] if result.status in _SAID else []
+    with contextlib.suppress(Failure):  # it is only a statistic
+        event.ledger.usage.add(learning_seconds=time.monotonic() - started)
+    if lost:
+        _notify(event, "\n".join(["A lesson was not recorded", *lost]))
+    return {"systemMessage": "\n".join([*said, *lost])} if said or lost else {}
+
+
+def _notify(event: HookEvent, text: str) -> None:
+    """Goes past the ledger, which has no room. An agent that is closing may not show what its hook says."""
+    from stilltrue.service import channels
+
+    notice = Notice(os.urandom(4).hex(), "ledger", event.root, clock.now(), text)
+    with contextlib.suppress(OSError):
+        places.log_line("a lesson was not recorded", cause=text.rpartition(": ")[2])
+    with contextlib.suppress(Failure):
+        if event.settings.notify_command:
+            channels.command(event.settings.notify_command, notice, [notice])
+    with contextlib.suppress(Failure):
+        if event.settings.notify_desktop:
+            channels.desktop(notice)

@@ -1,0 +1,145 @@
+"""Masks the credentials that findings stored up to ledger format 5, in the ledger and in the files beside it."""
+
+import contextlib
+import glob
+import html
+import json
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from stilltrue import places, textfile
+from stilltrue.language import secrets
+
+if TYPE_CHECKING:
+    from stilltrue.ledger.database import Database
+
+# The two messages in which those releases gave a value or a name from the code.
+_MESSAGES = (
+    re.compile(r"(?P<key>[\w.-]+) is (?P<new>[^\n]{1,500}?) in \S+, no longer "),
+    re.compile(r"(?P<key>)is now (?P<new>\S+)(?: \((?:it was )?in )"),
+)
+_MAY_BE_CUT = 6  # a report may have only the start of a value, and so many characters are taken for it
+_WRITTEN = "An earlier `stilltrue fix` copied a credential into {}\nTake it out, and replace it if the file was shared."
+_TEXTS = (("events", "detail"), ("notices", "text"))
+
+
+class _Found:
+    """The credentials that were met, each with the key that it was given to."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, set[str]] = {}
+
+    def add(self, value: str, key: str) -> None:
+        for secret in secrets.hidden_in_code(value, key) - {secrets.MASK}:
+            self.values.setdefault(secret, set()).add(key)
+
+    def read(self, text: str) -> None:
+        for found in (found for pattern in _MESSAGES for found in pattern.finditer(text)):
+            self.add(found["new"], found["key"])
+
+    def unmistakable(self) -> list[str]:
+        """Returns those that are no words, and so mean nothing else wherever they stand."""
+        return [value for value in self.values if len(value) >= _MAY_BE_CUT and secrets.mask(value) != value]
+
+    def masked(self, text: str, unmistakable: Iterable[str]) -> str:
+        for value in sorted(self.values, key=len, reverse=True):
+            leads = ["did you mean ", "to write ", *(f"{key} is " for key in self.values[value] if key)]
+            leads += [""] * (value in unmistakable)
+            if value[0] in text:
+                # However a format has escaped or cut it, it is the same up to its end or to an ellipsis.
+                steps = [
+                    rf"(?:\\?{re.escape(c)}|{re.escape(html.escape(c))}|&#{ord(c)};|{re.escape(json.dumps(c)[1:-1])})"
+                    for c in value
+                ]
+                rest = "".join(f"(?:{step}|(?=…|\\\\u2026))" for step in steps[_MAY_BE_CUT:])
+                before = "|".join(lead.replace(".", r"\.").replace("_", r"\\?_") for lead in leads)
+                text = re.sub(f"({before}){''.join(steps[:_MAY_BE_CUT])}{rest}", rf"\1{secrets.MASK}", text)
+        return text
+
+
+def run(db: "Database") -> None:
+    """The ledger goes last, so that after a kill it still tells what to look for."""
+    found = _Found()
+    findings = [(number, json.loads(data)) for number, data in db.rows("SELECT rowid, data FROM findings")]
+    named = [(number, one) for number, one in findings if one["kind"] not in ("path", "loading", "copy")]
+    for _, finding in named:
+        for offer in filter(None, (finding.get("replacement"), *finding.get("suggestions", ()))):
+            found.add(offer, finding.get("subject", ("", ""))[1] * (finding["kind"] == "value"))
+    rows = {place: db.rows("SELECT rowid, {1} FROM {0}".format(*place)) for place in _TEXTS}
+    paths = [*glob.glob(f"{glob.escape(places.log_file())}*"), *glob.glob(f"{glob.escape(places.data('reports'))}/*")]
+    files = {path: textfile.read_or_empty(path) for path in paths}
+    for text in (
+        *(text for own in rows.values() for _, text in own),
+        *(files[path] for path in paths if ".log" in path),
+    ):
+        found.read(text)
+    sure = found.unmistakable()
+    for path, text in files.items():
+        if (masked := found.masked(text, sure)) != text:
+            places.save(path, masked)
+    written = list(_scrub_backups(sure))
+    with db.transaction():
+        for (table, column), own in rows.items():
+            changed = ((masked, number) for number, text in own if (masked := found.masked(text, sure)) != text)
+            db.many(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", changed)
+        for number, finding in named:
+            db.rows("UPDATE findings SET data = ? WHERE rowid = ?", json.dumps(_masked(finding, found, sure)), number)
+        _scrub_captures(db)
+        for path in sorted(set(written)):
+            text = _WRITTEN.format(places.short(path))
+            db.rows(
+                "INSERT INTO notices VALUES (?, 'ledger', NULL, ?, ?, NULL, '', 0)",
+                os.urandom(4).hex(),
+                time.time(),
+                text,
+            )
+
+
+def _masked(finding: dict[str, Any], found: _Found, sure: list[str]) -> dict[str, Any]:
+    offers = filter(None, (finding.get("replacement"), *finding.get("suggestions", ())))
+    if any(value in offer for offer in offers for value in found.values):
+        finding |= {"edits": [], "replacement": None, "suggestions": [], "choices": []}
+    return finding | {key: found.masked(finding[key], sure) for key in ("message", "cause") if key in finding}
+
+
+def _scrub_captures(db: "Database") -> None:
+    """Masks the lessons that sessions remember or that wait in the inbox. Those in logs are offered for erasure."""
+    marks = db.rows("SELECT rowid, value FROM session_marks WHERE mark LIKE 'said %'")
+    db.many("UPDATE session_marks SET value = ? WHERE rowid = ?", ((secrets.evident(text), n) for n, text in marks))
+    for number, text, payload in db.rows("SELECT rowid, text, payload FROM notices WHERE kind = 'capture'"):
+        values = json.loads(payload)
+        values["lesson"][1:] = map(secrets.evident, values["lesson"][1:])
+        db.rows(
+            "UPDATE notices SET text = ?, payload = ? WHERE rowid = ?",
+            secrets.evident(text),
+            json.dumps(values),
+            number,
+        )
+
+
+def _scrub_backups(values: list[str]) -> Iterator[str]:
+    """Masks the values that a fix wrote, in the backups of files that have lost them since. Yields the other files.
+
+    Their backups stay as they are, so that `undo` can take the fix back.
+    """
+    copies: dict[str, list[str]] = {}
+    written: set[tuple[str, str]] = set()
+    for name in glob.glob(f"{glob.escape(places.data('backups'))}/*/record.json") if values else ():
+        with contextlib.suppress(ValueError):  # it was cut short
+            record = json.loads(textfile.read_or_empty(name))
+            for path, *sides in record["files"]:
+                copies.setdefault(path, []).extend(filter(None, sides))
+                before, after = (textfile.read_or_empty(side or "") for side in sides)
+                written.update(
+                    (path, one) for one in values if record["label"] == "fix" and one in after and one not in before
+                )
+    for path, value in written:
+        if value in textfile.read_or_empty(path):
+            yield path
+            continue
+        for copy in (copy for copy in copies[path] if value in textfile.read_or_empty(copy)):
+            text = textfile.decode(textfile.read_bytes(copy))
+            places.save(copy, text.encode(text.content.replace(value, secrets.MASK)))
