@@ -26,7 +26,11 @@ def of(ledger: Ledger, root: str, settings: config.Settings, since: str) -> Repo
     announce(ledger, row, clock.now())
     errors = [f for f in ledger.checks.findings(row) if f.severity == "error" or f.is_coming or f.kind in FILE_KINDS]
     new = {commit.id for commit in log.commits(root, f"{since}..HEAD")} if errors else set()
-    findings = [finding for finding in errors if finding.last_cause and finding.last_cause.id in new]
+    findings = [
+        finding
+        for finding in errors
+        if finding.found_at in new or (finding.last_cause and finding.last_cause.id in new)
+    ]
     # Any commit may have broken a file that was refused. A lesser gap is named with other news, or when it is touched.
     is_quiet = not findings and any(not one.is_refusal for one in row.problems)
     touched = _touched(root, since) if is_quiet else set()

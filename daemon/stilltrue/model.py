@@ -163,6 +163,7 @@ class Finding(NamedTuple):
     held: str = ""  # why this checkout may not rewrite it
     is_coming: bool = False  # a warning that will be an error once this branch is merged
     subject: Sequence[str] = ("", "")  # the file that it is about, and the word in that file if any
+    found_at: str | None = None  # the new HEAD at which it became an error, whichever commit broke it
 
     @property
     def last_cause(self) -> Commit | None:

@@ -94,12 +94,15 @@ def test_links_move_as_links_and_undo_brings_them_back(app, home):
 
 def test_an_import_goes_below_front_matter_and_an_index_line_under_no_heading(app, home):
     app.commit(
-        {"CLAUDE.md": "---\ndescription: mine\n---\n" + AUTH, "AGENTS.md": "- Always sign your commits.\n- Be brief.\n"}
+        {
+            "CLAUDE.md": "---\ndescription: mine\n---\nSee AGENTS.md.\n",
+            "AGENTS.md": "- Always sign your commits.\n- Be brief.\n",
+        }
     )
     folder = app.remember({"MEMORY.md": "# Memory\n\n## Obsolete\n- [Old](old.md)\n", "old.md": "a\n", "new.md": "b\n"})
     app.ask("fix", "--yes")
     app.cli("fix", stdin="1\n")
-    assert app.read("CLAUDE.md") == "---\ndescription: mine\n---\n@AGENTS.md\n\n" + AUTH
+    assert app.read("CLAUDE.md") == "---\ndescription: mine\n---\n@AGENTS.md\n\nSee AGENTS.md.\n"
     assert (folder / "MEMORY.md").read_text() == "# Memory\n\n- [new](new.md)\n\n## Obsolete\n- [Old](old.md)\n"
 
 

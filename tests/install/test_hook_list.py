@@ -96,3 +96,20 @@ def test_the_old_word_in_an_added_line_hides_nothing(program, note, name, before
     errors = [finding["message"] for finding in repo.findings() if finding["severity"] == "error"]
     assert [message in repo.said for message in errors] == [True] * len(errors)
     assert errors or "locales" in note
+
+
+def test_a_note_that_is_stale_when_it_is_committed_is_told_once(repo):
+    repo.commit({"gone/old.py": ...})
+    repo.commit({"gone/old.py": None})
+    repo.commit({"AGENTS.md": NOTES + "- See `gone/old.py`.\n"})
+    assert "gone/old.py was removed" in repo.said
+    repo.commit({"AGENTS.md": NOTES + "- See `gone/old.py`.\n- Be brief.\n"})
+    assert repo.said == ""
+
+
+def test_so_is_one_that_the_code_no_longer_excuses(repo):
+    repo.commit({"data/scoring.json": ..., "app.js": 'load("scoring.json")\n', "CLAUDE.md": "- Edit `scoring.json`.\n"})
+    repo.commit({"data/scoring.json": None})
+    assert repo.said == ""
+    repo.commit({"app.js": "load()\n"})
+    assert "scoring.json was removed" in repo.said

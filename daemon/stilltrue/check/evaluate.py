@@ -21,6 +21,7 @@ from stilltrue.loading import setup
 from stilltrue.model import USER_LEVEL, Finding, Problem
 from stilltrue.references import dispatch, kinds
 from stilltrue.references.case import Case, Verdict
+from stilltrue.references.repository.dependencies import Dependency
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.trees import GitTree
 from stilltrue.terminal import count
@@ -36,6 +37,7 @@ class Evaluation:
         self._walking: Future[object] | None = None
         self._selection = Selection([], [], [])
         self._is_whole = False
+        self._dependencies: dict[str, set[Dependency]] = {}
         self.unchecked: list[Problem] = []  # one for each file that references could not be checked against
 
     @property
@@ -59,7 +61,7 @@ class Evaluation:
         for parsed, source in zip(selection.memories, sources, strict=True):
             own = list(islice(remaining, len(parsed.references)))
             self._outcome.add(parsed, source, own)
-            self._cache.set_watched(parsed.id, _watched(parsed, own))
+            self._cache.set_watched(parsed.id, _watched(parsed, own, self._dependencies.get(parsed.id, set())))
             self._cache.set_unchecked(parsed.id, [(one.path, one.message) for one in own if one.is_unchecked])
         kept = {parsed.id for parsed in selection.memories if parsed.references}
         present = {parsed.id for parsed in selection.memories}
@@ -186,6 +188,7 @@ class Evaluation:
         for case, verdict in zip(cases, judged.verdicts, strict=True):
             if verdict.is_finding and shared_memory.is_shared(context.root, case.file):
                 judged.dependencies[case.memory].add(("checkout", ""))
+        self._dependencies = judged.dependencies
         self._cache.set_dependencies(judged.dependencies)
         return sources, judged.verdicts
 
@@ -202,9 +205,11 @@ def _of_a_partial_clone(context: CheckContext, has_memory: bool) -> list[Problem
     return [Problem("", f"this partial clone lacks {consequences[lacking]}", clones.REMEDY)] if lacking else []
 
 
-def _watched(parsed: ParsedMemory, verdicts: list[Verdict]) -> list[tuple[str, str]]:
+def _watched(parsed: ParsedMemory, verdicts: list[Verdict], dependencies: set[Dependency]) -> list[tuple[str, str]]:
     """Returns the entries that a memory adds to the git hook's list."""
-    found: set[tuple[str, str]] = set()
+    # A line of the code can also be what keeps a dead reference from being a finding.
+    lines = (subject.partition(" ") for topic, subject in dependencies if topic == "lines")
+    found = {(path, word) for word, _, path in lines}
     for reference, verdict in zip(parsed.references, verdicts, strict=True):
         if verdict.status == "holds" and dispatch.makes_claim(reference):
             found.update(verdict.watch or [(verdict.path, verdict.word or "-")])

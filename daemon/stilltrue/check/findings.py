@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 
 from stilltrue import clock, globs, textfile
 from stilltrue.check import offers
@@ -30,6 +30,7 @@ class Outcome:
         self._shared, self._audited = SharedMemory(context), context.cache.tables["audit"]
         self._source_of = cache(lambda file: generated.source_of(textfile.read_or_empty(file.path)))
         self._has_new_rules = not context.cache.is_usable
+        self._context = context
         self.changed: list[Memory] = []
         self.findings: list[Finding] = []
         self.events: list[MemoryEvent] = []
@@ -53,6 +54,7 @@ class Outcome:
         findings += (one for one in of_file if one.id not in self._dismissed and not is_silenced and not claim.ignored)
         if findings and (made_from := self._source_of(parsed.file)):
             findings = [_generated(finding, made_from) for finding in findings]
+        findings = [self._dated(one) if one.severity == "error" else one for one in findings]
         anchors = tuple(
             dict.fromkeys(
                 Anchor(r.text, v.path, v.word, r.kind) for r, v in pairs if v.status == "holds" and r.tone != "quiet"
@@ -140,6 +142,17 @@ class Outcome:
                 verdict.cause,
                 subject=(verdict.path, verdict.word),
             )
+
+    @cached_property
+    def _earlier_errors(self) -> dict[str, str | None]:
+        found = self._context.ledger.checks.findings(self.workspace)
+        return {finding.id: finding.found_at for finding in found if finding.severity == "error"}
+
+    def _dated(self, error: Finding) -> Finding:
+        """A commit can bring an error that it did not cause, as when it adds a note that is stale already."""
+        has_moved = self.workspace.announced and self.workspace.head not in (None, self.head)
+        is_followed = has_moved and not self._has_new_rules and not self._context.delta().dropped
+        return error._replace(found_at=self._earlier_errors.get(error.id, self.head if is_followed else None))
 
     def _is_ignored(self, reference: Reference, verdict: Verdict) -> bool:
         spellings = (reference.text, reference.target, *([verdict.path] if not verdict.word else []))

@@ -40,8 +40,8 @@ _GRAMMAR = frozenset(
     ).split()
 )
 # What a space alone may part from "password".
-_NOUNS = lazy(r"(?i)(?:hash|field|input|manager|polic|length|strength|change|check|validat|auth|file|prompt|form|rule)")
-_VALUE = r"""(?:[`"'“「](?P<quoted>[^`"'”」\n]+)|(?P<bare>(?![*`"'\[(])[!-;=?-_a-~]*[!#-&*+/-9=?-Z^_a-z~]))"""
+_NOUNS = lazy(r"(?i)(?:hash|field|input|manager|polic|length|strength|check|validat|auth|file|prompt|form|rule)")
+_VALUE = r"""(?:[`"'“「](?P<quoted>[^`"'”」\n]+)|(?P<bare>(?![*`"'\[(<])[!-;=?-_a-~]*[!#-&*+/-9=?-Z^_a-z~]))"""
 _LABEL = lazy(
     rf"(?i)(?:{_KINDS} (?:key|token)|(?:seed|recovery) (?:phrase|words)|identified by)\b|"
     rf"{_CHINESE}|(?-i:{_NAME.pattern})"
@@ -67,6 +67,7 @@ _IN_PROSE = [
     lazy(pattern)
     for pattern in (
         rf"(?i)(?<!\S){_VALUE}[`\"']? (?:as|is|for) the (?:\w+ )?(?:pass(?:word|phrase|code)|pin)\b",
+        r"\b(?:[Ll]og|[Ss]ign)[ -]?in (?:as \S+ )?(?:with|using) (?!email|oauth|sso|pass|cred)([a-z]+)\b(?![\w./-]\w)",
         r"(?: -P|\b(?:login|sshpass|mysql\w*|mariadb|mongo\w*|(?:un)?rar|7za?)\b[^|;&\n]{0,200}? -p|"
         r"\bredis-cli\b[^|;&\n]{0,200}? -a|\bldap\w+\b[^|;&\n]{0,200}? -w) ?(?!-)([^\s`]+)",
         r"(?<![\w.-])(\d{3,5}(?:[ -]\d{3,5}){2,})(?![\w.])",

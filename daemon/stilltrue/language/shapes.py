@@ -30,7 +30,7 @@ def unknown_parts(token: str, known: Container[str], is_wary: bool) -> list[str]
 
     With `is_wary` the sentence is about a credential, so rare words and names of several words count too.
     """
-    if token in known:
+    if token in known or _is_named(token):
         return []
     plain = _FIGURE.sub("0", token)
     runs = _RUN.findall(plain)
@@ -68,6 +68,14 @@ def _is_word(run: str, takes_any_word: bool, is_path: bool, most_digits: int) ->
     return (len(parts) == 1 or max(map(len, parts)) > 2) and not _is_choppy(word) and all(map(is_known, names))
 
 
+def _is_named(token: str) -> bool:
+    """Returns True for the name of a variable or a file, such as `ACME_URL` or `acme_client.ts`, with one odd word."""
+    if not re.fullmatch(r"[A-Z]{2,10}(?:_[A-Z]{2,12})+=?|(?:[a-z]{1,10}[/_-])+[a-z]{1,10}\.[a-z]{1,4}", token):
+        return False
+    *words, last = map(vocabulary.is_term, _RUN.findall(token))
+    return last and words.count(False) <= 1
+
+
 def _is_error_code(run: str) -> bool:
     """Returns True for such as `ENOENT`, `ERESOLVE` and `TS2345`."""
     is_named = run.isupper() and run[0] == "E" and (vocabulary.is_term(run[1:]) or hasattr(errno, run))
@@ -81,9 +89,9 @@ def _is_two_terms(run: str) -> bool:
 
 def _is_phrase(token: str) -> bool:
     """Returns True for words that are strung together, unless as a constant, a flag, a path or a call."""
-    if re.fullmatch(r"[A-Z_]+_[A-Z_]+=?|-.*|[a-z]+_(?:key|token|id)|[A-Za-z]+[-'’][a-z]+", token) or re.search(
-        r"[/(.]", token
-    ):
+    if re.fullmatch(
+        r"[A-Z_]+_[A-Z_]+=?|-.*|\w+_?(?:[Kk]ey|[Tt]oken|[Ii]d)|[A-Z]+-\d{1,3}|[A-Za-z]+[-'’][a-z]+", token
+    ) or re.search(r"[/(.]", token):
         return False
     return (
         sum(len(vocabulary.humps(run)) for run in _RUN.findall(token) if not vocabulary.is_term(run)) > 1

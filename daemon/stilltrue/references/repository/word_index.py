@@ -8,6 +8,7 @@ from stilltrue.paged_map import PagedMap
 from stilltrue.references.repository.file_roles import is_searched
 
 MAX_PATHS = 6
+_OPENERS = (b"/*", b"<!--", b'"""')
 
 
 class WordIndex:
@@ -48,7 +49,9 @@ class WordIndex:
         for change in code:
             sides = [blobs.get(blob, b"") for blob in (change.old_blob, change.new_blob)]
             old, new = (set(side.split(b"\n")) for side in sides)
-            for word in _words_in(old | new if change.status == "R" else old ^ new, by_token):
+            # A comment can take in lines that are themselves unchanged.
+            is_whole = change.status == "R" or any(sides[0].count(mark) != sides[1].count(mark) for mark in _OPENERS)
+            for word in _words_in(old | new if is_whole else old ^ new, by_token):
                 found |= (own := {(word, change.path), (word, change.old_path)})
                 if not all(search.has_word(side.decode(errors="replace"), word) for side in sides):
                     doubtful |= own
