@@ -126,7 +126,7 @@ def test_a_fifo_or_a_device_is_not_opened(app):
         ("> " * 500 + "x", "levels"),
         ("- x\n" * 21_000, "memories"),
     ],
-    ids=["size", "line", "lines", "nesting", "count"],
+    ids=["size", "lines", "nesting", "count"],
 )
 def test_past_a_limit_that_file_alone_is_refused(app, text, limit):
     app.commit({"src/auth.py": None})
