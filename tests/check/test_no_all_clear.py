@@ -3,6 +3,7 @@
 import pytest
 
 from stilltrue.formats import markdown
+from stilltrue.references.extract import passages
 from tests.agents.events import context, ran, send
 from tests.support import AUTH, Repo, put
 
@@ -96,3 +97,10 @@ def test_a_file_far_past_a_limit_is_refused_without_being_parsed(app, monkeypatc
     result = app.cli("check")
     assert (result.status, result.err.endswith(f"{things}\n")) == (2, True)
     assert result.out == "Nothing was checked: 1 memory file could not be read.\n"
+
+
+def test_references_in_prose_are_counted_by_a_sample(app, monkeypatch):
+    read, mentions = [], passages.mentions
+    monkeypatch.setattr(passages, "mentions", lambda file, claims: read.append(len(claims)) or mentions(file, claims))
+    app.write({"CLAUDE.md": f"- {'It runs on Node 20 and Python 3.11 with React 18 at port 8080. ' * 6}\n" * 3000})
+    assert (app.cli("check").err.endswith("50,000 references\n"), read) == (True, [200])

@@ -8,6 +8,8 @@ from stilltrue.model import FILE_KINDS, MAX_REFERENCES, Claim, Form, MemoryFile,
 from stilltrue.references.kinds import command, count, dependency, module, option, path, place, symbol, value, version
 from stilltrue.references.kinds.kind import Kind
 
+_LONG_FILE, _SAMPLE = 1_000_000, 200  # characters; memories
+
 # Where two kinds have a finding on the same words, the earlier one's is reported.
 KINDS: dict[str, Kind] = {
     kind.name: kind
@@ -28,6 +30,15 @@ KINDS: dict[str, Kind] = {
 
 def references(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference]]:
     """Returns the references of each of a file's memories."""
+    if (step := len(claims) // _SAMPLE) > 10 and sum(len(claim.text) for claim in claims) > _LONG_FILE:
+        # Reading up to the limit takes many seconds. Without its largest, a sample is unlikely to err upwards.
+        sizes = sorted(map(len, _extracted(file, claims[::step])))
+        if sum(sizes[:-10]) * step > MAX_REFERENCES:
+            raise too_many(MAX_REFERENCES, "references")
+    return _extracted(file, claims)
+
+
+def _extracted(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference]]:
     from stilltrue.references.extract import passages
 
     found, total = [], 0
