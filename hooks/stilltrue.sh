@@ -77,18 +77,23 @@ END {
     for (file in slack) if (shorter[file] > slack[file]) exit 1
 }'
 
-is_harmless() {
-    [ -r "$list" ] && IFS= read -r listed <"$list" || return
-    files=$(git -c core.quotePath=false diff-tree -r --no-renames --name-status "$listed" HEAD -- |
+is_harmless_since() {
+    files=$(git -c core.quotePath=false diff-tree -r --no-renames --name-status "$1" HEAD -- |
         awk -F '\t' "$choose_files" "$list" -) || return
     [ -n "$files" ] || return 0
     set -f
     IFS='
 '
     git -c core.quotePath=false --literal-pathspecs diff-tree -r -U0 --text --no-renames --no-ext-diff --no-textconv \
-        "$listed" HEAD -- $files | awk -F '\t' "$read_changes" "$list" -
+        "$1" HEAD -- $files | awk -F '\t' "$read_changes" "$list" -
 }
-if (is_harmless); then exit 0; fi
+
+# This commit is also judged alone, since it may take away what an earlier one brought back.
+is_harmless() {
+    [ -r "$list" ] && IFS= read -r listed <"$list" && is_harmless_since "$listed" || return
+    if [ "$1" = post-merge ]; then is_harmless_since ORIG_HEAD; else is_harmless_since HEAD^; fi
+}
+if (is_harmless "$1"); then exit 0; fi
 
 # The check stops itself in time. The timer is for a program too broken to do that.
 output=$state/hook-output.$$

@@ -29,8 +29,8 @@ def find(ledger: Ledger, name: str) -> Memory:
     here = locate.around(".") if len(found) > 1 and os.path.exists(".") else None
     if len({memory.id for memory in found}) > 1:
         # Logs number their entries alike. Meant is the one that is here, or that a capture has just named.
-        roots = (here, ledger.captures.root_of(name.strip().upper()))
-        found = [memory for memory in found if memory.key and memory.workspace in roots] or found
+        roots = (here, ledger.captures.root_of(key := name.strip().upper()))
+        found = [memory for memory in found if memory.key == key and memory.workspace in roots] or found
     if len(ids := list(dict.fromkeys(memory.id for memory in found))) > 1:
         raise Failure(f"{name} could mean any of {', '.join(ids[:5])}")
     return min(

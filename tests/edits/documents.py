@@ -32,6 +32,7 @@ BLOCKS = [
     "[plan N]: BARE",
     "See [plan N], PATH.",
     "<details>\nHidden N PATH\n</details>",
+    "<rules>\n```sh\ncat BARE # N\n```\n</rules>",
     "<!-- remark N -->",
     "---",
 ]

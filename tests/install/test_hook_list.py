@@ -113,3 +113,17 @@ def test_so_is_one_that_the_code_no_longer_excuses(repo):
     assert repo.said == ""
     repo.commit({"app.js": "load()\n"})
     assert "scoring.json was removed" in repo.said
+
+
+@pytest.mark.parametrize(
+    ("name", "whole", "broken"),
+    [
+        ("doc/api/a.md", "a\n", None),
+        ("my cårt.py", CODE, "pass\n"),
+        ("package.json", MANIFEST, MANIFEST.replace("18", "19")),
+    ],
+)
+def test_what_came_back_unseen_and_goes_again_is_told_again(repo, name, whole, broken):
+    for content in (broken, whole, broken):
+        repo.commit({name: content})
+        assert ("made 1 memory stale" in repo.said) == (content == broken)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from stilltrue.agents import mcp_server
 from stilltrue.language import secrets
 from stilltrue.recall.workspace_terms import WorkspaceTerms
 from tests.agents.events import teach
-from tests.support import Repo, captured, stored
+from tests.support import Repo, ask, captured, cli, stored
 
 
 def lines_of(name):
@@ -106,3 +107,15 @@ def test_credentials_in_code(line):
 )
 def test_other_code_is_kept(line):
     assert secrets.from_code(line) == line
+
+
+def test_every_field_of_mcps_record_is_masked(app, home):
+    mcp_server.record("Seed with Xk7pQ2mZ9w", "error", "Export Lq4vB8nT1r", "login as Rj5hW3cY6d", str(app.path))
+    assert [stored(home, secret) for secret in ("Xk7pQ2mZ9w", "Lq4vB8nT1r", "Rj5hW3cY6d")] == [[]] * 3
+    assert captured("ERRORS.md")[0].get("source") == "login as [secret]"
+
+
+def test_remember_says_that_it_masked_a_word(home):
+    assert ask("remember", "Prefer pytest")["masked"] is False
+    assert "became [secret]" in cli("remember", "Deploy with Xk7pQ2mZ9w").err
+    assert stored(home, "Xk7pQ2mZ9w") == []

@@ -88,6 +88,17 @@ def test_a_key_that_its_findings_quoted_is_scrubbed(installed, home, start, key,
         assert repo.findings()[0]["message"].startswith("JWT_SECRET is [secret] in")
 
 
+@pytest.mark.parametrize("value", ["postgres://app:{}@db/app", "a&b<{}>_*c"])
+def test_so_is_one_within_a_value_or_with_characters_that_reports_escape(installed, home, value):
+    repo = Repo(files={"CLAUDE.md": NOTE, "app.py": 'JWT_SECRET = "localdev"\n'})
+    repo.commit({"app.py": f'JWT_SECRET = "{value.format("sunflower")}"\n'})
+    installed(repo, "review", "weekly")
+    assert any(name.endswith(".html") for name in stored(home, "sunflower"))
+    installed.use(PROJECT)
+    ask("status")
+    assert stored(home, "sunflower") == []
+
+
 def test_a_key_that_its_fix_wrote_is_named_and_can_be_taken_back(installed):
     repo = Repo(files={"CLAUDE.md": NOTE, ".env": "JWT_SECRET=localdev\n"})
     repo.commit({".env": f"JWT_SECRET={KEY}\n"})

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 
 from tests.ledger.test_upgrade import PROJECT, Installation
-from tests.support import ask, inbox, wait_for
+from tests.support import ask, inbox, log_text, stored, wait_for
 
 
 def published(home):
@@ -42,9 +42,13 @@ def test_it_stops_when_the_ledger_is_newer(app, home, start):
     assert "has format 99" in daemon.output.read_text()
 
 
-def test_status_names_the_daemon_of_a_release(app, home, start):
+def test_status_names_the_daemon_of_a_release_which_can_store_no_more(app, home, start):
+    app.commit({"AGENTS.md": "- `JWT_SECRET` defaults to `localdev`.\n", ".env": "JWT_SECRET=localdev\n"})
     installed = Installation(home, "32962de")
     daemon = start((installed.program, "daemon")).settle()
     installed.use(PROJECT)
     [problem] = ask("status")["problems"]
     assert problem.startswith(f"the daemon (pid {daemon.process.pid}) is an older version")
+    app.commit({".env": "JWT_SECRET=k9Xw2LqT7vZp\n"})
+    wait_for(lambda: "no such column" in log_text())
+    assert stored(home, "k9Xw2LqT7vZp") == []

@@ -96,8 +96,8 @@ def _prompt(event: HookEvent) -> Answer:
     if source == "user" and (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
         from stilltrue.recall import remembering
 
-        path = remembering.remember(note, event.root, event.settings, event.now)
-        return {"decision": "block", "reason": f"Remembered in {path}"}
+        done = remembering.remember(note, event.root, event.settings, event.now)
+        return {"decision": "block", "reason": "; ".join([f"Remembered in {done.path}", *done.remarks])}
     start = []
     if event.starts_at_prompt and _STARTING in event.ledger.usage.marks(event.session):
         event.ledger.usage.unmark(event.session, _STARTING)

@@ -60,10 +60,8 @@ def remember(note: str) -> dict[str, Any]:
     Never save the state of the task at hand, or a secret.
     """
     with _ledger():
-        return {
-            "version": 1,
-            "path": remembering.remember(note, _root("."), config.load(), clock.now(), automatic=True),
-        }
+        done = remembering.remember(note, _root("."), config.load(), clock.now(), automatic=True)
+        return {"version": 1, **done._asdict()}
 
 
 def record(content: str, type: Kind = "insight", fix: str = "", source: str = "", path: str = ".") -> dict[str, Any]:

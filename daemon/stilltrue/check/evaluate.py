@@ -215,4 +215,6 @@ def _watched(parsed: ParsedMemory, verdicts: list[Verdict], dependencies: set[De
             found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
         elif verdict.status == "moved" and reference.kind == "path" and not verdict.obeyed_by:
             found.add((verdict.path, "+"))
+        elif verdict.is_finding and verdict.word:  # it may come back unseen, and then go again
+            found.update((verdict.path, word) for word in (verdict.word, reference.target))
     return sorted(entry for entry in found if entry[1] != "-" and parsed.file.role != "journal")

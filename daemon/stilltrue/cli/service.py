@@ -54,9 +54,8 @@ def daemon_command(paths: tuple[str, ...]) -> None:
         console.warn([f"the daemon has stopped: {reasons[0]}"])
     else:
         _start_again(program, roots, reader)
-    os._exit(
-        0 if is_told_to_stop else 2
-    )  # a review may still be under way; it is safe to cut short, and will be run again
+    # A review may still be under way. It is safe to cut short, and will be run again.
+    os._exit(0 if is_told_to_stop else 2)
 
 
 def _start_again(program: version.Program, roots: list[str], signals: int) -> None:

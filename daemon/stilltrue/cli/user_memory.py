@@ -19,8 +19,9 @@ from stilltrue.workspaces import locate
 @options.format_option
 def remember_command(note: tuple[str, ...], style: str) -> None:
     """Add a note to the memory that follows you across projects."""
-    path = remembering.remember(" ".join(note), locate.around("."), checking.settings(), clock.now())
-    console.report(style, f"Remembered in {path}", path=path)
+    done = remembering.remember(" ".join(note), locate.around("."), checking.settings(), clock.now())
+    console.warn(done.remarks)
+    console.report(style, f"Remembered in {done.path}", **done._asdict())
 
 
 @click.command("memory", epilog=options.example("stilltrue memory", 'eval "$(stilltrue memory edit)"'))

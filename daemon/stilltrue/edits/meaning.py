@@ -15,25 +15,28 @@ def harm(name: str, splice: Splice, after: Splice) -> str:
     if splice.text.content == after.text.content or not splice.text.content.strip():
         return ""
     try:
-        if lost := _formats(splice.lines()) - _formats(after.lines()):
+        is_markdown = syntax.is_markdown(name, splice.text.plain())
+        if lost := _formats(splice.lines(), is_markdown) - _formats(after.lines(), is_markdown):
             return f"{min(lost)} would no longer be valid"
         if name in LOG_NAMES:
             return _to_entries(splice, after)
-        return _to_blocks(splice, after) if syntax.is_markdown(name, splice.text.plain()) else ""
+        return _to_blocks(splice, after) if is_markdown else ""
     except Unreadable as error:
         return str(error)
 
 
-def _formats(lines: list[str]) -> set[str]:
+def _formats(lines: list[str], is_markdown: bool) -> set[str]:
     """Returns what a program can parse of the text."""
-    front, found = front_matter.read(lines or [""]), set()
-    parts: list[tuple[str, Callable[[str], object], list[str]]] = [("its JSON", structured.loose_json, lines)]
+    front, found = front_matter.read(lines or [""]), set[str]()
+    parts: list[tuple[str, Callable[[str], object], list[str]]] = []
+    if not is_markdown:
+        parts += [("its JSON", structured.loose_json, lines), ("its TOML", structured.toml, lines)]
+        parts += [("its YAML", structured.yaml, lines)]
     if front.fence == "---":
         parts.append(("its front matter", structured.yaml, lines[: front.end_line - 1]))
     for name, parse, own in parts:
         with contextlib.suppress(ValueError, RecursionError):
-            parse("\n".join(own))
-            found.add(name)
+            found.update([name] if isinstance(parse("\n".join(own)), dict | list) else ())
     return found
 
 

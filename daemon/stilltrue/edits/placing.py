@@ -80,7 +80,5 @@ def _insert(splice: Splice, after: int, lines: Sequence[str], is_joined: bool) -
     after += bool(comments.STAMP.fullmatch(splice.line(after + 1).lstrip(" \t>").rstrip()))
     while after and not splice.line(after).strip():
         after -= 1
-    text = "\n".join(lines).rstrip("\n")
-    splice.insert_after(
-        after, "\n" * bool(after and not is_joined) + text + "\n\n" * bool(splice.line(after + 1).strip())
-    )
+    above, below = "\n" * bool(after and not is_joined), "\n\n" * bool(splice.line(after + 1).strip())
+    splice.insert_after(after, above + "\n".join(lines).rstrip("\n") + below)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from stilltrue import clock
+from stilltrue.edits import meaning
 from stilltrue.formats import comments, front_matter, syntax
 from stilltrue.formats.log_writing import Log
 from stilltrue.model import Edit, Memory
@@ -88,9 +89,10 @@ def _comment(splice: Splice, memory: Memory, values: dict[str, str], ends_in_pro
 
 
 def _invisible(splice: Splice, edits: list[Edit], rendered: str) -> list[Edit]:
-    """Returns those of the edits with which the file renders as before. One in an open fence would not."""
+    """Returns those of the edits with which the file renders and reads as before. One in an open fence would not."""
     _apply(trial := Splice(splice.text), edits)
-    if syntax.rendered(trial.applied().lines()) == rendered:
+    after = trial.applied()
+    if syntax.rendered(after.lines()) == rendered and not meaning.harm("notes.md", trial, after):
         return edits
     halves = (edits[: len(edits) // 2], edits[len(edits) // 2 :]) if edits[1:] else ()
     return [edit for half in halves for edit in _invisible(splice, half, rendered)]

@@ -140,8 +140,8 @@ class Log:
 
 
 def one_line(value: str) -> str:
-    """Returns a value in a form that can neither start another field nor open or close a comment."""
-    return " ".join(value.replace("<!--", "<! --").replace("-->", "-- >").replace("```", "`").split())
+    """Returns a value in a form that can neither start another field nor open a comment."""
+    return " ".join(value.replace("<!--", "<! --").replace("```", "`").split())
 
 
 def inert(value: str) -> str:

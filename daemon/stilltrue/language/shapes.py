@@ -9,17 +9,29 @@ from stilltrue.patterns import lazy
 
 _RUN = lazy(r"[^\W_]+(?:['’](?:s|t|re|ve|ll|d|m)\b)?")
 _FIGURE = lazy(
-    r"(?i)(?<![a-z\d])(?:\d{4}[-/]\d\d[-/]\d\d(?:T[\d:]+Z?)?|\d{1,3}(?:[,_]\d{3})+|\d{1,3}0{3,}|"
-    r"v?\d{1,4}(?:\.(?:\d{1,3}|x)){1,3}|\d{1,4}x\d{1,4}|\d{1,4}(?:px|r?em|[dsl]?v[hw]|pt|dp|sp|[mnu]?s|min|[hdkmxp]|[kmgt]i?b|xl|"
-    r"xx|fps|hz|st|nd|rd|th|bit)|#[0-9a-f]{6}|0[ox][0-9a-f]{1,4})(?![a-z\d])"
+    r"""(?ix) (?<![a-z\d]) (?:
+        \d{4}[-/]\d\d[-/]\d\d (?:T[\d:]+Z?)?        # a date
+      | \d{1,3}(?:[,_]\d{3})+ | \d{1,3}0{3,}        # a grouped or round number
+      | v?\d{1,4} (?:\.(?:\d{1,3}|x)){1,3}          # a version
+      | \d{1,4} (?:x\d{1,4}|px|r?em|[dsl]?v[hw]|pt|dp|sp|[mnu]?s|min|[hdkmxp]|[kmgt]i?b|xl|xx|fps|hz|st|nd|rd|th|bit)
+      | \#[0-9a-f]{6} | 0[ox][0-9a-f]{1,4}          # a colour, a file's mode
+    ) (?![a-z\d])"""
 )
 # Punctuation that passwords are asked to have, at a place where names do not have it.
 _DECORATED = lazy(
-    r"(?:[^\W_][!$%^&*?~]+|(?<!\.md)(?<![A-Z])#|@(?![a-z-]+\.|(?:latest|next|beta|main|localhost|host|v\d+)\b|\^?\d\d?(?:\.|$)))(?<=[^\W_].)[^\W_]|[^\W_][!$%^&*?~#@]{2,}[^\W_]|\w\w[$^&#@]+$"
+    r"""(?x) [^\W_] (?:
+        [!$%^&*?~] | [!$%^&*?~\#@]{2,}
+      | (?<!\.md) (?<![A-Z]) \#                     # not before a page's anchor, nor in C#
+      | @ (?! [a-z-]+\. | (?:latest|next|beta|main|localhost|host|v\d+)\b | \^?\d\d?(?:\.|$) )  # a host or a version
+    ) [^\W_] | \w\w[$^&\#@]+$ | ^[A-Z][a-z]+@\d+$"""
 )
 _IS_PATH = lazy(r"/|\.[a-z]{1,5}$")
 _IS_PLAIN = lazy(r"[a-z\d_.@*~-]*/[a-z\d_./@*~-]*|[a-z\d_*-]*\.[a-z.]+|[a-z_.-]+")  # such as `db/ui.ts`
-_HAS_YEAR = lazy(r"[a-z][-_.+]\d{4,}|\d{4,}[-_.+][A-Za-z]")
+_HAS_NUMBER = lazy(r"[a-z][-_.+](?:\d{4,}|123)|\d{4,}[-_.+][A-Za-z]|^[A-Z][a-z]+[-_.+]\d{3}")  # such as a year
+_IS_NO_PHRASE = lazy(
+    r"""(?x) ^(?: [A-Z_]+_[A-Z_]+=? | [A-Z]+-\d{1,3} | [A-Za-z]+[-'’][a-z]+ | \w+\.\w+
+      | [A-Za-z][a-z]+_?(?:[Kk]ey|[Tt]oken|[Ii]d) )$ | ^- | [/(] | \.[a-z]{1,4}$ | env\."""
+)
 _UUID = lazy(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TWO_LETTERS = frozenset(own for word in "as at by db id in is of on to ui up".split() for own in (word, word.title()))
 _SHORT = 3  # letters, which are too few to keep anything secret
@@ -38,7 +50,7 @@ def unknown_parts(token: str, known: Container[str], is_wary: bool) -> list[str]
     digits = [len(run) for run in runs if run.isdigit()]
     pieces = (piece for piece in (plain, *plain.split("/")) if len(piece) > 7 and not _IS_PLAIN.fullmatch(piece))
     is_coded = sum(digits) > 10 or any(map(_is_choppy, pieces))
-    if _DECORATED.search(plain) or _HAS_YEAR.search(plain) or is_coded or (is_wary and _is_phrase(plain)):
+    if _DECORATED.search(plain) or _HAS_NUMBER.search(plain) or is_coded or (is_wary and _is_phrase(plain)):
         return [token]
     # A passphrase is a row of everyday words. A name is a row of the words that programmers use.
     takes_any_word = not is_wary and (is_path or len(runs) == 1 or bool(re.fullmatch(r"[A-Za-z]+-[a-z]+", plain)))
@@ -61,7 +73,7 @@ def _is_word(run: str, takes_any_word: bool, is_path: bool, most_digits: int) ->
         return True
     if len(parts) <= 1 and not is_path:
         if numbered := re.fullmatch(r"([a-z]+)\d\d?", word):  # such as `node22`
-            return most_digits > 3 and vocabulary.is_term(numbered[1])
+            return most_digits > 3 and numbered[1] in vocabulary.numbered_terms()
         return bool(re.fullmatch(r"[A-Z]\d{1,3}", word)) or (takes_any_word and vocabulary.is_english(word))
     is_known = vocabulary.is_english if is_path and takes_any_word else vocabulary.is_term
     names = (re.sub(r"\d$", "", part) if is_path and not vocabulary.is_term(part) else part for part in parts)
@@ -89,14 +101,10 @@ def _is_two_terms(run: str) -> bool:
 
 def _is_phrase(token: str) -> bool:
     """Returns True for words that are strung together, unless as a constant, a flag, a path or a call."""
-    if re.fullmatch(
-        r"[A-Z_]+_[A-Z_]+=?|-.*|\w+_?(?:[Kk]ey|[Tt]oken|[Ii]d)|[A-Z]+-\d{1,3}|[A-Za-z]+[-'’][a-z]+", token
-    ) or re.search(r"[/(.]", token):
-        return False
-    return (
-        sum(len(vocabulary.humps(run)) for run in _RUN.findall(token) if not vocabulary.is_term(run)) > 1
-        or len(_RUN.findall(token)) > 1
-    )
+    parts = [
+        part for run in _RUN.findall(token) for part in ([run] if vocabulary.is_term(run) else vocabulary.humps(run))
+    ]
+    return len(parts) > 1 and not _IS_NO_PHRASE.search(token)
 
 
 def _is_choppy(token: str) -> bool:
@@ -117,12 +125,8 @@ def is_generated(token: str) -> bool:
         odd = sum(len(part) for part in parts if not vocabulary.is_term(part) or len(part) < 3)
         if len(re.findall(r"\d+(?=[A-Za-z])|(?<=[A-Za-z])\d+$", run)) > 1 and odd * 2 > len(run):
             return True
-        if (
-            len(run) >= 16
-            and not run.isdigit()
-            and odd * 2 > len(run)
-            and (_is_choppy(run) or re.search(r"(?i)[^aeiouy]{5}", run))
-        ):
+        is_unspeakable = _is_choppy(run) or re.search(r"(?i)[^aeiouy]{5}", run)
+        if len(run) >= 16 and not run.isdigit() and odd * 2 > len(run) and is_unspeakable:
             return True
     return _UUID.search(token) is not None
 

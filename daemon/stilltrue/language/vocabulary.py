@@ -32,6 +32,12 @@ def terms() -> frozenset[str]:
         return frozenset(stream.read().split())
 
 
+@cache
+def numbered_terms() -> frozenset[str]:
+    """Returns the terms that programmers put a number after, such as "step" and "python"."""
+    return frozenset(term.rstrip("0123456789") for term in terms() if term[-1].isdigit())
+
+
 @lru_cache(maxsize=3)
 def dictionary(language: str) -> Container[str]:
     from spellchecker import SpellChecker

@@ -7,7 +7,8 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from stilltrue import places, textfile
@@ -27,37 +28,49 @@ _TEXTS = (("events", "detail"), ("notices", "text"))
 
 
 class _Found:
-    """The credentials that were met, each with the key that it was given to."""
+    """The credentials that were met, each with the keys that it was given to."""
 
     def __init__(self) -> None:
         self.values: dict[str, set[str]] = {}
 
     def add(self, value: str, key: str) -> None:
-        for secret in secrets.hidden_in_code(value, key) - {secrets.MASK}:
-            self.values.setdefault(secret, set()).add(key)
+        if hidden := secrets.hidden_in_code(value, key) - {secrets.MASK}:
+            for secret in (value, *hidden):
+                self.values.setdefault(secret, set()).add(key)
 
     def read(self, text: str) -> None:
         for found in (found for pattern in _MESSAGES for found in pattern.finditer(text)):
             self.add(found["new"], found["key"])
 
+    @cached_property
     def unmistakable(self) -> list[str]:
-        """Returns those that are no words, and so mean nothing else wherever they stand."""
+        """Those that are no words, and so mean nothing else wherever they stand."""
         return [value for value in self.values if len(value) >= _MAY_BE_CUT and secrets.mask(value) != value]
 
-    def masked(self, text: str, unmistakable: Iterable[str]) -> str:
+    def masked(self, text: str) -> str:
+        for pattern in self._patterns:
+            text = pattern.sub(rf"\1{secrets.MASK}", text)
+        return text
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        """Each matches a value however a format has escaped it, up to its end or to an ellipsis."""
+        patterns = []
         for value in sorted(self.values, key=len, reverse=True):
             leads = ["did you mean ", "to write ", *(f"{key} is " for key in self.values[value] if key)]
-            leads += [""] * (value in unmistakable)
-            if value[0] in text:
-                # However a format has escaped or cut it, it is the same up to its end or to an ellipsis.
-                steps = [
-                    rf"(?:\\?{re.escape(c)}|{re.escape(html.escape(c))}|&#{ord(c)};|{re.escape(json.dumps(c)[1:-1])})"
-                    for c in value
-                ]
-                rest = "".join(f"(?:{step}|(?=…|\\\\u2026))" for step in steps[_MAY_BE_CUT:])
-                before = "|".join(lead.replace(".", r"\.").replace("_", r"\\?_") for lead in leads)
-                text = re.sub(f"({before}){''.join(steps[:_MAY_BE_CUT])}{rest}", rf"\1{secrets.MASK}", text)
-        return text
+            lead = "" if value in self.unmistakable else "|".join("".join(map(_escaped, one)) for one in leads)
+            start = "".join(map(_escaped, value[:_MAY_BE_CUT]))
+            rest = "".join(rf"(?>{_escaped(char)}|(?=…|\\u2026))" for char in value[_MAY_BE_CUT:])
+            patterns.append(re.compile(f"({lead}){start}{rest}"))
+        return patterns
+
+
+def _escaped(char: str) -> str:
+    """Returns a pattern for a character as plain text, Markdown, HTML or JSON has it."""
+    if char.isascii() and char.isalnum():
+        return char
+    spellings = (html.escape(char), f"&#{ord(char)};", json.dumps(char)[1:-1], f"\\{char}", char)
+    return f"(?>{'|'.join(map(re.escape, sorted(set(spellings), key=len, reverse=True)))})"
 
 
 def run(db: "Database") -> None:
@@ -76,17 +89,16 @@ def run(db: "Database") -> None:
         *(files[path] for path in paths if ".log" in path),
     ):
         found.read(text)
-    sure = found.unmistakable()
     for path, text in files.items():
-        if (masked := found.masked(text, sure)) != text:
+        if (masked := found.masked(text)) != text:
             places.save(path, masked)
-    written = list(_scrub_backups(sure))
+    written = list(_scrub_backups(found.unmistakable))
     with db.transaction():
         for (table, column), own in rows.items():
-            changed = ((masked, number) for number, text in own if (masked := found.masked(text, sure)) != text)
+            changed = ((masked, number) for number, text in own if (masked := found.masked(text)) != text)
             db.many(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", changed)
         for number, finding in named:
-            db.rows("UPDATE findings SET data = ? WHERE rowid = ?", json.dumps(_masked(finding, found, sure)), number)
+            db.rows("UPDATE findings SET data = ? WHERE rowid = ?", json.dumps(_masked(finding, found)), number)
         _scrub_captures(db)
         for path in sorted(set(written)):
             text = _WRITTEN.format(places.short(path))
@@ -98,11 +110,11 @@ def run(db: "Database") -> None:
             )
 
 
-def _masked(finding: dict[str, Any], found: _Found, sure: list[str]) -> dict[str, Any]:
+def _masked(finding: dict[str, Any], found: _Found) -> dict[str, Any]:
     offers = filter(None, (finding.get("replacement"), *finding.get("suggestions", ())))
     if any(value in offer for offer in offers for value in found.values):
         finding |= {"edits": [], "replacement": None, "suggestions": [], "choices": []}
-    return finding | {key: found.masked(finding[key], sure) for key in ("message", "cause") if key in finding}
+    return finding | {key: found.masked(finding[key]) for key in ("message", "cause") if key in finding}
 
 
 def _scrub_captures(db: "Database") -> None:

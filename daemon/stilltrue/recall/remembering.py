@@ -1,5 +1,7 @@
 """Writes to the user's memory file."""
 
+from typing import NamedTuple
+
 from stilltrue import config
 from stilltrue.edits import writer
 from stilltrue.errors import Failure
@@ -11,8 +13,17 @@ from stilltrue.recall.workspace_terms import WorkspaceTerms
 MAX_NOTE_CHARS = 4000
 
 
-def remember(note: str, root: str | None, settings: config.Settings, now: float, automatic: bool = False) -> str:
-    """Returns the file's path. `root` is the workspace whose terms the note may use."""
+class Remembered(NamedTuple):
+    path: str
+    masked: bool  # a word of the note was taken for a secret
+
+    @property
+    def remarks(self) -> list[str]:
+        return [f"what may be a secret became {secrets.MASK}; edit the file if it was none"] * self.masked
+
+
+def remember(note: str, root: str | None, settings: config.Settings, now: float, automatic: bool = False) -> Remembered:
+    """`root` is the workspace whose terms the note may use."""
     if not note.strip() or "\0" in note:
         raise Failure("the note is empty" if not note.strip() else "the note holds a NUL character")
     if len(note) > MAX_NOTE_CHARS:
@@ -23,7 +34,7 @@ def remember(note: str, root: str | None, settings: config.Settings, now: float,
         draft = writer.OpenFile(path)
         draft.splice.append(user_memory.bullet(one_line(masked), now), gap=False)
         writer.apply("remember", [draft.change()], automatic=automatic)
-    return path
+    return Remembered(path, masked != note)
 
 
 def clear(settings: config.Settings) -> str:

@@ -131,7 +131,7 @@ def _owners(files: dict[str, list[Workspace]]) -> dict[str, Owner]:
 def _without(copies: Copies, change: FileChange) -> FileChange:
     with contextlib.suppress(Unreadable):
         before, after = (Splice(textfile.decode(data or b"")) for data in change[1:])
-        if change.path.endswith(".md") and copies.may_be_in(before.text.content + after.text.content):
+        if copies.may_be_in(before.text.content + after.text.content):
             copies.follow([(change.path, after)])
             copies.follow_edit(change.path, before, after)
             sides = zip(change[1:], (before, after), strict=True)

@@ -24,6 +24,7 @@ class Program:
             self.command = [templates.program()]
         except Failure:
             self.command = [sys.executable, "-P", "-m", "stilltrue"]
+        self._paths = [self.command[0], *_sources()]
         self._at_start = self._last_seen = self._stats()
 
     def is_replaced(self) -> bool:
@@ -36,7 +37,7 @@ class Program:
 
     def _stats(self) -> int:
         found = []
-        for path in (self.command[0], *_sources()):
+        for path in self._paths:
             with contextlib.suppress(OSError):
                 about = os.stat(path)
                 found.append((path, about.st_size, about.st_mtime_ns))

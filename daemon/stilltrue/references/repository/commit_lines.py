@@ -63,6 +63,5 @@ def _stand_ins(lines: Lines, word: str, shape: Pattern[str]) -> Iterator[str]:
         for new in get_close_matches(old, lines.added[:100], n=1):
             after = shape.findall(new)
             if any(search.has_word(gone, word) for gone in set(before).difference(after)):
-                yield from [one for one in dict.fromkeys(after) if one not in before and one in secrets.from_code(new)][
-                    :2
-                ]
+                shown = secrets.from_code(new)
+                yield from [one for one in dict.fromkeys(after) if one not in before and one in shown][:2]

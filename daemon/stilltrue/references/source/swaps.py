@@ -12,6 +12,7 @@ from stilltrue.patterns import lazy
 
 IDENTIFIER = lazy(r"[A-Za-z_]\w*")
 _MAX_LINES = 2000
+_SETTING = 300  # characters on each side of a word, which tell whether it is a credential
 _COMMON_PARTS = frozenset(("api", "key", "token", "secret", "url"))  # unrelated settings end in these
 
 
@@ -33,14 +34,17 @@ def swaps(
         for other in (other for other in added if after[other].startswith(before[at][:offset])):
             if not (found := shape.match(after[other], offset)) or found[0] == word:
                 continue
-            if found[0] not in secrets.from_code(after[other]):
+            is_exact = before[at].replace(word, found[0]) == after[other]
+            if not (is_exact or (offset and parts(word) & parts(found[0]))):
                 continue
-            if before[at].replace(word, found[0]) == after[other]:
+            if found[0] not in secrets.from_code(after[other][max(0, offset - _SETTING) : found.end() + _SETTING]):
+                continue
+            if is_exact:
                 has_same_body = len(following := "".join(before[at + 1 : at + 3])) > 12 and following == "".join(
                     after[other + 1 : other + 3]
                 )
                 exact[found[0]] += 1 + has_same_body + bool(telling & parts(found[0]))
-            elif offset and parts(word) & parts(found[0]):
+            else:
                 near[found[0]] += len(parts(word) & parts(found[0]))
     ranked = exact.most_common(3)
     is_sure = bool(ranked) and ranked[0][1] >= 2 and (len(ranked) == 1 or ranked[0][1] > ranked[1][1])
