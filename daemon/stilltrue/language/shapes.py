@@ -25,7 +25,7 @@ _DECORATED = lazy(
       | @ (?! [a-z-]+\. | (?:latest|next|beta|main|localhost|host|v\d+)\b | \^?\d\d?(?:\.|$) )  # a host or a version
     ) [^\W_] | \w\w[$^&\#@]+$ | ^[A-Z][a-z]+@\d+$"""
 )
-_IS_PATH = lazy(r"/|\.[a-z]{1,5}$")
+_IS_PATH = lazy(r"/|^[^.]*(?:\.[a-z]{1,6})?\.[a-z]{1,5}$")  # with a folder, or at most two endings
 _IS_PLAIN = lazy(r"[a-z\d_.@*~-]*/[a-z\d_./@*~-]*|[a-z\d_*-]*\.[a-z.]+|[a-z_.-]+")  # such as `db/ui.ts`
 _HAS_NUMBER = lazy(r"[a-z][-_.+](?:\d{4,}|123)|\d{4,}[-_.+][A-Za-z]|^[A-Z][a-z]+[-_.+]\d{3}")  # such as a year
 _IS_NO_PHRASE = lazy(
