@@ -34,6 +34,8 @@ def rules(home: Path, roots: Sequence[Path]) -> Iterator[str]:
         # Or each file would vouch for its own words.
         git(clone, "rm", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", *notes, "none")
     drawn = [row for size, chinese in ((ENGLISH, False), (CHINESE, True)) for row in _in_turn(found, chinese)[:size]]
+    in_chinese, sources = sum(is_chinese(rule) for rule, _ in drawn), sorted({root.name for _, root in drawn})
+    yield f"{len(drawn)} rules, {in_chinese} in Chinese, from {len(sources)} repositories: {', '.join(sources)}"
     for title, is_own in (("its own repository", True), ("an empty one", False)):
         masked = [(rule, secrets.mask(rule, WorkspaceTerms(str(root) if is_own else None))) for rule, root in drawn]
         changed = [pair for pair in masked if pair[0] != pair[1]]
