@@ -26,6 +26,10 @@ _FOREIGN = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-cases", action="store_true", help="rewrite what tests/cases/*.test expect")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     folder = (tmp_path / "home").resolve()
