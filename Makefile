@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help run demo test test-agents lint wheel-check soak bench
+.PHONY: help run demo test test-agents lint wheel-check soak bench corpus
 
 help: ## List what can be done
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/  make \1|\2/p' Makefile | awk -F'|' '{ printf "%-20s %s\n", $$1, $$2 }'
@@ -44,3 +44,7 @@ soak: .venv/tools ## Run the long fault, model and fuzz suites
 
 bench: .venv/runtime ## Run every benchmark; REPOS=folder adds those on real clones
 	$(BIN)/python -m benchmarks $(if $(REPOS),--repos "$(REPOS)")
+
+corpus: .venv/runtime ## Measure verdicts on the clones in REPOS=folder; SINCE=commit compares, QUICK=1 takes a subset
+	$(BIN)/python -m benchmarks.corpus "$(or $(REPOS),$(error Name a folder for the clones: make corpus REPOS=folder))" \
+		$(if $(SINCE),--since "$(SINCE)") $(if $(HALF),--half "$(HALF)") $(if $(QUICK),--quick)

@@ -44,7 +44,9 @@ def of_memory(clone: Path, commit: str, memory: Row) -> Iterator[str]:
     yield f"  paths: {', '.join(memory['paths'])}"
     names = [found[-1] for span in re.findall("`([^`/]+)`", text) if (found := _NAME.findall(span.partition("(")[0]))]
     for path in [path for path in memory["paths"] if posixpath.basename(path) not in text][:3]:
-        hits = (hit for name in names or re.findall(r"\w*[a-z][A-Z_]\w+", text) for hit in _grep(clone, commit, name, path))
+        hits = (
+            hit for name in names or re.findall(r"\w*[a-z][A-Z_]\w+", text) for hit in _grep(clone, commit, name, path)
+        )
         yield from (f"    {hit}" for hit in list(hits)[:2])
 
 

@@ -16,12 +16,18 @@ class Subject(NamedTuple):
     """Something that gets labels. They are in the file of its name."""
 
     name: str
+    title: str
     fields: tuple[str, ...]  # a label holds only while these are the same
     values: tuple[str, ...]  # the good one first
     items: Callable[[Result], Iterable[Row]]
 
-    def key(self, row: Row) -> str:
-        return json.dumps([row[field] for field in self.fields])
+    def row(self, item: Row) -> Row:
+        """Returns what a label keeps of the item: positions and names, and none of the repository's sentences."""
+        quotes_a_line = item.get("kind") in ("copy", "loading")
+        return {field: None if field == "text" and quotes_a_line else item[field] for field in self.fields}
+
+    def key(self, item: Row) -> str:
+        return json.dumps(self.row(item))
 
 
 def _fresh_sample(result: Result) -> list[Row]:
@@ -33,15 +39,22 @@ def _fresh_sample(result: Result) -> list[Row]:
 
 
 FINDINGS = Subject(
-    "findings", ("repo", "file", "line", "kind", "text"), ("true", "false", "unsure"), lambda result: result.findings
+    "findings",
+    "Findings",
+    ("repo", "file", "line", "kind", "text"),
+    ("true", "false", "unsure"),
+    lambda result: result.findings,
 )
 FIXES = Subject(
     "fixes",
-    ("repo", "file", "line", "text", "replacement"),
+    "Sure fixes",
+    ("repo", "file", "line", "kind", "text", "replacement"),
     ("right", "wrong", "turns-false"),
     lambda result: (finding for finding in result.findings if finding["fixable"]),
 )
-FRESH = Subject("fresh", ("repo", "file", "line", "paths"), ("right", "wrong"), _fresh_sample)
+FRESH = Subject(
+    "fresh", "Fresh memories, by their anchors", ("repo", "file", "line", "paths"), ("right", "wrong"), _fresh_sample
+)
 SUBJECTS = (FINDINGS, FIXES, FRESH)
 
 
