@@ -1,6 +1,7 @@
 """Real repositories, a real daemon and the real command, in a scratch home folder."""
 
 import contextlib
+import hashlib
 import io
 import itertools
 import json
@@ -107,9 +108,14 @@ def tool(name):
     pytest.skip(f"{name} is not installed")
 
 
-def body(name):
+def body(name, lines=8):
     """Content that git will not take for a copy of any other file."""
-    return "".join(f"# line {number} of {name} {hash((name, number))}\n" for number in range(8))
+    digests = (hashlib.sha256(f"{name} {number}".encode()).hexdigest()[:16] for number in range(lines))
+    return "".join(f"# line {number} of {name} {digest}\n" for number, digest in enumerate(digests))
+
+
+def package(**sections):
+    return json.dumps(sections, indent=2) + "\n"
 
 
 class Repo:

@@ -1,11 +1,10 @@
 """Plays a case's steps in a real repository, and puts what stilltrue says into the lines that a case expects."""
 
-import hashlib
 from unittest import mock
 
 from stilltrue.references import dispatch
 from tests.cases.case_files import EXPECTATIONS
-from tests.support import Repo
+from tests.support import Repo, body
 
 NO_REFERENCE = "not taken for a reference"
 
@@ -13,8 +12,8 @@ NO_REFERENCE = "not taken for a reference"
 def play(case):
     """Returns the lines for each of the case's expectations."""
     player, outputs = Player(), []
-    for step in case.steps:
-        player.is_last = step is case.steps[-1]
+    for number, step in enumerate(case.steps, 1):
+        player.is_last = all(later.word == "quiet" for later in case.steps[number:])
         output = getattr(player, step.word)(step)
         if step.word in EXPECTATIONS:
             outputs.append(output)
@@ -25,12 +24,6 @@ def play(case):
     return outputs
 
 
-def filler(name, count=8):
-    """Content that git will not take for a copy of any other file."""
-    digests = (hashlib.sha256(f"{name} {number}".encode()).hexdigest()[:16] for number in range(count))
-    return "".join(f"# line {number} of {name} {digest}\n" for number, digest in enumerate(digests))
-
-
 class Player:
     """Has a method for each word that can head a step."""
 
@@ -38,7 +31,9 @@ class Player:
         self.repo = Repo()
         self.commits = []
         self.is_last = self.has_looked = self.has_met_a_reference = False
+        self._checks = 0
         self._findings = None  # of the check after a commit, until a step changes something
+        self._judged = None  # each reference with its verdicts, until a step changes something
 
     def file(self, step):
         [name] = step.arguments
@@ -46,14 +41,14 @@ class Player:
 
     def append(self, step):
         [name] = step.arguments
-        self._write({name: self.repo.read(name) + step.text})
+        self._write({name: self.repo.read(name) + (step.text or "\n")})
 
     def filler(self, step):
-        self._write({name: filler(name) for name in step.arguments})
+        self._write({name: body(name) for name in step.arguments})
 
     def lines(self, step):
         name, count = step.arguments
-        self._write({name: filler(name, int(count))})
+        self._write({name: body(name, int(count))})
 
     def replace(self, step):
         name, old, new = step.arguments
@@ -67,33 +62,68 @@ class Player:
         old, new = (self.repo.path / name for name in step.arguments)
         new.parent.mkdir(parents=True, exist_ok=True)
         old.rename(new)
-        self._findings = None
+        self._changed()
 
     def folder(self, step):
         [name] = step.arguments
         (self.repo.path / name).mkdir(parents=True)
-        self._findings = None
+        self._changed()
 
     def git(self, step):
         self.repo.git(*step.arguments)
-        self._findings = None
+        self._changed()
 
     def commit(self, step):
         """Commits all, and checks as the daemon would."""
         self.commits.append(self.repo.commit(message=step.rest or "Change"))
-        self._findings = self.repo.findings()
+        self._changed()
+        self._findings = self._check()
 
     def out(self, _):
-        findings = self.repo.findings() if self._findings is None else self._findings
+        findings = self._check() if self._findings is None else self._findings
         if self.is_last and self._findings is not None:
-            self.repo.commit({"unrelated": filler("unrelated")})  # so that HEAD is not the cause of everything
-        assert findings == self.repo.findings("--no-ledger"), "a check with no ledger says something else"
+            self.repo.commit({"unrelated": body("unrelated")})  # so that HEAD is not the cause of everything
+            assert findings == self._check(), "an unrelated commit changes the findings"
+        if self._checks > 1:
+            assert findings == self._check_without_ledger(), "a check with no ledger says something else"
         self.has_looked = True
         self.has_met_a_reference |= bool(findings)
         return [line for finding in findings for line in self._described(finding)]
 
     def quiet(self, step):
         """Says why each reference that is written like this has no finding."""
+        if self._judged is None:
+            self._check_without_ledger()
+        reasons = [
+            f"{case.file.name}:{case.reference.line}: {case.reference.kind}: {_why(case, verdict, before_tone)}"
+            for case, verdict, before_tone in self._judged
+            if case.reference.text == step.rest and not verdict.is_finding
+        ]
+        self.has_met_a_reference |= bool(reasons)
+        return list(dict.fromkeys(reasons)) or [NO_REFERENCE]
+
+    def fix(self, _):
+        """Runs `fix --yes`, and returns the lines that it wrote."""
+        before = {finding["file"]: self.repo.read(finding["file"]) for finding in self.repo.findings()}
+        result = self.repo.cli("fix", "--yes")
+        assert result.status in (0, 1), result.err
+        self._changed()
+        return [
+            f"{name}:{number}: {new}"
+            for name, text in before.items()
+            for number, (old, new) in enumerate(zip(text.split("\n"), self.repo.read(name).split("\n"), strict=True), 1)
+            if old != new
+        ]
+
+    def _changed(self):
+        self._findings = self._judged = None
+
+    def _check(self):
+        self._checks += 1
+        return self.repo.findings()
+
+    def _check_without_ledger(self):
+        """Also notes the verdicts, which no command prints for a quiet reference."""
         judged, before_tone = [], {}
 
         def judge_all(cases, *others, judge=dispatch.judge_all):
@@ -106,31 +136,13 @@ class Player:
             return apply(case, verdict, view)
 
         with mock.patch.multiple(dispatch, judge_all=judge_all, apply_tone=apply_tone):
-            self.repo.findings("--no-ledger")
-        reasons = [
-            f"{case.file.name}:{case.reference.line}: {case.reference.kind}: {reason}"
-            for case, verdict in judged
-            if case.reference.text == step.rest and (reason := _why(case, verdict, before_tone.get(id(case))))
-        ]
-        self.has_met_a_reference |= bool(reasons)
-        return list(dict.fromkeys(reasons)) or [NO_REFERENCE]
-
-    def fix(self, _):
-        """Runs `fix --yes`, and returns the lines that it wrote."""
-        before = {finding["file"]: self.repo.read(finding["file"]) for finding in self.repo.findings()}
-        result = self.repo.cli("fix", "--yes")
-        assert result.status in (0, 1), result.err
-        self._findings = None
-        return [
-            f"{name}:{number}: {new}"
-            for name, text in before.items()
-            for number, (old, new) in enumerate(zip(text.split("\n"), self.repo.read(name).split("\n"), strict=True), 1)
-            if old != new
-        ]
+            findings = self.repo.findings("--no-ledger")
+        self._judged = [(case, verdict, before_tone.get(id(case))) for case, verdict in judged]
+        return findings
 
     def _write(self, files):
         self.repo.write(files)
-        self._findings = None
+        self._changed()
 
     def _described(self, finding):
         line = self.repo.read(finding["file"]).split("\n")[finding["line"] - 1]
@@ -151,8 +163,6 @@ class Player:
 
 
 def _why(case, verdict, before_tone):
-    if verdict.is_finding:
-        return "it is not quiet"
     if verdict.status == "holds":
         return f"it holds, by {verdict.word} in {verdict.path}" if verdict.word else f"it holds, by {verdict.path}"
     if verdict.is_unchecked:

@@ -9,8 +9,7 @@ import tempfile
 
 import pytest
 
-from tests.references.changes import package
-from tests.support import AUTH, Repo, ask, cli, spawn
+from tests.support import AUTH, Repo, ask, cli, package, spawn
 
 SERVER = "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
 

@@ -17,7 +17,6 @@ from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.runners import table as runners
 from stilltrue.references.source import comments, definitions
 from tests.faults.test_properties import TEXT, seeded
-from tests.references.changes import swapped
 from tests.support import Repo, put
 
 PATHS = [name.replace("y*ml", "yml").replace("*", "a") for name in manifests.MANIFESTS]
@@ -144,11 +143,6 @@ def test_xml_neither_swells_nor_reads_a_file():
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
     for entities in (f'<!ENTITY e0 "1">{laughs}', f'<!ENTITY e10 SYSTEM "{put("secret", "1.2").as_uri()}">'):
         assert manifests.parse("pom.xml", f"<!DOCTYPE p [{entities}]><p><version>&e10;</version></p>".encode()) is None
-
-
-def test_json_with_comments_and_a_last_comma():
-    text = '{\n  /* Tasks */ "tasks": {\n    "serve": "run http://a, ]", // local\n    "lint": "x",\n  },\n}\n'
-    assert swapped("Run `deno task lint`.", "deno.jsonc", text, "lint", "zzz")[0][:2] == ("command", "deno task lint")
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])

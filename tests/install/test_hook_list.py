@@ -3,8 +3,7 @@
 import pytest
 
 from stilltrue import templates
-from tests.references.changes import package
-from tests.support import PROGRAM, Repo, configure, inbox, put
+from tests.support import PROGRAM, Repo, configure, inbox, package, put
 
 NOTES = "- Call `load_cart()`.\n- React 18\n- Run `npm run lint`.\n- See `long.py:30` and `doc/api/`.\n"
 CODE = "def load_cart():\n    return 1\n"
