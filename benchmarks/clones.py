@@ -10,7 +10,8 @@ from pathlib import Path
 from benchmarks.world import PROGRAM, git, median, timed
 from stilltrue.git import content, log
 from stilltrue.language import tasks
-from stilltrue.recall import learning, ranking
+from stilltrue.recall import ranking
+from stilltrue.workflows import learning
 
 # Each is run if it is on PATH.
 PEERS = {

@@ -10,10 +10,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.world import PROGRAM, git, timed
-from stilltrue import clock, config, ledger, places
-from stilltrue.announce import announce
+from stilltrue import config, homes, ledger
 from stilltrue.check import run
 from stilltrue.model import Finding
+from stilltrue.notices.announce import announce
+from stilltrue.system import clock
 
 COMMITS = 300
 
@@ -26,7 +27,7 @@ def commits(home: Path, roots: Sequence[Path]) -> Iterator[str]:
         for commit in rest:
             git(clone, "merge", "--quiet", "--ff-only", commit)
             # Only Python moves the hook's list up to a new commit.
-            started = Path(places.state(f"watched{clone}", ".list")).read_text().startswith(commit)
+            started = Path(homes.state(f"watched{clone}", ".list")).read_text().startswith(commit)
             deletes = git(clone, "diff", "--no-renames", "--diff-filter=D", "--name-only", "ORIG_HEAD", "HEAD")
             new = {key: text for key, text in _notices(clone).items() if key not in seen}
             seen |= new.keys()
@@ -58,7 +59,7 @@ def silence(home: Path, roots: Sequence[Path]) -> Iterator[str]:
                 old = {(finding.text, finding.message) for finding in before.values()}
                 new = [one for id, one in known.items() if id not in before and (one.text, one.message) not in old]
                 is_silent = b"stilltrue" not in merge.stdout + merge.stderr
-                started = Path(places.state(f"watched{clone}", ".list")).read_text().startswith(commit)
+                started = Path(homes.state(f"watched{clone}", ".list")).read_text().startswith(commit)
                 tally.update(
                     played=not merge.returncode, new=bool(new), missed=bool(new) and is_silent, started=started
                 )

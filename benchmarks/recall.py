@@ -12,9 +12,9 @@ from typing import NamedTuple
 from benchmarks.world import git
 from stilltrue import config, ledger
 from stilltrue.check import run
-from stilltrue.formats import locations
 from stilltrue.language import words
 from stilltrue.model import Memory
+from stilltrue.notes import locations
 from stilltrue.recall import lookup
 
 COMMITS = 150

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.world import git
-from stilltrue.language import secrets
 from stilltrue.language.chinese import is_chinese
-from stilltrue.recall.workspace_terms import WorkspaceTerms
+from stilltrue.lessons.workspace_terms import WorkspaceTerms
+from stilltrue.masking import secrets
 
 ENGLISH, CHINESE = 150, 50
 _NOTES = re.compile(

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import world
 from benchmarks.world import PROGRAM, git, median, timed, wait
-from stilltrue import config, ledger, places
+from stilltrue import config, homes, ledger
 from stilltrue.check import run
 
 
@@ -108,7 +108,7 @@ def workspaces(home: Path) -> Iterator[str]:
         )
         times = [daemon.commit_to_notice(root, world.source(0)) for root in roots[::100]]
         yield f"commit to notice, no hook: median {statistics.median(times):.2f} s, worst {max(times):.2f} s"
-    with open(places.settings_file(), "a") as settings:
+    with open(homes.settings_file(), "a") as settings:
         settings.write("[watch]\nevents = false\n")
     with world.daemon() as daemon:
         yield (
@@ -125,7 +125,7 @@ def scale(home: Path) -> Iterator[str]:
         roots = _thousand(home, number)
         time.sleep(3)  # so that no file is as new as its check
         for what in ("first scan", "restart"):
-            Path(places.state("daemon.json")).unlink(missing_ok=True)
+            Path(homes.state("daemon.json")).unlink(missing_ok=True)
             with world.daemon() as daemon:
                 wait(daemon.is_idle, 900)
                 cost = f"{daemon.cpu_seconds_with_children():.1f} s, {daemon.fact('VmRSS') / 1024:.0f} MB"

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from stilltrue.git import content
-from stilltrue.language import vocabulary
+from stilltrue.masking import vocabulary
 
 # In how many repositories a word must stand: as a part of a longer name; or, if no dictionary has it, anywhere.
 IN_NAMES, ANYWHERE = 6, 3

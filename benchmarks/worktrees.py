@@ -10,7 +10,7 @@ from typing import Any
 
 from benchmarks import world
 from benchmarks.world import PROGRAM, git, median, timed, wait
-from stilltrue import places
+from stilltrue import homes
 
 WORKTREES = 30
 
@@ -86,4 +86,4 @@ def _ask(*arguments: str) -> Any:
 
 
 def _ledger_size() -> float:
-    return sum(path.stat().st_size for path in Path(places.data()).glob("ledger.db*")) / 1e6
+    return sum(path.stat().st_size for path in Path(homes.data()).glob("ledger.db*")) / 1e6

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from stilltrue import places
+from stilltrue import homes
 
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "stilltrue")
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
@@ -24,7 +24,7 @@ def scratch_home() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="stilltrue-") as folder:
         home = Path(folder).resolve()
         for name in (
-            *places.VARIABLES,
+            *homes.VARIABLES,
             "DBUS_SESSION_BUS_ADDRESS",
             "XDG_RUNTIME_DIR",
             *(n for n in before if n.startswith("GIT_")),
@@ -131,7 +131,7 @@ class Daemon:
 
     def is_idle(self) -> bool:
         with contextlib.suppress(FileNotFoundError):
-            return json.loads(Path(places.state("daemon.json")).read_text())["pending"] == 0
+            return json.loads(Path(homes.state("daemon.json")).read_text())["pending"] == 0
         return False
 
     def commit_to_notice(self, root: Path, path: str) -> float:

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from stilltrue import templates
 from stilltrue.git import settings
+from stilltrue.system import templates
 from tests.support import AUTH, PROGRAM, Daemon, Repo, configure, executable, put, tool
 
 _FOREIGN = (

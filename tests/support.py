@@ -21,7 +21,7 @@ from typing import NamedTuple
 import pytest
 
 from stilltrue.cli import main
-from stilltrue.formats import logs
+from stilltrue.notes import logs
 
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "stilltrue")
 TOOLS = Path(__file__).parents[1] / ".tools"

@@ -11,6 +11,11 @@ def main() -> None:
     # Nearly all that a check allocates lives until its end, so frequent collections only cost time.
     gc.set_threshold(50_000)
     arguments = sys.argv[1:]
+    if "--no-ledger" not in arguments and arguments != ["inbox", "--count"]:
+        from stilltrue import homes
+        from stilltrue.system import known_encodings
+
+        known_encodings.folder = homes.state("encodings")
     asks_for_help = "--help" in arguments or "-h" in arguments
     if arguments[:1] == ["agent-hook"] and not asks_for_help:
         from stilltrue.agents.hook import serve

@@ -4,9 +4,11 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from stilltrue import globs, places, structured, textfile
+from stilltrue import homes
 from stilltrue.errors import Unreadable
 from stilltrue.model import Problem
+from stilltrue.system import known_encodings, pathnames
+from stilltrue.text import globs, structured
 
 TEAM_FILE = ".stilltrue.toml"
 MODES = ("passive", "active", "strict")
@@ -45,18 +47,20 @@ class Settings(NamedTuple):
 
     def roots(self) -> list[str]:
         if self.discovery_roots is not None:
-            return [os.path.realpath(places.expand(root)) for root in self.discovery_roots]
-        usual = (os.path.realpath(places.home(name)) for name in USUAL_ROOTS)
+            return [os.path.realpath(pathnames.expand(root)) for root in self.discovery_roots]
+        usual = (os.path.realpath(pathnames.home(name)) for name in USUAL_ROOTS)
         # On a file system that ignores case, `code` and `Code` are one folder.
         return list({os.stat(root).st_ino: root for root in reversed(list(usual)) if os.path.isdir(root)}.values())
 
     def listed(self) -> list[str]:
-        return [os.path.realpath(places.expand(path)) for path in self.discovery_workspaces]
+        return [os.path.realpath(pathnames.expand(path)) for path in self.discovery_workspaces]
 
     def excludes(self, path: str) -> bool:
         if not self.discovery_exclude or path in self.listed():
             return False
-        patterns = (os.path.realpath(places.expand(p)) if "/" in p.rstrip("/") else p for p in self.discovery_exclude)
+        patterns = (
+            os.path.realpath(pathnames.expand(p)) if "/" in p.rstrip("/") else p for p in self.discovery_exclude
+        )
         return globs.matches_any(path, (f"/{p}" if p.startswith("/") else p for p in patterns))
 
 
@@ -76,7 +80,7 @@ NO_TEAM = Team()
 
 
 def load() -> Settings:
-    path = places.settings_file()
+    path = homes.settings_file()
     document, problems = read_toml(path)
     values: dict[str, Any] = {}
     for table, entries in document.items():
@@ -97,7 +101,7 @@ def load() -> Settings:
 
 def load_team(root: str) -> Team:
     path = os.path.join(root, TEAM_FILE)
-    if os.path.islink(path) and not places.inside(os.path.realpath(path), root):
+    if os.path.islink(path) and not pathnames.inside(os.path.realpath(path), root):
         return Team(problems=(Problem(TEAM_FILE, "it is a link that leads out of the workspace"),))
     document, problems = read_toml(path)
     values: dict[str, Any] = {}
@@ -113,7 +117,7 @@ def read_toml(path: str) -> tuple[dict[str, Any], list[Problem]]:
     if not os.path.lexists(path):
         return {}, []
     try:
-        return structured.toml(textfile.read(path)), []
+        return structured.toml(known_encodings.read(path)), []
     except Unreadable as error:
         return {}, [Problem(path, str(error))]
     except (ValueError, RecursionError) as error:

@@ -6,6 +6,8 @@ They are named tuples, not dataclasses, whose import alone would take a sixth of
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from stilltrue.text.splice import Edit
+
 Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
 State = Literal["fresh", "stale", "suspect", "unanchored", "disabled", "archived"]
 Status = Literal["moved", "removed", "outdated", "unknown", "changed", "unloaded"]
@@ -42,20 +44,6 @@ class Commit(NamedTuple):
     id: str
     time: int
     subject: str
-
-
-class Edit(NamedTuple):
-    """Text that stands at a position, and what should stand there.
-
-    With `file`, `new` is instead added to that file after the line: at its top for 0, and as an item of its own
-    list for -1.
-    """
-
-    line: int
-    column: int
-    old: str
-    new: str
-    file: str = ""
 
 
 class Problem(NamedTuple):
@@ -126,8 +114,8 @@ class Reference(NamedTuple):
     target: str  # the path, script or identifier that it means
     tone: Tone = "plain"
     bases: Sequence[str] = ()  # folders that its context sets, nearest first
-    pinned: bool = False  # it resolves from `bases` alone
-    pointed: bool = False  # the text sends its reader there
+    bases_only: bool = False  # it resolves from `bases` alone
+    sends_reader: bool = False  # the text sends its reader there
     fragment: str = ""  # what follows a path, such as `:12`, `#setup` or `::test_login`
     generic: bool = False  # in an example, these words could stand for anything
     is_rule: bool = False  # it says how things ought to be, so the code may be what is wrong
@@ -157,18 +145,18 @@ class Finding(NamedTuple):
     replacement: str | None = None  # what `fix` writes in place of `text`
     suggestions: Sequence[str] = ()  # likely replacements, best first
     anchor: tuple[str, int] | None = None  # the file and line that the words were copied from
-    obeyed_by: Commit | None = None  # a later commit that followed the stale memory
+    misled_commit: Commit | None = None  # a later commit that followed the stale memory
     choices: Sequence[tuple[Edit, ...]] = ()  # the edits for each of `suggestions`
     cause: str = ""  # what broke it together with others, if that is more than `message` says
-    held: str = ""  # why this checkout may not rewrite it
-    is_coming: bool = False  # a warning that will be an error once this branch is merged
+    why_read_only: str = ""  # why this checkout may not rewrite it
+    is_error_once_merged: bool = False  # a warning that will be an error once this branch is merged
     subject: Sequence[str] = ("", "")  # the file that it is about, and the word in that file if any
     found_at: str | None = None  # the new HEAD at which it became an error, whichever commit broke it
 
     @property
     def last_cause(self) -> Commit | None:
         """The commit whose author is to be told."""
-        return self.obeyed_by or self.broken_by
+        return self.misled_commit or self.broken_by
 
     def as_json(self) -> dict[str, object]:
         same = ("file", "line", "column", "text", "kind", "status", "severity", "moved_to", "memory", "message")

@@ -6,10 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from stilltrue import config, ledger, paged_map
+from stilltrue import config, ledger
 from stilltrue.check import evaluate, run
 from stilltrue.check.cache import invalidation
 from stilltrue.references import dispatch
+from stilltrue.system import paged_map
 from tests.support import Repo
 
 NOTES = {

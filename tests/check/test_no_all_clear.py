@@ -2,7 +2,7 @@
 
 import pytest
 
-from stilltrue.formats import markdown
+from stilltrue.notes import markdown
 from stilltrue.references.extract import passages
 from tests.agents.events import context, ran, send
 from tests.support import AUTH, Repo, put

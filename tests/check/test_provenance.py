@@ -104,7 +104,7 @@ def test_an_unchanged_workspace_is_checked_without_git_or_the_parser(app, monkey
     app.commit({"src/auth.py": None})
     before = app.findings()
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr("stilltrue.formats.claims.parse", None)
+    monkeypatch.setattr("stilltrue.notes.claims.parse", None)
     put(app.path / "unrelated.txt", str(time.time()))
     assert app.findings() == before != []
 

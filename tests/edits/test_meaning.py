@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue import clock, config, ledger
-from stilltrue.formats import logs
-from stilltrue.recall import recording
-from stilltrue.recall.lesson import Lesson, Origin
+from stilltrue import config, ledger
+from stilltrue.lessons import recording
+from stilltrue.lessons.lesson import Lesson, Origin
+from stilltrue.notes import logs
+from stilltrue.system import clock
 from tests.edits.documents import LOGS, NOTES, html, statements
 from tests.faults.test_properties import seeded
 from tests.support import Repo, cli, configure, entry, put

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue import structured
 from stilltrue.agents import outcomes, transcripts
 from stilltrue.errors import Failure
 from stilltrue.loading import entry, imports, index
@@ -16,6 +15,7 @@ from stilltrue.references.manifests import table as manifests
 from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.runners import table as runners
 from stilltrue.references.source import comments, definitions
+from stilltrue.text import structured
 from tests.faults.test_properties import TEXT, seeded
 from tests.support import Repo, put
 

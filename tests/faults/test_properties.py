@@ -8,16 +8,17 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from stilltrue import textfile
 from stilltrue.errors import Failure, Unreadable
-from stilltrue.formats import claims, jsonc
-from stilltrue.language import likeness, secrets, tasks
+from stilltrue.language import likeness, tasks
+from stilltrue.lessons import capture, failures
+from stilltrue.masking import secrets
 from stilltrue.model import MemoryFile
-from stilltrue.recall import capture, commands
+from stilltrue.notes import claims
 from stilltrue.references import kinds
 from stilltrue.references.runners import table
 from stilltrue.references.runners.parsers import Targets
-from stilltrue.splice import Splice
+from stilltrue.text import jsonc, textfile
+from stilltrue.text.splice import Splice
 from tests.support import SOAK, Repo
 
 PIECES = [
@@ -99,7 +100,10 @@ def test_parsing_never_raises_and_every_position_is_exact(text, role, sections):
 def test_whatever_is_read_is_written_back_byte_for_byte(data):
     with contextlib.suppress(Unreadable):
         text = textfile.decode(data)
-        assert text.is_lossy or Splice(text).result() == data
+        try:
+            assert Splice(text).result() == data
+        except Failure:
+            assert textfile.encoding_of(data).startswith(("big5", "gb18030"))
 
 
 def test_a_file_that_would_not_be_written_back_as_it_is_is_not_written():
@@ -114,7 +118,7 @@ def test_the_other_readers_take_anything(text):
     assert len(likeness.groups([likeness.gist(text)])) == 1
     assert all(lesson.content for lesson in capture.lessons_in(text))
     assert all(tasks.read(text).kept)
-    assert commands.failure_text(text, secrets.from_code(text), (), secrets.mask)
+    assert failures.failure_text(text, secrets.from_code(text), (), secrets.mask)
 
 
 def test_a_fix_changes_only_the_references_own_bytes():

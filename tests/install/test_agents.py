@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from stilltrue import __version__
-from stilltrue.formats import jsonc
 from stilltrue.install import agents
+from stilltrue.text import jsonc
 from tests.support import PROGRAM, cli, put
 
 THEIRS = '{\n\t"model":"é",\n\t"hooks": {"SessionEnd": [{"hooks": [{"type": "command", "command": "mine"}]}]}}'

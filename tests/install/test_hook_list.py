@@ -2,7 +2,7 @@
 
 import pytest
 
-from stilltrue import templates
+from stilltrue.system import templates
 from tests.support import PROGRAM, Repo, configure, inbox, package, put
 
 NOTES = "- Call `load_cart()`.\n- React 18\n- Run `npm run lint`.\n- See `long.py:30` and `doc/api/`.\n"

@@ -8,7 +8,7 @@ import tempfile
 
 import pytest
 
-from stilltrue import templates
+from stilltrue.system import templates
 from tests.support import PROGRAM, cli, inbox, put, tool, wait_for
 
 

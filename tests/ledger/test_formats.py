@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from stilltrue import clock, textfile
 from stilltrue.ledger import migrations
+from stilltrue.system import clock, digests
 from tests.support import SOAK, Repo, ask, cli, inbox, put
 
 RELEASED = [
@@ -51,7 +51,7 @@ main()
 
 
 def test_no_released_step_has_been_edited():
-    assert [textfile.digest(step.encode()) for step in migrations.STEPS[: len(RELEASED)]] == RELEASED
+    assert [digests.digest(step.encode()) for step in migrations.STEPS[: len(RELEASED)]] == RELEASED
 
 
 def test_a_ledger_of_format_1():

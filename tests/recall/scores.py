@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue import config, ledger
-from stilltrue.recall import capture, lookup
+from stilltrue.lessons import capture
+from stilltrue.recall import lookup
 
 DATA = Path(__file__).parent / "data"
 

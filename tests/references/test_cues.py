@@ -2,8 +2,8 @@
 
 import pytest
 
-from stilltrue.formats import claims
 from stilltrue.model import MemoryFile
+from stilltrue.notes import claims
 from stilltrue.references import kinds
 from stilltrue.references.extract import cues, passages, runnable, tone
 
@@ -22,7 +22,7 @@ def has_effect(cue, note):
         return found.is_rule if cue.effect == "rule" else found.tone == cue.effect
     parsed = claims.parse(FILE, note.replace("X", "src/a.py" if "```" in note else "`src/a.py`")).claims
     [mention] = (one for own in passages.mentions(FILE, parsed) for one in own if one.value == "src/a.py")
-    flags = {"pointer": mention.pointed, "placement": mention.is_rule, "blame": mention.is_blamed}
+    flags = {"pointer": mention.sends_reader, "placement": mention.is_rule, "blame": mention.is_blamed}
     return flags.get(cue.effect, mention.tone == cue.effect.replace("reminder", "plain"))
 
 

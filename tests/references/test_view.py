@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from stilltrue import textfile
 from stilltrue.check import reading
 from stilltrue.git import search
 from stilltrue.model import MemoryFile
@@ -14,6 +13,7 @@ from stilltrue.references.case import Case
 from stilltrue.references.repository import shared
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.view import shared as once_a_check
+from stilltrue.text import textfile
 from tests.support import Repo
 
 NOTES = "- `src/a.py`\n- `src/b.py`\n- `make one`\n- `make two`\n- `load_one()`\n- `load_two()`\n"

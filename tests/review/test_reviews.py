@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from stilltrue import config, ledger
-from stilltrue.announce import announce
 from stilltrue.check import run
+from stilltrue.notices.announce import announce
 from stilltrue.review import jobs
 from tests.support import AUTH, Repo, ask, cli, configure, entry, inbox, put, spawn, tool
 

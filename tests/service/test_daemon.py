@@ -12,8 +12,8 @@ import time
 import pytest
 from watchdog.events import DirModifiedEvent
 
-from stilltrue import ledger, places
-from stilltrue.service import events, interests, logs, retries
+from stilltrue import ledger
+from stilltrue.service import events, interests, log_lines, logs, retries
 from stilltrue.service.watcher import Watcher
 from tests.support import AUTH, PROGRAM, Repo, ask, cli, configure, inbox, log_text, put, spawn, wait_for
 
@@ -251,7 +251,7 @@ def test_a_changed_inotify_layer_is_named_and_events_still_come(monkeypatch, gon
 
 
 def test_the_log_rotates(home, monkeypatch):
-    monkeypatch.setattr(places, "LOG_BYTES", 500)
+    monkeypatch.setattr(log_lines, "LOG_BYTES", 500)
     monkeypatch.setattr(logging.root, "handlers", [])
     logs.start()
     for _ in range(100):

@@ -8,7 +8,7 @@ from jeepney.io.blocking import open_dbus_connection
 
 from stilltrue.errors import Failure
 from stilltrue.model import Notice
-from stilltrue.service import channels
+from stilltrue.notices import channels
 from tests.support import AUTH, Repo, ask, inbox, put, tool, wait_for
 
 

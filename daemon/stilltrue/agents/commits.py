@@ -5,12 +5,12 @@ import os
 import re
 import shlex
 
-from stilltrue import textfile
 from stilltrue.agents.event import HookEvent
 from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.git.layout import Layout
 from stilltrue.recall import blocks
+from stilltrue.system import program_files
 
 _FOLDER = re.compile(r"""(?:(?:^|[;&|(]\s*)cd|\bgit -C)\s+("[^"]+"|'[^']+'|[^\s;&|)]+)""")
 _COMMITS = re.compile(r"\bgit\b[^;&|]*\bcommit\b")
@@ -33,7 +33,7 @@ def report(event: HookEvent, output: str) -> str:
         if before != head:
             _note(event, repository, head)
         if before and head and before != head and not _only_switched(repository, before):
-            from stilltrue import commit_report
+            from stilltrue.notices import commit_report
 
             try:
                 untold = commit_report.untold(
@@ -59,7 +59,7 @@ def _repositories(event: HookEvent) -> list[Layout]:
 
 
 def _only_switched(repository: Layout, before: str) -> bool:
-    lines = textfile.read_or_empty(f"{repository.git_dir}/logs/HEAD").rstrip("\n").split("\n")[-50:]
+    lines = program_files.read(f"{repository.git_dir}/logs/HEAD").rstrip("\n").split("\n")[-50:]
     start = max((at for at, line in enumerate(lines) if line.startswith(before)), default=0)
     return all(line.partition("\t")[2].startswith(("checkout:", "reset:")) for line in lines[start:])
 

@@ -6,14 +6,16 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from stilltrue import clock, config, places
+from stilltrue import config, homes
 from stilltrue import ledger as ledgers
 from stilltrue.agents import transcripts
 from stilltrue.agents.event import Answer, HookEvent
 from stilltrue.errors import Failure, cause
-from stilltrue.formats import user_memory
 from stilltrue.model import USER_LEVEL, Memory
-from stilltrue.recall import blocks, delivery, freshness, lookup
+from stilltrue.notes import user_memory
+from stilltrue.recall import blocks, delivery, freshness, hits, lookup
+from stilltrue.service import log_lines
+from stilltrue.system import clock, pathnames
 from stilltrue.workspaces import locate
 
 _STALE_LINES, _UNCHECKED_LINES = 20, 5
@@ -29,8 +31,8 @@ def answer(message: Any, agent: str, starts_at_prompt: bool = False) -> Answer:
         raise Failure(f"the event `{name[:60]}` is not one that it knows")
     cwd, settings = message.get("cwd") or ".", config.load()
     root = locate.around(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else None
-    if root is None and agent in ("workbuddy", "") and os.path.isdir(places.workbuddy()) and os.path.isdir(str(cwd)):
-        root = None if places.inside(os.path.realpath(places.home()), real := os.path.realpath(cwd)) else real
+    if root is None and agent in ("workbuddy", "") and os.path.isdir(homes.workbuddy()) and os.path.isdir(str(cwd)):
+        root = None if pathnames.inside(os.path.realpath(pathnames.home()), real := os.path.realpath(cwd)) else real
     if root and settings.excludes(root):
         return {}
     session = str(message.get("session_id") or message.get("transcript_path") or os.urandom(4).hex())
@@ -58,7 +60,7 @@ def _at_the_start(event: HookEvent) -> list[str]:
         for finding in event.ledger.checks.findings(row):
             if finding.memory in loaded and finding.severity == "error":
                 since = f" (since {finding.broken_by.id[:7]})" if finding.broken_by else ""
-                lines.append(f"- {places.short(finding.file)}:{finding.line}: {finding.message}{since}")
+                lines.append(f"- {pathnames.short(finding.file)}:{finding.line}: {finding.message}{since}")
     more = [f"and {len(lines) - _STALE_LINES} more: run `stilltrue check`"] if lines[_STALE_LINES:] else []
     lead = (
         "These lines of your memory files are out of date. Trust the repository over them; `stilltrue fix` mends them."
@@ -94,7 +96,7 @@ def _is_news(event: HookEvent, block: str) -> bool:
 def _prompt(event: HookEvent) -> Answer:
     prompt, source = transcripts.own_words(event.text("prompt")), event.text("source") or "user"
     if source == "user" and (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
-        from stilltrue.recall import remembering
+        from stilltrue.lessons import remembering
 
         done = remembering.remember(note, event.root, event.settings, event.now)
         return {"decision": "block", "reason": "; ".join([f"Remembered in {done.path}", *done.remarks])}
@@ -120,7 +122,7 @@ def _prompt(event: HookEvent) -> Answer:
         return bool(memory.workspace) and not context.gets(memory) and not context.has_words(memory.text)
 
     result = lookup.for_task(event.ledger, event.root, prompt, event.settings, is_wanted)
-    return event.context(*start, personal if _is_news(event, personal) else "", blocks.of_recall(result))
+    return event.context(*start, personal if _is_news(event, personal) else "", hits.of_recall(result))
 
 
 def _before_tool(event: HookEvent) -> Answer:
@@ -144,7 +146,7 @@ def _about_the_command(event: HookEvent) -> str:
     found = found._replace(
         recalled=[pick for pick in found.recalled if not delivery.teaches_one_of(pick.memory, shown)]
     )
-    return "\n\n".join(filter(None, (text, blocks.of_recall(found, "This has gone wrong before."))))
+    return "\n\n".join(filter(None, (text, hits.of_recall(found, "This has gone wrong before."))))
 
 
 def _after_tool(event: HookEvent) -> Answer:
@@ -159,7 +161,7 @@ def _after_tool(event: HookEvent) -> Answer:
             learning.from_outcome(event, failed, output)
         except (Failure, OSError) as error:  # the agent must still hear what its commit broke
             with contextlib.suppress(OSError):
-                places.log_line("a command's outcome was not captured", cause=cause(error))
+                log_lines.log_line("a command's outcome was not captured", cause=cause(error))
     return event.context(late, commits.report(event, output))
 
 

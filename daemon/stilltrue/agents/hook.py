@@ -7,7 +7,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from stilltrue import places
+from stilltrue.service import log_lines
 
 MAX_INPUT_BYTES = 32 * 1024 * 1024
 CAP_SECONDS = 8
@@ -26,11 +26,10 @@ def serve(arguments: list[str]) -> NoReturn:
     signal.signal(signal.SIGALRM, give_up)
     signal.alarm(CAP_SECONDS)
     try:
-        from stilltrue import textfile
         from stilltrue.agents import handlers
-        from stilltrue.formats import registrations
+        from stilltrue.install import registrations
 
-        message = json.loads(textfile.decode(sys.stdin.buffer.read(MAX_INPUT_BYTES)).content)
+        message = json.loads(sys.stdin.buffer.read(MAX_INPUT_BYTES))
         agent = arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""
         is_double = "--packaged" in arguments and registrations.has_hooks(agent)
         if not is_double and (answer := handlers.answer(message, agent, "--start-at-prompt" in arguments)):
@@ -56,4 +55,4 @@ def _fail(message: object, reason: str) -> None:
 
 def _log(reason: str) -> None:
     with contextlib.suppress(OSError):
-        places.log_line("agent hook gave no answer", cause=reason)
+        log_lines.log_line("agent hook gave no answer", cause=reason)

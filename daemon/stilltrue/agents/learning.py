@@ -5,15 +5,18 @@ import os
 import time
 from functools import partial
 
-from stilltrue import clock, places
+from stilltrue import homes
 from stilltrue.agents import transcripts
 from stilltrue.agents.event import Answer, HookEvent
 from stilltrue.errors import Failure, cause
-from stilltrue.language import secrets, shell_shape
+from stilltrue.language import shell_shape
+from stilltrue.lessons import failures
+from stilltrue.lessons.lesson import Lesson, Origin
+from stilltrue.masking import secrets
 from stilltrue.model import Notice
-from stilltrue.recall import commands
-from stilltrue.recall.lesson import Lesson, Origin
-from stilltrue.terminal import gist
+from stilltrue.service import log_lines
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import gist
 
 _SAID = {
     "recorded": 'stilltrue recorded "{text}" (`stilltrue forget {id}` erases it)',
@@ -25,27 +28,27 @@ _MESSAGES, _LESSONS = 2000, 30  # the last so many of a transcript
 
 
 def from_outcome(event: HookEvent, failed: bool, output: str) -> None:
-    if commands.is_probe(event.command) or not (failed or commands.has_failures(event.ledger, event.session)):
+    if failures.is_probe(event.command) or not (failed or failures.has_failures(event.ledger, event.session)):
         return
-    from stilltrue.recall import recording
-    from stilltrue.recall.workspace_terms import WorkspaceTerms
+    from stilltrue.lessons import recording
+    from stilltrue.lessons.workspace_terms import WorkspaceTerms
 
     mask = partial(secrets.mask, known=(known := WorkspaceTerms(event.root)))
     command, dropped = shell_shape.of(event.command, event.text("cwd"))
     if failed:
-        content = commands.failure_text(mask(command), output, dropped, mask)
-        commands.note_failure(event.ledger, event.session, mask(command), content, event.now)
+        content = failures.failure_text(mask(command), output, dropped, mask)
+        failures.note_failure(event.ledger, event.session, mask(command), content, event.now)
         found = [(content, "")]
     else:
-        found = commands.fixes(event.ledger, event.session, mask(command), event.now)
+        found = failures.fixes(event.ledger, event.session, mask(command), event.now)
     for content, fix in found:
         origin = Origin(event.root, event.session, event.source, users_own=False)
         recording.record(event.ledger, Lesson("error", content, fix), origin, event.settings, event.now, known)
 
 
 def from_transcript(event: HookEvent) -> Answer:
-    from stilltrue.recall import capture, recording
-    from stilltrue.recall.workspace_terms import WorkspaceTerms
+    from stilltrue.lessons import capture, recording
+    from stilltrue.lessons.workspace_terms import WorkspaceTerms
 
     started, said, lost = time.monotonic(), list[str](), list[str]()
     messages = {one.text: one for one in transcripts.user_messages(os.path.expanduser(event.text("transcript_path")))}
@@ -58,7 +61,7 @@ def from_transcript(event: HookEvent) -> Answer:
         try:
             result = recording.record(event.ledger, lesson, origin, event.settings, event.now, known, message.at)
         except (Failure, OSError) as error:
-            lost.append(f'stilltrue could not record "{text}" in {places.short(places.data())}: {cause(error)}')
+            lost.append(f'stilltrue could not record "{text}" in {pathnames.short(homes.data())}: {cause(error)}')
         else:
             said += [_SAID[result.status].format(id=result.id, text=text)] if result.status in _SAID else []
     with contextlib.suppress(Failure):  # it is only a statistic
@@ -70,11 +73,11 @@ def from_transcript(event: HookEvent) -> Answer:
 
 def _notify(event: HookEvent, text: str) -> None:
     """Goes past the ledger, which has no room. An agent that is closing may not show what its hook says."""
-    from stilltrue.service import channels
+    from stilltrue.notices import channels
 
     notice = Notice(os.urandom(4).hex(), "ledger", event.root, clock.now(), text)
     with contextlib.suppress(OSError):
-        places.log_line("a lesson was not recorded", cause=text.rpartition(": ")[2])
+        log_lines.log_line("a lesson was not recorded", cause=text.rpartition(": ")[2])
     with contextlib.suppress(Failure):
         if event.settings.notify_command:
             channels.command(event.settings.notify_command, notice, [notice])

@@ -9,20 +9,22 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from stilltrue import __version__, clock, config, marks
+from stilltrue import __version__, config
 from stilltrue import ledger as ledgers
 from stilltrue.check import run
 from stilltrue.edits import writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Expected, Failure, cause
-from stilltrue.language import secrets
 from stilltrue.ledger import Ledger
+from stilltrue.lessons import recording, remembering
+from stilltrue.lessons.lesson import Kind, Lesson, Origin
+from stilltrue.masking import secrets
 from stilltrue.mending import brief as briefs
-from stilltrue.mending import fixes
-from stilltrue.recall import freshness, lookup, recording, remembering
-from stilltrue.recall.lesson import Kind, Lesson, Origin
+from stilltrue.mending import fixes, marks
+from stilltrue.recall import freshness, lookup
 from stilltrue.service import discovery
-from stilltrue.textfile import digest_of
+from stilltrue.system import clock
+from stilltrue.system.digests import digest_of
 from stilltrue.workspaces import locate
 
 _SESSION = os.urandom(4).hex()

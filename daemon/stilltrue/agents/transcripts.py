@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from stilltrue import places, textfile
 from stilltrue.errors import Failure
+from stilltrue.service import log_lines
+from stilltrue.text import textfile
 
 MAX_BYTES = 16 * 1024 * 1024  # of a longer transcript, only the end is read
 _TAIL_BYTES = 2 * 1024 * 1024
@@ -46,8 +47,8 @@ def user_messages(path: str) -> list[Message]:
         raise Failure(f"the transcript {path} is missing")
     data, is_cut = _end_of(path, MAX_BYTES)
     if is_cut:
-        places.log_line("only the end of a long transcript was read", path=path)
-    text = data.decode(errors="replace") if is_cut else textfile.decode(data).plain()
+        log_lines.log_line("only the end of a long transcript was read", path=path)
+    text = textfile.decode(data).plain()
     found = _from_json(text) if text.lstrip()[:1] in ("{", "[") else map(Message, _from_text(text))
     return [message._replace(text=own) for message in found if (own := own_words(message.text))]
 

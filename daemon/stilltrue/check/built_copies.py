@@ -3,10 +3,10 @@
 import posixpath
 from collections.abc import Container, Sequence
 
-from stilltrue import textfile
 from stilltrue.git import content
 from stilltrue.model import MemoryFile
 from stilltrue.references import names
+from stilltrue.text import textfile
 
 _OUTPUT = names.BUILD_OUTPUT | names.OFTEN_OUTPUT | names.words("_site site public bin release .output .svelte-kit")
 _COPIED = 0.8  # of its lines

@@ -4,15 +4,16 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from stilltrue import config, textfile
+from stilltrue import config
 from stilltrue.check.cache.invalidation import Invalidation
 from stilltrue.check.cache.store import CheckCache
-from stilltrue.check.scan import Scan
-from stilltrue.formats import locations
 from stilltrue.git import branches, layout
 from stilltrue.ledger import Ledger
 from stilltrue.loading import setup as setups
 from stilltrue.model import USER_LEVEL, MemoryFile, Workspace
+from stilltrue.notes import locations
+from stilltrue.notes.scan import Scan
+from stilltrue.text import textfile
 
 if TYPE_CHECKING:  # a repeat check loads nothing that runs git
     from stilltrue.git.content import TreeEntry

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from stilltrue.git import content
 from stilltrue.model import Finding, Memory, Workspace
-from stilltrue.textfile import digest_of
+from stilltrue.system.digests import digest_of
 
 REWRITTEN = 0.5
 MIN_LINES = 5

@@ -6,8 +6,7 @@ from functools import partial
 from itertools import islice
 
 from stilltrue.check import shared_memory
-from stilltrue.check.audit import Audit
-from stilltrue.check.cache.invalidation import audit_digest, team_digest
+from stilltrue.check.cache.invalidation import loading_digest, team_digest
 from stilltrue.check.cache.store import TOPICS
 from stilltrue.check.context import CheckContext
 from stilltrue.check.findings import Outcome
@@ -18,13 +17,14 @@ from stilltrue.git import content
 from stilltrue.ledger import checks
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading import setup
+from stilltrue.loading.findings import FileJudge
 from stilltrue.model import USER_LEVEL, Finding, Problem
 from stilltrue.references import dispatch, kinds
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.repository.dependencies import Dependency
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.trees import GitTree
-from stilltrue.terminal import count
+from stilltrue.text.terminal import count
 
 
 class Evaluation:
@@ -54,8 +54,8 @@ class Evaluation:
         with ThreadPoolExecutor(4, "git") as pool:
             is_partial = not context.invalidation.everything and context.root != USER_LEVEL
             selection = self._selection = (is_partial and self._selector.invalidated()) or self._start_over(pool)
-            if self._is_whole or context.invalidation.calls_for_an_audit:
-                selection = self._selection = self._audit(selection)
+            if self._is_whole or context.invalidation.touches_loading:
+                selection = self._selection = self._judge_files(selection)
             sources, verdicts = self._judge(selection, pool) if selection.files else ([], [])
         remaining = iter(verdicts)
         for parsed, source in zip(selection.memories, sources, strict=True):
@@ -125,17 +125,18 @@ class Evaluation:
             cache.repository.paths.fill({path: entry.mode for path, entry in self._entries.items()}, scan.listing)
         return selection
 
-    def _audit(self, selection: Selection) -> Selection:
+    def _judge_files(self, selection: Selection) -> Selection:
         """Puts the findings about whole files in the cache, each with the memory at its line or else the next one.
 
         Returns the selection with the memories whose findings that has changed.
         """
-        context, table, files = self._context, self._cache.tables["audit"], [one.file for one in selection.files]
+        context, table, files = self._context, self._cache.tables["of_files"], [one.file for one in selection.files]
         if self._walking:
             self._walking.result()
-        audit, found = Audit(context, files), dict[str, list[str]]()
+        judge = FileJudge(context.workspace, context.head, context.setup, files, on_disk=context.staged is None)
+        found = dict[str, list[str]]()
         read = {*context.invalidation.files, *(file.name for file in context.invalidation.added)}
-        for finding in audit.findings() if files else ():
+        for finding in judge.findings(context.team.skip, context.delta) if files else ():
             if self._is_whole or finding.file in read:
                 ends = [(one.claim.end_line, one.id) for one in selection.memories if one.file.name == finding.file]
             else:
@@ -150,9 +151,9 @@ class Evaluation:
             table.pop(id)
             if id in found:
                 table[id] = found[id]
-        others = audit.tree.asked.keys() - {file.path for file in files}
+        others = judge.tree.asked.keys() - {file.path for file in files}
         consulted = sorted(path.removeprefix(f"{context.root}/") if context.root else path for path in others)
-        self._cache.note(consulted=consulted, audited=audit_digest(context.root, context.setup, consulted))
+        self._cache.note(consulted=consulted, loading=loading_digest(context.root, context.setup, consulted))
         return selection if self._is_whole else self._selector.widened(selection, changed)
 
     def _judge(self, selection: Selection, pool: Executor) -> tuple[list[Source], list[Verdict]]:
@@ -160,7 +161,7 @@ class Evaluation:
         repository = Repository(context.root, context.head, self._cache.repository, self._entries, self._seen)
         if context.head and context.staged is not None:
             repository.tree = GitTree(context.head, context.staged, repository.objects)
-        provenance = Provenance(context, repository, selection)
+        provenance = Provenance(context, repository, selection.files, selection.memories)
         sources: list[Source] = [(None, "")] * len(selection.memories)
 
         def load_history() -> None:
@@ -213,7 +214,7 @@ def _watched(parsed: ParsedMemory, verdicts: list[Verdict], dependencies: set[De
     for reference, verdict in zip(parsed.references, verdicts, strict=True):
         if verdict.status == "holds" and dispatch.makes_claim(reference):
             found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
-        elif verdict.status == "moved" and reference.kind == "path" and not verdict.obeyed_by:
+        elif verdict.status == "moved" and reference.kind == "path" and not verdict.misled_commit:
             found.add((verdict.path, "+"))
         elif verdict.is_finding and verdict.word:  # it may come back unseen, and then go again
             found.update((verdict.path, word) for word in (verdict.word, reference.target))

@@ -5,20 +5,21 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache, cached_property
 
-from stilltrue import clock, globs, textfile
 from stilltrue.check import offers
 from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Source, written_at
 from stilltrue.check.shared_memory import SharedMemory
-from stilltrue.formats import generated
 from stilltrue.language import words
 from stilltrue.ledger import checks
 from stilltrue.ledger.memories import TOPIC_MARK, MemoryEvent
 from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
+from stilltrue.notes import generated
 from stilltrue.references import kinds
 from stilltrue.references.case import Verdict
-from stilltrue.textfile import digest_of
+from stilltrue.system import clock
+from stilltrue.system.digests import digest_of
+from stilltrue.text import globs, textfile
 
 
 class Outcome:
@@ -27,7 +28,7 @@ class Outcome:
     def __init__(self, context: CheckContext) -> None:
         self.workspace, self.head, self.now, self.team = context.workspace, context.head, context.now, context.team
         self._dismissed = context.ledger.checks.dismissed(context.workspace)
-        self._shared, self._audited = SharedMemory(context), context.cache.tables["audit"]
+        self._shared, self._of_files = SharedMemory(context), context.cache.tables["of_files"]
         self._source_of = cache(lambda file: generated.source_of(textfile.read_or_empty(file.path)))
         self._has_new_rules = not context.cache.is_usable
         self._context = context
@@ -50,7 +51,7 @@ class Outcome:
         found = () if is_silenced else self._findings(parsed, source, pairs, verified_at)
         findings = [self._shared.weigh(finding, parsed.file) for finding in found]
         references = len(findings) + sum(verdict.status == "holds" for verdict in verdicts)
-        of_file = (checks.loaded(self.workspace.path, row) for row in self._audited.get(parsed.id) or ())
+        of_file = (checks.loaded(self.workspace.path, row) for row in self._of_files.get(parsed.id) or ())
         findings += (one for one in of_file if one.id not in self._dismissed and not is_silenced and not claim.ignored)
         if findings and (made_from := self._source_of(parsed.file)):
             findings = [_generated(finding, made_from) for finding in findings]
@@ -137,7 +138,7 @@ class Outcome:
                 replacement,
                 list(choices),
                 (verdict.path, verdict.line) if verdict.line else None,
-                verdict.obeyed_by,
+                verdict.misled_commit,
                 list(choices.values()),
                 verdict.cause,
                 subject=(verdict.path, verdict.word),
@@ -191,8 +192,8 @@ def _generated(finding: Finding, source: str) -> Finding:
     if any(edit.file for edits in (finding.edits, *finding.choices) for edit in edits):
         return finding
     message = finding.message if finding.kind == "copy" else f"{finding.message} (generated: edit {source})"
-    held = f"the file is generated, so edit {source} and generate it again"
-    return finding._replace(message=message, held=held, edits=(), choices=(), replacement=None)
+    why = f"the file is generated, so edit {source} and generate it again"
+    return finding._replace(message=message, why_read_only=why, edits=(), choices=(), replacement=None)
 
 
 def _state(findings: list[Finding], anchored: bool, disabled: bool) -> State:
@@ -226,7 +227,7 @@ def _search_terms(memory: Memory, topic: str) -> list[str]:
 def _searchable(memory: Memory) -> str:
     if memory.kind != "entry":
         return memory.text[:4000]
-    from stilltrue.formats import logs
+    from stilltrue.notes import logs
 
     return " ".join(
         entry.get(name)

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from stilltrue.model import Edit, Reference
-from stilltrue.patterns import lazy
+from stilltrue.model import Reference
 from stilltrue.references.case import Verdict
+from stilltrue.text.patterns import lazy
+from stilltrue.text.splice import Edit
 
 _MOST = 5
 _SAFE = lazy(r"[^`|<>\n\r]+")  # anything else could change the Markdown around it

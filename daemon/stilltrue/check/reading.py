@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from stilltrue import places, textfile
-from stilltrue.check.scan import MAX_MEMORY_FILES, Scan
+from stilltrue import homes
 from stilltrue.errors import Unreadable
 from stilltrue.git import links
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.model import USER_LEVEL, Claim, MemoryFile, Problem, Reference
+from stilltrue.notes.scan import MAX_MEMORY_FILES, Scan
+from stilltrue.system import digests, pathnames
+from stilltrue.text import textfile
 
 MAX_IMPORT_DEPTH = 5
 _IMPORTED_TEXT = (".md", ".mdc", ".markdown", ".txt")
@@ -46,9 +48,9 @@ def read(file: MemoryFile, source: Source, cache: Cache = lambda *_: None) -> Do
     digest = ""
     try:
         data = source(file)
-        if cached := cache(file, digest := textfile.digest(data)):
+        if cached := cache(file, digest := digests.digest(data)):
             return cached
-        from stilltrue.formats import claims
+        from stilltrue.notes import claims
         from stilltrue.references import kinds
 
         found, problems = claims.parse(file, textfile.decode(data).plain())
@@ -73,5 +75,5 @@ def _imports(scan: Scan, document: Document) -> Iterable[MemoryFile]:
         if os.path.isfile(path) and not scan.excludes(name):
             settled = scan.settle(file._replace(name=name, path=path, imports=True))
             # What the user keeps for all projects says nothing about this one.
-            if settled and (inside or scan.root == USER_LEVEL or not places.inside(path, places.claude())):
+            if settled and (inside or scan.root == USER_LEVEL or not pathnames.inside(path, homes.claude())):
                 yield settled

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Sequence
 
-from stilltrue import clock, config
+from stilltrue import config
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.check.context import CheckContext
 from stilltrue.errors import Failure, GitFailure, cause
@@ -12,6 +12,7 @@ from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange, StoredFile
 from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.system import clock
 from stilltrue.workspaces import hook_list, locate, worktrees
 
 _ATTEMPTS = 64  # of several checks at once, one wins each round

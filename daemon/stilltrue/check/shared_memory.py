@@ -2,14 +2,14 @@
 
 from functools import cached_property
 
-from stilltrue import places
 from stilltrue.check.context import CheckContext
 from stilltrue.git import branches
 from stilltrue.model import Finding, MemoryFile
+from stilltrue.system import pathnames
 
 
 def is_shared(root: str, file: MemoryFile) -> bool:
-    return bool(root) and not places.inside(file.path, root)
+    return bool(root) and not pathnames.inside(file.path, root)
 
 
 def objection(standing: branches.Standing) -> str:
@@ -30,11 +30,15 @@ class SharedMemory:
         standing = self._context.standing
         if standing.is_trunk or not is_shared(self._context.root, file):
             return finding
-        held = finding._replace(held=objection(standing), edits=(), replacement=None, suggestions=(), choices=())
+        read_only = finding._replace(
+            why_read_only=objection(standing), edits=(), replacement=None, suggestions=(), choices=()
+        )
         if finding.severity != "error" or not finding.last_cause or finding.last_cause.id not in self._unmerged:
-            return held
-        return held._replace(
-            severity="warning", is_coming=True, message=f"{finding.message} (coming: not on {standing.default} yet)"
+            return read_only
+        return read_only._replace(
+            severity="warning",
+            is_error_once_merged=True,
+            message=f"{finding.message} (coming: not on {standing.default} yet)",
         )
 
     @cached_property

@@ -29,7 +29,7 @@ def broken_since(workspace: Workspace, findings: Sequence[Finding], revision: st
             return finding.broken_by.id in own if finding.broken_by else finding.file[0] != "/"
         if finding.broken_by is None and finding.status != "unknown":
             return True  # not committed yet
-        if any(commit and commit.id in own for commit in (finding.broken_by, finding.obeyed_by)):
+        if any(commit and commit.id in own for commit in (finding.broken_by, finding.misled_commit)):
             return True
         old = before.get(f"{base}:{finding.file}")
         if old is None:  # a new file, which may hold old memories; or one that git does not have

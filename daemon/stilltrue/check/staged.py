@@ -3,7 +3,7 @@
 import contextlib
 from functools import cache
 
-from stilltrue import clock, config, textfile
+from stilltrue import config
 from stilltrue.check import since
 from stilltrue.check.context import CheckContext
 from stilltrue.check.evaluate import Evaluation
@@ -13,6 +13,8 @@ from stilltrue.git.next_commit import NextCommit
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange
 from stilltrue.model import Finding, MemoryFile, Problem, Workspace
+from stilltrue.system import clock, digests
+from stilltrue.text import textfile
 
 _ATTEMPTS = 16
 
@@ -55,7 +57,7 @@ def _judge(context: CheckContext, commit: NextCommit) -> tuple[list[Finding], li
         invalidation.lose_track()
     for file in context.files:
         with contextlib.suppress(Unreadable):
-            invalidation.files.update([file.name] if textfile.digest(read(file.file)) != file.digest else [])
+            invalidation.files.update([file.name] if digests.digest(read(file.file)) != file.digest else [])
     evaluation = Evaluation(context)
     evaluation.run()
     touched = {change.path for change in context.delta().net} if context.delta().since else entries
@@ -73,7 +75,7 @@ def _new(workspace: Workspace, findings: list[Finding], commit: NextCommit) -> l
     for finding in sorted(findings, key=lambda finding: (finding.file, finding.line, finding.column)):
         own = [
             name
-            for name in ("broken_by", "obeyed_by", "source")
+            for name in ("broken_by", "misled_commit", "source")
             if (one := getattr(finding, name)) and one.id == commit.id
         ]
         named.append(finding._replace(**dict.fromkeys(own)))  # type: ignore[arg-type]

@@ -5,17 +5,18 @@ import sys
 
 import click
 
-from stilltrue import clock, places
+from stilltrue import homes
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
-from stilltrue.formats.locations import claude_folders
 from stilltrue.mending import adoption
 from stilltrue.mending.adoption import Adoption
+from stilltrue.notes.locations import claude_folders
 from stilltrue.service import discovery
-from stilltrue.terminal import count, safe_lines
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count, safe_lines
 from stilltrue.workspaces import locate, stranded
 from stilltrue.workspaces.stranded import Stranded
 
@@ -41,7 +42,7 @@ def adopt(path: str | None, source: str | None, preview: bool, yes: bool, style:
             try:
                 plans.append(adoption.plan(owner, [one for one in found if one.owner == owner]))
             except Failure as error:
-                failures.append(f"{places.short(owner)}: {error}")
+                failures.append(f"{pathnames.short(owner)}: {error}")
         console.warn(failures)
         for plan in plans if style == "text" or not (yes or preview) else ():
             _show(plan, err=style == "json")
@@ -55,25 +56,27 @@ def adopt(path: str | None, source: str | None, preview: bool, yes: bool, style:
     elif applied or not (plans or failures):
         console.say(f"Moved {files}. `stilltrue undo` takes it back." if applied else "There is nothing to adopt.")
     remedy = "to take it, run `stilltrue workspaces adopt --from` on it in its repository"
-    console.warn(f"the owner of {places.short(one.folder)} cannot be told; {remedy}" for one in found if not one.owner)
+    console.warn(
+        f"the owner of {pathnames.short(one.folder)} cannot be told; {remedy}" for one in found if not one.owner
+    )
     sys.exit(2 if failures else 0)
 
 
 def _named(source: str, owner: str) -> Stranded:
     folder = os.path.realpath(f"{source}/memory" if os.path.isdir(f"{source}/memory") else source)
-    projects = os.path.realpath(places.claude("projects"))
+    projects = os.path.realpath(homes.claude("projects"))
     if os.path.dirname(os.path.dirname(folder)) != projects or not stranded.files_in(folder):
-        raise Failure(f"{source} is not a folder of auto-memory, such as {places.short(projects)}/KEY/memory")
+        raise Failure(f"{source} is not a folder of auto-memory, such as {pathnames.short(projects)}/KEY/memory")
     if folder in map(os.path.realpath, claude_folders(owner)):
         raise Failure(f"{source} is the folder that is loaded already")
     return Stranded(folder, folder, owner)
 
 
 def _show(plan: Adoption, err: bool) -> None:
-    lines = [f"Into {places.short(plan.target)}:"]
+    lines = [f"Into {pathnames.short(plan.target)}:"]
     for old, name in plan.names.items():
         lines.append(
-            f"  {places.short(old)}" + ("" if old.endswith(f"/{name}") else f" as {name}, since its name is taken")
+            f"  {pathnames.short(old)}" + ("" if old.endswith(f"/{name}") else f" as {name}, since its name is taken")
         )
     click.echo(safe_lines("\n".join(lines)), err=err)
     index = (change for change in plan.written if change.path == f"{plan.target}/{adoption.INDEX}")

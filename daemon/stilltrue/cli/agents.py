@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from stilltrue import places
 from stilltrue.cli import console, options
 from stilltrue.errors import Failure
-from stilltrue.formats import registrations
-from stilltrue.formats.registrations import AGENTS
-from stilltrue.install import agents
+from stilltrue.install import agents, registrations
+from stilltrue.install.registrations import AGENTS
+from stilltrue.system import pathnames
 
 _name_argument = click.argument("name", required=False, type=click.Choice(list(AGENTS), case_sensitive=False))
 
@@ -74,5 +73,5 @@ def _each(names: Sequence[str], act: Callable[[str], bool], outcomes: tuple[str,
     if style == "json":
         console.emit(agents=rows)
     else:
-        console.table([(row["name"], row["result"], places.short(row["settings"])) for row in rows])
+        console.table([(row["name"], row["result"], pathnames.short(row["settings"])) for row in rows])
     sys.exit(2 if failures else 0)

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 
 import click
 
-from stilltrue import causes, excerpts
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, ci_formats, console, options
 from stilltrue.config import Settings
 from stilltrue.errors import Failure
-from stilltrue.formats.conflicts import is_conflict
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Finding, Problem, Workspace
-from stilltrue.terminal import count
+from stilltrue.notes.conflicts import is_conflict
+from stilltrue.notices import causes, excerpts
+from stilltrue.text.terminal import count
 from stilltrue.workspaces import worktrees
 
 

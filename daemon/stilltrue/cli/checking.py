@@ -5,13 +5,14 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue import config, marks
+from stilltrue import config
 from stilltrue.check import run
-from stilltrue.check.scan import Scan
 from stilltrue.cli.console import warn
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
+from stilltrue.mending import marks
 from stilltrue.model import USER_LEVEL, Memory, Problem, Workspace
+from stilltrue.notes.scan import Scan
 from stilltrue.workspaces import locate
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from stilltrue import __version__
 from stilltrue.model import Finding
-from stilltrue.terminal import safe
+from stilltrue.text.terminal import safe
 
 _DISMISS = "If the finding is wrong, put `<!-- stilltrue: ignore -->` above the memory."
 # For each status: its short description, its full one, and what to do.

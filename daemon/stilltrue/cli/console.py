@@ -10,7 +10,7 @@ import click
 
 from stilltrue.errors import Failure
 from stilltrue.model import Problem
-from stilltrue.terminal import safe, safe_lines
+from stilltrue.text.terminal import safe, safe_lines
 
 _PATIENCE_SECONDS = 2
 

@@ -5,17 +5,18 @@ from typing import Any
 
 import click
 
-from stilltrue import config, places
-from stilltrue.check.scan import Scan
+from stilltrue import config
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
-from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.loading import context as contexts
 from stilltrue.loading import setup
 from stilltrue.loading.context import Context
 from stilltrue.loading.entry import Entry
 from stilltrue.loading.setup import TITLES
+from stilltrue.notes import locations
+from stilltrue.notes.scan import Scan
+from stilltrue.system import pathnames
 from stilltrue.workspaces import locate
 
 
@@ -61,7 +62,7 @@ def _print(about: dict[str, Any]) -> None:
     rows = [
         (
             "  " + (f"cut at line {row['cut_at']}" if row["cut_at"] else row["state"]),
-            places.short(row["file"]),
+            pathnames.short(row["file"]),
             f"{row['bytes']:>7,}",
             row["reason"],
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from stilltrue import clock, marks
 from stilltrue.check import run
 from stilltrue.cli import console, editor, promote, settling
 from stilltrue.config import Settings
@@ -10,11 +9,13 @@ from stilltrue.edits import checked, writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
+from stilltrue.mending import marks
 from stilltrue.mending.fixes import Mender
 from stilltrue.review import expiry, news
 from stilltrue.review.decisions import Decision, place_of
 from stilltrue.service import discovery
-from stilltrue.terminal import gist
+from stilltrue.system import clock
+from stilltrue.text.terminal import gist
 
 _LISTED = 10
 

@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from stilltrue import causes
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options, settling
 from stilltrue.edits import writer
@@ -12,8 +11,9 @@ from stilltrue.edits.diff import unified
 from stilltrue.mending import brief
 from stilltrue.mending.fixes import Mender
 from stilltrue.model import Finding
+from stilltrue.notices import causes
 from stilltrue.service import discovery
-from stilltrue.terminal import count
+from stilltrue.text.terminal import count
 
 
 @click.command(
@@ -84,7 +84,7 @@ def _fix(mender: Mender, scope: checking.Scope, preview: bool, yes: bool, style:
         )
     elif findings:
         console.warn(
-            _by_hand(cause) for cause in causes.of(f for f in left if not (f.edits or f.held) and is_wanted(f))
+            _by_hand(cause) for cause in causes.of(f for f in left if not (f.edits or f.why_read_only) and is_wanted(f))
         )
     elif not conflicts and preview:
         console.warn(

@@ -4,12 +4,12 @@ import sys
 
 import click
 
-from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import writer
 from stilltrue.review import forgetting, jobs
-from stilltrue.terminal import count, gist, safe
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count, gist, safe
 
 
 @click.command("forget", epilog=options.example("stilltrue forget LRN-20260508-001"))
@@ -28,7 +28,7 @@ def forget_command(names: tuple[str, ...], yes: bool, style: str) -> None:
         memories = [checking.memory(ledger, name) for name in names]
         planned = forgetting.plan(ledger, memories)
         for path, line, text in planned.erasures if style == "text" or asks else ():
-            click.echo(f"{safe(places.short(path))}:{line}: {gist(text, 100)}", err=style == "json")
+            click.echo(f"{safe(pathnames.short(path))}:{line}: {gist(text, 100)}", err=style == "json")
         if asks and not console.confirm("Erase that for good?", False):
             console.report(style, "Nothing was erased.", forgotten=[], files=[], erased=[])
             return

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from stilltrue import places
+from stilltrue import homes
 
 _SINCE = {"post-commit": "HEAD^", "post-merge": "ORIG_HEAD"}
 _START_UP = 0.15  # seconds
@@ -21,7 +21,7 @@ def report(arguments: list[str]) -> None:
         sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
     except Exception as error:
         from stilltrue.errors import cause
-        from stilltrue.terminal import safe
+        from stilltrue.text.terminal import safe
 
         with contextlib.suppress(OSError):
             os.write(1, f"stilltrue: this commit was not checked: {safe(cause(error))}\n".encode(errors="replace"))
@@ -37,7 +37,7 @@ def _give_up(*_: object) -> None:
     try:
         who = (
             "the daemon will finish it"
-            if os.path.exists(places.state("daemon.json"))
+            if os.path.exists(homes.state("daemon.json"))
             else "no daemon is running, so run `stilltrue check`"
         )
         os.write(1, f"stilltrue: the check of this commit did not finish in {_seconds():g} s; {who}\n".encode())
@@ -59,8 +59,9 @@ def _skip_commit() -> None:
 
 
 def _broken(hook: str) -> str:
-    from stilltrue import commit_report, config
+    from stilltrue import config
     from stilltrue import ledger as ledgers
+    from stilltrue.notices import commit_report
     from stilltrue.workspaces import locate
 
     settings, root = config.load(), locate.require(".")

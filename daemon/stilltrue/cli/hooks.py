@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from stilltrue import config, places
+from stilltrue import config
 from stilltrue import ledger as ledgers
 from stilltrue.check import run
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.install import hooks
+from stilltrue.system import pathnames
 from stilltrue.workspaces import locate, worktrees
 
 
@@ -29,7 +30,7 @@ def show(statuses: Sequence[hooks.HookStatus]) -> None:
         "installed": "installed",
     }
     for found in statuses:
-        parts = (places.short(found.root), words[found.state], found.detail)
+        parts = (pathnames.short(found.root), words[found.state], found.detail)
         console.say(": ".join(filter(None, parts)))
 
 

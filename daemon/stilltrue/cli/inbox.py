@@ -4,15 +4,17 @@ import os
 
 import click
 
-from stilltrue import clock, places
+from stilltrue import homes
 from stilltrue import ledger as ledgers
-from stilltrue.announce import announce
 from stilltrue.check import run
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
-from stilltrue.service import channels, presence
+from stilltrue.notices import channels
+from stilltrue.notices.announce import announce
+from stilltrue.service import presence
+from stilltrue.system import clock
 from stilltrue.workspaces import stranded, worktrees
 
 
@@ -55,8 +57,8 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
 def _refresh(ledger: Ledger) -> None:
     """Checks the workspaces that have open notices, since no daemon is there to see that they were mended."""
     settings = checking.settings()
-    if os.path.isdir(places.data("captures")):
-        from stilltrue.recall import recording
+    if os.path.isdir(homes.data("captures")):
+        from stilltrue.lessons import recording
 
         recording.drain(ledger, settings)
     worktrees.forget_removed(ledger)
@@ -74,7 +76,7 @@ def _close(ledger: Ledger, action: str, name: str | None) -> str:
     if len(found) != 1:
         raise Failure(f"`inbox {action}` needs the id of one open notice; `stilltrue inbox` shows them")
     if action == "accept" and found[0].kind == "capture":
-        from stilltrue.recall import recording
+        from stilltrue.lessons import recording
 
         recording.accept(ledger, found[0], clock.now())
     if action == "accept" and found[0].kind in ("secret", "echo"):

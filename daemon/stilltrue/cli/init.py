@@ -5,11 +5,11 @@ import sys
 import click
 
 from stilltrue import ledger as ledgers
-from stilltrue import places
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import log_files, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
+from stilltrue.system import pathnames
 from stilltrue.workspaces import locate
 
 
@@ -43,7 +43,7 @@ def init_command(paths: tuple[str, ...], dry_run: bool, force: bool, style: str)
     else:
         for change in changes.values():
             verb = ("Created", "Would create") if change.before is None else ("Overwrote", "Would overwrite")
-            console.say(f"{verb[dry_run]} {places.short(change.path)}")
+            console.say(f"{verb[dry_run]} {pathnames.short(change.path)}")
         if not changes:
             console.say(
                 "Every workspace has its logs." if roots else "No workspace is known. Run `stilltrue init .` in one."

@@ -2,12 +2,12 @@
 
 import click
 
-from stilltrue import clock
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.edits.diff import unified
-from stilltrue.recall import drafting, learning
-from stilltrue.terminal import count
+from stilltrue.system import clock
+from stilltrue.text.terminal import count
+from stilltrue.workflows import drafting, learning
 
 
 @click.command("learn", epilog=options.example("stilltrue learn", "stilltrue learn --from HEAD"))

@@ -7,9 +7,10 @@ from typing import NoReturn
 
 import click
 
-from stilltrue import __version__, places
+from stilltrue import __version__, homes
 from stilltrue.errors import Damaged, Expected, cause
-from stilltrue.terminal import safe
+from stilltrue.service import log_lines
+from stilltrue.text.terminal import safe
 
 # Each section of the help, with its commands.
 _SECTIONS = {
@@ -78,7 +79,7 @@ def _log_traceback() -> str:
     import traceback
 
     try:
-        places.log_line("command failed", exception=traceback.format_exc())
+        log_lines.log_line("command failed", exception=traceback.format_exc())
     except OSError:
         return ""
-    return f"; the details are in {places.log_file()}"
+    return f"; the details are in {homes.log_file()}"

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 import click
 
-from stilltrue import clock, marks, places
 from stilltrue import ledger as ledgers
 from stilltrue.check import run
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
-from stilltrue.mending import verify
+from stilltrue.mending import marks, verify
 from stilltrue.model import Memory
-from stilltrue.terminal import count, safe_lines
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count, safe_lines
 from stilltrue.workspaces import locate
 
 _id_argument = click.argument("name", metavar="ID")
@@ -122,7 +122,7 @@ def _dismiss_backlog(path: str | None, style: str) -> None:
             run.check(ledger, row.path, settings)
         ledger.notices.publish_count()
     console.warn(failures)
-    where = places.short(rows[0].path) if is_one and rows[0].path else count(len(rows) - (not is_one), "workspace")
+    where = pathnames.short(rows[0].path) if is_one and rows[0].path else count(len(rows) - (not is_one), "workspace")
     sentence = f"Dismissed {count(len(dismissed), 'finding')} in {where}. `stilltrue enable ID` brings a memory's back."
     console.report(style, sentence, dismissed=dismissed)
     sys.exit(2 if failures else 0)

@@ -5,14 +5,16 @@ from typing import Any
 
 import click
 
-from stilltrue import clock, excerpts, marks, places
 from stilltrue import ledger as ledgers
-from stilltrue.causes import Cause
 from stilltrue.check import drift, run
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
+from stilltrue.mending import marks
 from stilltrue.model import STATES, Finding, Memory, Workspace
-from stilltrue.terminal import count, gist
+from stilltrue.notices import excerpts
+from stilltrue.notices.causes import Cause
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count, gist
 from stilltrue.workspaces import worktrees
 
 
@@ -39,7 +41,7 @@ def list_command(path: str, everywhere: bool, state: str | None, style: str) -> 
         console.emit(memories=list(map(as_json, memories)))
         return
     for (root, file), group in groupby(memories, key=lambda memory: (memory.workspace, memory.file)):
-        console.say(places.short(f"{root}/{file}" if everywhere and file[0] != "/" else file), bold=True)
+        console.say(pathnames.short(f"{root}/{file}" if everywhere and file[0] != "/" else file), bold=True)
         console.table([("", "ID", "LINE", "STATE", "SOURCE", "VERIFIED", "MEMORY"), *map(_row, group)])
     console.say(f"{count(len(memories), 'memory')}.")
 
@@ -107,7 +109,7 @@ def as_json(memory: Memory) -> dict[str, Any]:
 
 
 def _facts(memory: Memory) -> dict[str, str | None]:
-    place = f"{places.short(memory.file)}:{memory.line}"
+    place = f"{pathnames.short(memory.file)}:{memory.line}"
     source = verified = None
     if commit := memory.source:
         day = clock.day(commit.time) if commit.time else ""
@@ -116,7 +118,7 @@ def _facts(memory: Memory) -> dict[str, str | None]:
         verified = f"{clock.iso(memory.verified_at)} {(memory.verified_commit or '')[:7]}"
     return {
         "id": memory.id,
-        "where": f"{place} in {places.short(memory.workspace)}" if memory.workspace else place,
+        "where": f"{place} in {pathnames.short(memory.workspace)}" if memory.workspace else place,
         "state": memory.state if memory.gone_at is None else f"{memory.state} (no longer in its file)",
         "source": source,
         "verified": verified or "never",

@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.config import Settings
@@ -13,7 +12,8 @@ from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.review import jobs, promotion
 from stilltrue.review.candidates import Candidate
-from stilltrue.terminal import count, gist, safe_lines
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count, gist, safe_lines
 from stilltrue.workspaces import worktrees
 
 
@@ -97,7 +97,7 @@ def _named(found: list[Candidate], name: str) -> Candidate:
 def _present(candidate: Candidate, diff: str, aside: bool) -> None:
     lines = [
         f"{candidate.id}  {candidate.text}",
-        f"Seen {candidate.occurrences} times; goes to {places.short(candidate.target)}",
+        f"Seen {candidate.occurrences} times; goes to {pathnames.short(candidate.target)}",
     ]
     click.echo(safe_lines("\n".join([*lines, *(f"  {row}" for row in candidate.evidence[:20]), ""])), err=aside)
     console.show_diff(diff, err=aside)

@@ -2,10 +2,11 @@
 
 import click
 
-from stilltrue import clock, marks
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
-from stilltrue.recall import blocks, freshness, lookup
+from stilltrue.mending import marks
+from stilltrue.recall import freshness, hits, lookup
+from stilltrue.system import clock
 from stilltrue.workspaces import locate
 
 
@@ -27,10 +28,10 @@ def recall_command(task: tuple[str, ...], explain: bool, budget: int | None, sty
         console.emit(**result.as_json(explain))
         return
     for pick in result.recalled:
-        console.say(blocks.heading(pick), bold=True)
+        console.say(hits.heading(pick), bold=True)
         console.say(f"Picked because {pick.reason}.\n{pick.text}\n" if explain else f"{pick.text}\n")
     for pick in result.withheld:
-        console.say(blocks.withholding(pick))
+        console.say(hits.withholding(pick))
     for pick in result.passed_over if explain else ():
         console.say(f"Not picked [{pick.memory.id}] {pick.memory.file}:{pick.memory.line}: {pick.reason}")
     if not result.recalled and not result.withheld:

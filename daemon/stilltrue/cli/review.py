@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, deciding, options
 from stilltrue.errors import Failure
@@ -13,7 +12,8 @@ from stilltrue.review import jobs
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.report import Report
 from stilltrue.service import schedule
-from stilltrue.terminal import count
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count
 
 
 @click.command("review", epilog=options.example("stilltrue review daily --open", "stilltrue review weekly --decide"))
@@ -74,4 +74,4 @@ def _show(result: Report, everything: bool) -> None:
             console.say("\n".join([f"{section.title}:", *lines]))
     if (rest := len(result.decisions) - len(result.todo)) and not everything:
         console.say(f"{rest} more: `stilltrue review {result.name} --all` lists them.")
-    console.say(f"Report: {places.short(result.path('html'))}")
+    console.say(f"Report: {pathnames.short(result.path('html'))}")

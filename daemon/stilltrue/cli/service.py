@@ -8,12 +8,12 @@ import sys
 
 import click
 
-from stilltrue import places
 from stilltrue.cli import console, options
 from stilltrue.errors import Failure, cause
 from stilltrue.install import hooks, services
 from stilltrue.ledger import TooNew
 from stilltrue.service import presence, version
+from stilltrue.system import pathnames
 from stilltrue.workspaces import locate
 
 
@@ -86,7 +86,7 @@ def install() -> None:
     """Install the service, and start it now and at every login."""
     manager = services.manager()
     manager.install()
-    console.say(f"Installed and started {places.short(manager.path)}.")
+    console.say(f"Installed and started {pathnames.short(manager.path)}.")
 
 
 @service_command.command("uninstall", epilog=options.example("stilltrue service uninstall"))
@@ -95,7 +95,7 @@ def uninstall() -> None:
     manager = services.manager()
     installed = manager.is_installed()
     manager.uninstall()
-    console.say(f"Removed {places.short(manager.path)}." if installed else "The service is not installed.")
+    console.say(f"Removed {pathnames.short(manager.path)}." if installed else "The service is not installed.")
 
 
 @service_command.command("start", epilog=options.example("stilltrue service start"))

@@ -6,15 +6,16 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from stilltrue import causes, clock, excerpts, marks, places
-from stilltrue.causes import Cause
 from stilltrue.cli import console, editor
 from stilltrue.edits import checked, writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
-from stilltrue.mending import archiving, fixes
+from stilltrue.mending import archiving, fixes, marks
 from stilltrue.mending.fixes import Mender
 from stilltrue.model import Finding
+from stilltrue.notices import causes, excerpts
+from stilltrue.notices.causes import Cause
+from stilltrue.system import clock, pathnames
 
 _PLACES_SHOWN = 40
 
@@ -24,7 +25,7 @@ def settle(mender: Mender, is_wanted: Callable[[Finding], bool]) -> None:
     apart: set[str] = set()  # findings that are to be asked about one at a time
     # Each answer may move every line below it, so the workspace is checked again.
     while waiting := [
-        f for f in mender.open_findings() if is_wanted(f) and not (f.edits or f.held) and f.id not in asked
+        f for f in mender.open_findings() if is_wanted(f) and not (f.edits or f.why_read_only) and f.id not in asked
     ]:
         cause = causes.of(waiting)[0]
         if not cause.is_one_thing and cause.findings[0].id in apart:
@@ -79,5 +80,5 @@ def _archive(mender: Mender, findings: Sequence[Finding]) -> None:
     console.show_diff(unified(planned.sources, mender.workspace.path))
     # Answers from a pipe were written without sight of the diff, so another question would only put them out of step.
     if wanted and (not sys.stdin.isatty() or console.ask("Take these lines out?", "yn", "y") == "y"):
-        where = places.short(archiving.apply(mender.ledger, planned, clock.now()))
+        where = pathnames.short(archiving.apply(mender.ledger, planned, clock.now()))
         console.say(f"Moved to {where}. `stilltrue undo` takes it back.")

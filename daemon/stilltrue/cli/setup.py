@@ -8,20 +8,20 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from stilltrue import clock, config, places
+from stilltrue import config, homes
 from stilltrue import ledger as ledgers
-from stilltrue.announce import announce
 from stilltrue.check import run
 from stilltrue.cli import checking, console, options
 from stilltrue.cli import hooks as hooks_output
 from stilltrue.errors import Expected, Failure
-from stilltrue.formats import registrations
 from stilltrue.git import layout
-from stilltrue.install import agents, hooks, services
+from stilltrue.install import agents, hooks, registrations, services
 from stilltrue.ledger import Ledger
+from stilltrue.notices.announce import announce
 from stilltrue.review import unwanted
 from stilltrue.service import discovery, presence
-from stilltrue.terminal import count
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count
 from stilltrue.workspaces import stranded, worktrees
 
 
@@ -38,7 +38,7 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
     with_service = not no_service and manager.is_available()
     plan = []
     if with_service:
-        plan.append(f"write {places.short(manager.path)}, and start the daemon now and at every login")
+        plan.append(f"write {pathnames.short(manager.path)}, and start the daemon now and at every login")
     if not no_hooks:
         where = f"{count(len(repositories), 'repository')} and to those found later"
         plan.append(f"add four git hooks to {where}; existing hooks keep running")
@@ -75,9 +75,9 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
 @options.yes_option
 def uninstall_command(purge: bool, yes: bool) -> None:
     """Remove the service and every hook, and put back what was there."""
-    folders = (places.data(), places.state(), os.path.dirname(places.settings_file()))
+    folders = (homes.data(), homes.state(), os.path.dirname(homes.settings_file()))
     if purge and not console.confirm(
-        f"Delete {', '.join(map(places.short, folders))}, with any notes kept there?", yes
+        f"Delete {', '.join(map(pathnames.short, folders))}, with any notes kept there?", yes
     ):
         console.say("Nothing was changed.")
         return
@@ -98,7 +98,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     console.say(
         "Removed the service and the hooks. "
-        + ("Its data is deleted." if purge else f"The ledger stays in {places.short(places.data())}.")
+        + ("Its data is deleted." if purge else f"The ledger stays in {pathnames.short(homes.data())}.")
     )
     sys.exit(2 if failures else 0)
 
@@ -117,7 +117,9 @@ def _remove_hooks() -> list[str]:
         roots.update(discovery.search(settings).found)
     remedy = "if it was moved, run `stilltrue hooks uninstall` where it is now; its hooks do nothing meanwhile"
     gone = (root for root in recorded if not os.path.isdir(root) and root not in accounted)
-    console.warn(f"the hooks of {places.short(root)} were not removed, because it is gone; {remedy}" for root in gone)
+    console.warn(
+        f"the hooks of {pathnames.short(root)} were not removed, because it is gone; {remedy}" for root in gone
+    )
     statuses = (hooks.uninstall(root) for root in sorted(roots) if layout.is_root(root))
     failed = (
         row for row in statuses if row.state == "failed" and (recorded.get(row.root) == "" or _has_hooks(row.root))
@@ -149,11 +151,11 @@ def _survey(ledger: Ledger, settings: config.Settings) -> list[str]:
         f"Found {count(len(roots) - 1, 'workspace')} with {count(memories, 'memory')}; "
         f"{sum(n for n, _ in stale)} stale already."
     )
-    console.table([("", f"{number} stale", places.short(root) or "user level") for number, root in stale[:10]])
+    console.table([("", f"{number} stale", pathnames.short(root) or "user level") for number, root in stale[:10]])
     if len(roots) == 1:
         console.say(
             "If your code is not in a folder such as ~/code, set [discovery] roots in "
-            f"{places.short(places.settings_file())}."
+            f"{pathnames.short(homes.settings_file())}."
         )
     return [root for root in roots if root]
 

@@ -7,18 +7,18 @@ from itertools import groupby
 import click
 
 from stilltrue import ledger as ledgers
-from stilltrue import places
 from stilltrue.check import shared_memory
 from stilltrue.cli import checking, console, options
 from stilltrue.edits import checked, stamps, writer
 from stilltrue.edits.diff import unified
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.formats import syntax
-from stilltrue.formats.conflicts import is_conflict
 from stilltrue.git import branches, layout
 from stilltrue.model import Memory
-from stilltrue.terminal import count
+from stilltrue.notes import syntax
+from stilltrue.notes.conflicts import is_conflict
+from stilltrue.system import pathnames
+from stilltrue.text.terminal import count
 
 
 @click.command("stamp", epilog=options.example("stilltrue stamp AGENTS.md"))
@@ -42,7 +42,7 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
             if not scope.holds(name):
                 continue
             if objection and shared_memory.is_shared(workspace.path, files[name]):
-                console.warn([f"{places.short(name)} was left alone: {objection}"])
+                console.warn([f"{pathnames.short(name)} was left alone: {objection}"])
                 continue
             try:
                 changes += _stamped(checked.open_file(ledger, workspace, name), list(memories))
@@ -69,7 +69,7 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
 def _stamped(draft: writer.OpenFile, memories: Sequence[Memory]) -> list[FileChange]:
     if not syntax.is_markdown(draft.path, draft.splice.text.plain()):
         if any(map(stamps.is_wanted, memories)):
-            console.warn([f"{places.short(memories[0].file)} gets no stamps, because it is not Markdown"])
+            console.warn([f"{pathnames.short(memories[0].file)} gets no stamps, because it is not Markdown"])
         return []
     stamps.stamp(draft.splice, memories)
     return [change for change in [draft.change()] if change.before != change.after]

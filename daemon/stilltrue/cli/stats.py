@@ -4,13 +4,13 @@ from collections import Counter
 
 import click
 
-from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
-from stilltrue.formats.locations import LOG_NAMES
 from stilltrue.model import STATES
+from stilltrue.notes.locations import LOG_NAMES
 from stilltrue.review import jobs, lessons, promotion, story
-from stilltrue.terminal import gist
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import gist
 from stilltrue.workspaces import worktrees
 
 _FROM_THE_USER = ("correction", "knowledge_gap", "best_practice")
@@ -79,7 +79,7 @@ def stats_command(style: str) -> None:
     console.say("\nCounts", bold=True)
     columns = (*_LOG_KEYS.values(), "recent_notes", "fresh", "stale", "unanchored")
     rows = (
-        ("", places.short(root) or "user level", *(str(numbers[key]) for key in columns))
+        ("", pathnames.short(root) or "user level", *(str(numbers[key]) for key in columns))
         for root, numbers in sorted(counts.items())
     )
     console.table([("", "", *(key.replace("_", " ") for key in columns)), *rows])

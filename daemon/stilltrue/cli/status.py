@@ -2,11 +2,12 @@
 
 import click
 
-from stilltrue import clock, config, places
+from stilltrue import config, homes
 from stilltrue import ledger as ledgers
 from stilltrue.cli import console, options
-from stilltrue.diagnosis import Diagnosis, diagnose
-from stilltrue.terminal import count
+from stilltrue.cli.diagnosis import Diagnosis, diagnose
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count
 
 
 @click.command("status", epilog=options.example("stilltrue status"))
@@ -42,7 +43,7 @@ def _rows(found: Diagnosis) -> list[tuple[str, str]]:
     linked = f", with {count(found.worktrees, 'worktree')}" if found.worktrees else ""
     return [
         ("daemon", f"running (pid {found.pid}), {found.pending} pending" if found.is_running else "not running"),
-        ("service", f"{manager.name}, {places.short(manager.path)}" if manager.is_installed() else "not installed"),
+        ("service", f"{manager.name}, {pathnames.short(manager.path)}" if manager.is_installed() else "not installed"),
         ("workspaces", f"{found.workspaces - found.worktrees}{linked}{watched}"),
         ("hooks", f"in {count(found.hooks, 'repository')}"),
         ("inbox", count(found.notices, "open notice")),
@@ -50,5 +51,5 @@ def _rows(found: Diagnosis) -> list[tuple[str, str]]:
             (j.name, f"last {clock.iso(j.last_run) or 'never'}, next {clock.iso(j.next_run) or 'never'}")
             for j in found.jobs
         ),
-        ("log", places.short(places.log_file())),
+        ("log", pathnames.short(homes.log_file())),
     ]

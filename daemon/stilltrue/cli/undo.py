@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from stilltrue import clock, places
 from stilltrue.cli import console, options
 from stilltrue.edits import undo, writer
+from stilltrue.system import clock, pathnames
 
 
 @click.command("undo", epilog=options.example("stilltrue undo", "stilltrue undo --list"))
@@ -29,7 +29,7 @@ def undo_command(number: str | None, listing: bool, style: str) -> None:
         console.emit(**{"changes" if listing else "undone": rows})
         return
     for row in rows:
-        files = ", ".join(places.short(str(path)) for path in row["files"])
+        files = ", ".join(pathnames.short(str(path)) for path in row["files"])
         console.say(
             f"{row['number']:>4}  {row['at']}  {row['command']}: {files}"
             if listing

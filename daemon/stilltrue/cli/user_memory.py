@@ -5,12 +5,13 @@ import shlex
 
 import click
 
-from stilltrue import clock, textfile
 from stilltrue.cli import checking, console, options
 from stilltrue.cli.editor import command as editor_command
 from stilltrue.errors import Failure, Unreadable
-from stilltrue.formats import user_memory
-from stilltrue.recall import remembering
+from stilltrue.lessons import remembering
+from stilltrue.notes import user_memory
+from stilltrue.system import clock
+from stilltrue.text import textfile
 from stilltrue.workspaces import locate
 
 

@@ -4,7 +4,6 @@ import os
 
 import click
 
-from stilltrue import clock, places
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, options
 from stilltrue.cli.adopt import adopt
@@ -13,7 +12,8 @@ from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.model import Workspace
 from stilltrue.service import discovery
-from stilltrue.terminal import count
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count
 from stilltrue.workspaces import locate, spool, stranded, worktrees
 
 
@@ -56,7 +56,7 @@ def add(path: str, style: str) -> None:
     settings_file.list_workspace(root, wanted=True)
     with ledgers.opened() as ledger:
         ledger.workspaces.set_found_by(locate.register(ledger, root, "settings"), "settings")
-    console.report(style, f"Added {places.short(root)}.", added=root)
+    console.report(style, f"Added {pathnames.short(root)}.", added=root)
 
 
 @workspaces_command.command("remove", epilog=options.example("stilltrue workspaces remove ~/code/old"))
@@ -77,7 +77,7 @@ def remove(path: str, style: str) -> None:
                     worktrees.forget(ledger, row)
             ledger.give_back()
         ledger.notices.publish_count()
-    console.report(style, f"Removed {places.short(root)}. Its files were not touched.", removed=root)
+    console.report(style, f"Removed {pathnames.short(root)}. Its files were not touched.", removed=root)
 
 
 workspaces_command.add_command(adopt)
@@ -101,5 +101,5 @@ def _list(ledger: Ledger, style: str) -> None:
 
 def _row(row: Workspace) -> tuple[str, str, str]:
     state = "worktree" if row.is_linked else count(row.memories, "memory")
-    name = ("  " if row.is_linked else "") + places.short(row.path)
+    name = ("  " if row.is_linked else "") + pathnames.short(row.path)
     return name, row.found_by, state if os.path.isdir(row.path) else "not there now"

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.edits import outline
-from stilltrue.model import Edit
-from stilltrue.splice import Splice
-from stilltrue.terminal import width
+from stilltrue.text.splice import Edit, Splice
+from stilltrue.text.terminal import width
 
 _BEFORE_PIPE = re.compile(r"(?:(?<! ) +|(?<![\\ ]))(?=\|)")
 _BEFORE_REMARK = re.compile(r"(?<=[^\s│┃|─])(?: {2,}+(?=[^\s│┃├└])| (?=#|//|<-|←|→|[—–-] ))")

@@ -4,12 +4,13 @@ import os
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from stilltrue import clock, places
+from stilltrue import homes
 from stilltrue.edits import outline
 from stilltrue.edits.journal import FileChange
 from stilltrue.edits.writer import OpenFile
 from stilltrue.model import Memory
-from stilltrue.splice import Splice
+from stilltrue.system import clock, pathnames
+from stilltrue.text.splice import Splice
 
 
 def destination(memory: Memory, now: float) -> str:
@@ -18,9 +19,7 @@ def destination(memory: Memory, now: float) -> str:
         return f"{path.removesuffix('.md')}-archive-{clock.day(now)}.md"
     # Beside a rule file, the agent would load the archive too.
     folder = (
-        places.data("archive")
-        if os.path.isabs(memory.file)
-        else os.path.join(memory.workspace, ".stilltrue", "archive")
+        homes.data("archive") if os.path.isabs(memory.file) else os.path.join(memory.workspace, ".stilltrue", "archive")
     )
     return os.path.join(folder, f"{clock.day(now)}.md")
 
@@ -69,7 +68,7 @@ def _provenance(memory: Memory, now: float) -> str:
     facts = {
         "archived": clock.day(now),
         "id": memory.id,
-        "from": f"{places.short(memory.file)}:{memory.line}",
+        "from": f"{pathnames.short(memory.file)}:{memory.line}",
         "source_commit": memory.source and memory.source.id,
         "verified": memory.verified_at and clock.day(memory.verified_at),
         "verified_commit": memory.verified_commit,

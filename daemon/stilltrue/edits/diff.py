@@ -3,14 +3,15 @@
 import difflib
 from collections.abc import Iterable
 
-from stilltrue import places, textfile
 from stilltrue.edits.journal import FileChange
+from stilltrue.system import pathnames
+from stilltrue.text import textfile
 
 
 def unified(changes: Iterable[FileChange], root: str = "") -> str:
     lines: list[str] = []
     for change in changes:
-        name = change.path[len(root) + 1 :] if root and places.inside(change.path, root) else change.path.lstrip("/")
+        name = change.path[len(root) + 1 :] if root and pathnames.inside(change.path, root) else change.path.lstrip("/")
         old, new = (textfile.decode(data or b"").lines() for data in (change.before, change.after))
         rows = difflib.unified_diff(old, new, "/dev/null" if change.before is None else f"a/{name}", f"b/{name}")
         lines += (row.rstrip("\r\n") + "\n" for row in rows)

@@ -8,8 +8,10 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue import places, textfile
+from stilltrue import homes
 from stilltrue.errors import Failure
+from stilltrue.system import digests, pathnames, program_files
+from stilltrue.text import textfile
 
 FORMAT = 3  # a record is written in the earliest format that can hold it: 2 has `span`, and 3 `has_links`
 LINK = b"\0symbolic link to\0"  # with its target after it, this stands for the bytes of a link that is itself changed
@@ -43,13 +45,13 @@ class Record(NamedTuple):
 
     def changes(self) -> list[FileChange]:
         kept = [FileChange(str(path), _load(before), _load(after)) for path, before, after in self.files]
-        if self.span is None or textfile.file_digest(kept[0].path) != self.span[1]:
+        if self.span is None or digests.file_digest(kept[0].path) != self.span[1]:
             return kept  # with a span, these parts do not match the file either, so nothing is undone
         return self.widened(textfile.read_bytes(kept[0].path)) or kept
 
     def widened(self, after: bytes | None) -> list[FileChange] | None:
         """Returns the whole change of a record with a span, or None if `after` is not what the change left."""
-        if self.span is None or after is None or textfile.digest(after) != self.span[1]:
+        if self.span is None or after is None or digests.digest(after) != self.span[1]:
             return None
         (path, old, new), start = self.files[0], self.span[0]
         before = after[:start] + (_load(old) or b"") + after[start + len(_load(new) or b"") :]
@@ -66,7 +68,7 @@ def is_link(data: object) -> bool:
 
 
 def folder(*parts: str) -> str:
-    return places.data("backups", *parts)
+    return homes.data("backups", *parts)
 
 
 def pending() -> str:
@@ -81,13 +83,15 @@ def write(
     stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(now))
     has_links = any(is_link(side) for change in changes for side in change[1:])
     record = Record(f"{serial:08d}-{stamp}", label, now, [], folders, automatic, undoes, has_links=has_links)
-    places.save(pending(), record.id)  # first, or a kill could leave the record of a change that was never made
-    own = places.private(folder(record.id))
+    program_files.save(pending(), record.id)  # first, or a kill could leave the record of a change that was never made
+    own = program_files.private(folder(record.id))
     elsewhere = os.environ.get("SELF_IMPROVE_BACKUP_DIR")
     try:
         for number, change in enumerate(changes):
             name = f"{os.path.basename(change.path)[:100]}.{stamp}.{serial}-{number}"
-            backups = places.private(places.expand(elsewhere)) if elsewhere and change.before is not None else own
+            backups = (
+                program_files.private(pathnames.expand(elsewhere)) if elsewhere and change.before is not None else own
+            )
             record.files.append(
                 [change.path, _keep(f"{backups}/{name}.bak", change.before), _keep(f"{own}/{name}.new", change.after)]
             )
@@ -105,8 +109,8 @@ def shrink(record: Record) -> None:
         return
     start, *parts = _changed_part(before, after)
     kept = [_keep(folder(record.id, name), data) for name, data in zip(("old", "new"), parts, strict=True)]
-    small = record._replace(files=[[path, *kept]], span=(start, textfile.digest(after)))
-    places.save(folder(record.id, "record.json"), _dumped(small))
+    small = record._replace(files=[[path, *kept]], span=(start, digests.digest(after)))
+    program_files.save(folder(record.id, "record.json"), _dumped(small))
     for whole in filter(None, record.files[0][1:]):
         os.unlink(whole)
 
@@ -117,12 +121,12 @@ def rewrite(record: Record, changes: Sequence[FileChange]) -> None:
     if record.span:
         _, before, after = changes[0]
         start, *sides[0] = _changed_part(before or b"", after or b"")
-        span = start, textfile.digest(after or b"")
-        places.save(folder(record.id, "record.json"), _dumped(record._replace(span=span)))
+        span = start, digests.digest(after or b"")
+        program_files.save(folder(record.id, "record.json"), _dumped(record._replace(span=span)))
     for (_, *copies), own in zip(record.files, sides, strict=True):
         for copy, data in zip(copies, own, strict=True):
             if copy and data is not None:
-                places.save(copy, data)
+                program_files.save(copy, data)
 
 
 def _changed_part(before: bytes, after: bytes) -> tuple[int, bytes, bytes]:

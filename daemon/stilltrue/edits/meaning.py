@@ -3,11 +3,11 @@
 import contextlib
 from collections.abc import Callable, Sequence
 
-from stilltrue import structured
 from stilltrue.errors import Unreadable
-from stilltrue.formats import front_matter, logs, structure, syntax
-from stilltrue.formats.locations import LOG_NAMES
-from stilltrue.splice import Splice
+from stilltrue.notes import front_matter, logs, structure, syntax
+from stilltrue.notes.locations import LOG_NAMES
+from stilltrue.text import structured
+from stilltrue.text.splice import Splice
 
 
 def harm(name: str, splice: Splice, after: Splice) -> str:

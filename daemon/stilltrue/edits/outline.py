@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import groupby
 
-from stilltrue.splice import Splice
+from stilltrue.text.splice import Splice
 
 FENCE = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]) +)?(?:```|~~~)")
 TABLE_RULE = re.compile(r"[\s>]*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*$")

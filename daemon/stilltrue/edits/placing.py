@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from stilltrue.formats import comments, structure
-from stilltrue.formats.structure import Leaf
-from stilltrue.splice import Splice
+from stilltrue.notes import comments, structure
+from stilltrue.notes.structure import Leaf
+from stilltrue.text.splice import Splice
 
 
 class Addition(NamedTuple):

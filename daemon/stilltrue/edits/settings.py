@@ -2,16 +2,18 @@
 
 import os
 
-from stilltrue import places, structured
+from stilltrue import homes
 from stilltrue.edits import toml_text, writer
 from stilltrue.errors import Failure
+from stilltrue.system import pathnames, program_files
+from stilltrue.text import structured
 
 
 def list_workspace(root: str, wanted: bool) -> None:
     """Puts a workspace in `[discovery] workspaces` or in `exclude`, and takes it out of the other."""
     with writer.locked():
-        places.private(os.path.dirname(places.settings_file()))
-        draft = writer.OpenFile(places.settings_file())
+        program_files.private(os.path.dirname(homes.settings_file()))
+        draft = writer.OpenFile(homes.settings_file())
         try:
             document = structured.toml(text := draft.splice.text.plain())
         except ValueError as error:
@@ -22,9 +24,9 @@ def list_workspace(root: str, wanted: bool) -> None:
         ):
             raise Failure(f"in {draft.path}, [discovery] workspaces and exclude must be lists")
         for key, keep in (("workspaces", wanted), ("exclude", not wanted)):
-            same = [item for item in table.get(key, []) if os.path.realpath(places.expand(str(item))) == root]
+            same = [item for item in table.get(key, []) if os.path.realpath(pathnames.expand(str(item))) == root]
             if keep and not same:
-                table.setdefault(key, []).append(places.short(root))
+                table.setdefault(key, []).append(pathnames.short(root))
             for item in same if not keep else ():
                 table[key].remove(item)
         writer.apply("workspaces", [draft.replaced_by(toml_text.updated(draft.path, text, document))], automatic=True)

@@ -6,10 +6,12 @@ import shutil
 import stat
 from collections.abc import Iterator, Sequence
 
-from stilltrue import places, textfile
+from stilltrue import homes
 from stilltrue.edits import journal
 from stilltrue.edits.journal import FileChange, Record
 from stilltrue.errors import Failure, Unreadable
+from stilltrue.system import pathnames, program_files
+from stilltrue.text import textfile
 
 
 def current(path: str) -> bytes | None:
@@ -34,10 +36,10 @@ def missing_folders(path: str) -> Iterator[str]:
 def stage(change: FileChange) -> None:
     if change.after is None:
         return
-    ours = places.inside(change.path, os.path.realpath(places.data()))
+    ours = pathnames.inside(change.path, os.path.realpath(homes.data()))
     folder, staged = os.path.dirname(change.path), _staged(change)
     if ours:
-        places.private(folder)
+        program_files.private(folder)
     os.makedirs(folder, exist_ok=True)
     with contextlib.suppress(FileNotFoundError):
         os.unlink(staged)
@@ -85,7 +87,7 @@ def finish_interrupted() -> None:
     """Completes a change that had begun to land when its process was killed, and forgets one that had not."""
     if not os.path.exists(journal.pending()):
         return
-    if record := journal.read(textfile.read_or_empty(journal.pending())):
+    if record := journal.read(program_files.read(journal.pending())):
         changes = record.changes()
         first = changes[0]
         begun = current(first.path) == first.after or (

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 
-from stilltrue import clock
 from stilltrue.edits import meaning
-from stilltrue.formats import comments, front_matter, syntax
-from stilltrue.formats.log_writing import Log
-from stilltrue.model import Edit, Memory
-from stilltrue.splice import Splice
+from stilltrue.model import Memory
+from stilltrue.notes import comments, front_matter, syntax
+from stilltrue.notes.log_writing import Log
+from stilltrue.system import clock
+from stilltrue.text.splice import Edit, Splice
 
 _OWN_LINE = 0  # as an edit's column: its text goes on a new line below
 _CONTAINERS = re.compile(r"(?: {0,3}(?:> ?|(?:[-*+]|\d+[.)]) {1,4}))*")

@@ -3,8 +3,8 @@
 import contextlib
 from typing import Any
 
-from stilltrue import structured
 from stilltrue.errors import Failure
+from stilltrue.text import structured
 
 
 def updated(path: str, text: str, wanted: dict[str, Any]) -> str:

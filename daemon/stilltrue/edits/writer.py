@@ -9,13 +9,14 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 
-from stilltrue import clock, places, textfile
 from stilltrue.edits import journal, staging
 from stilltrue.edits.journal import FileChange, Record
 from stilltrue.errors import Failure, Unreadable, cause
-from stilltrue.formats import conflicts
 from stilltrue.git import layout, links
-from stilltrue.splice import Splice
+from stilltrue.notes import conflicts
+from stilltrue.system import clock, pathnames, program_files
+from stilltrue.text import textfile
+from stilltrue.text.splice import Splice
 
 _held = threading.local()
 
@@ -24,7 +25,7 @@ class OpenFile:
     """A file as it was read, and the edits that are wanted in it. `root` is the workspace that names it, if any."""
 
     def __init__(self, path: str, root: str = "") -> None:
-        if root and places.inside(path, root) and _escapes(root, path[len(root) + 1 :]):
+        if root and pathnames.inside(path, root) and _escapes(root, path[len(root) + 1 :]):
             raise Failure(f"{path} was not written, because a tracked link leads it out of the workspace")
         self.path = os.path.realpath(path)
         self.before = staging.current(self.path)
@@ -63,7 +64,9 @@ def locked() -> Iterator[None]:
     if getattr(_held, "lock", False):
         yield
         return
-    with open(os.open(f"{places.private(journal.folder())}/lock", os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
+    with open(
+        os.open(f"{program_files.private(journal.folder())}/lock", os.O_CREAT | os.O_WRONLY, 0o600), "wb"
+    ) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         _held.lock = True
         try:

@@ -5,10 +5,11 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from stilltrue import places
+from stilltrue import homes
 from stilltrue.errors import GitFailure
 from stilltrue.git import partial
 from stilltrue.git.process import run
+from stilltrue.system import pathnames
 
 
 class TreeEntry(NamedTuple):
@@ -73,7 +74,7 @@ def staged(root: str) -> dict[str, TreeEntry]:
 def global_ignore_sources(root: str) -> set[str]:
     """Returns the user's own ignore file, and every settings file that could name another, whether or not it exists."""
     fields = os.fsdecode(run(root, "config", "--list", "--show-origin", "-z")).split("\0")
-    paths = {places.home(".gitconfig"), places.config_home("git", "config"), places.config_home("git", "ignore")}
+    paths = {pathnames.home(".gitconfig"), homes.config_home("git", "config"), homes.config_home("git", "ignore")}
     for origin, entry in zip(fields[::2], fields[1::2], strict=False):
         key, _, value = entry.partition("\n")
         paths.update([origin.removeprefix("file:")] if origin.startswith("file:") else [])

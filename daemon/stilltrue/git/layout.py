@@ -4,8 +4,9 @@ import os
 import re
 from typing import NamedTuple
 
-from stilltrue import textfile
 from stilltrue.errors import GitFailure, Unreadable
+from stilltrue.system import program_files
+from stilltrue.text import textfile
 
 IN_PROGRESS = {"rebase-merge": "rebase", "rebase-apply": "rebase", "MERGE_HEAD": "merge", "BISECT_LOG": "bisect"}
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
@@ -56,7 +57,7 @@ class Layout(NamedTuple):
 
     def shallow(self) -> str:
         """Returns the commits at which history is cut, or nothing."""
-        return textfile.read_or_empty(os.path.join(self.common_dir, "shallow"))
+        return program_files.read(os.path.join(self.common_dir, "shallow"))
 
     def promised(self) -> str:
         """Returns the name of the largest pack that a partial clone got from its remote, or nothing for any other."""
@@ -70,7 +71,7 @@ class Layout(NamedTuple):
     def extent(self) -> str:
         """Returns what changes when a shallow or partial clone is given the rest of its history."""
         pack = self.promised()
-        is_filtered = pack and "partialclonefilter" in textfile.read_or_empty(f"{self.common_dir}/config").lower()
+        is_filtered = pack and "partialclonefilter" in program_files.read(f"{self.common_dir}/config").lower()
         return self.shallow() + pack + " filtered" * bool(is_filtered)
 
     def operation(self) -> str | None:
@@ -78,11 +79,11 @@ class Layout(NamedTuple):
 
     def last_action(self) -> str:
         """Returns the first word of the newest reflog entry, such as `commit` or `pull`."""
-        entry = textfile.read_or_empty(f"{self.git_dir}/logs/HEAD")[-4096:].rstrip("\n").rpartition("\n")[2]
+        entry = program_files.read(f"{self.git_dir}/logs/HEAD")[-4096:].rstrip("\n").rpartition("\n")[2]
         return re.split(r"[ :]", entry.partition("\t")[2])[0]
 
     def origin(self) -> str | None:
-        config = textfile.read_or_empty(os.path.join(self.common_dir, "config"))
+        config = program_files.read(os.path.join(self.common_dir, "config"))
         section = config.partition('[remote "origin"]')[2].partition("\n[")[0]
         found = re.search(r"^[ \t]*url[ \t]*=(.+)", section, re.MULTILINE)
         return found[1].strip().strip('"') if found else None

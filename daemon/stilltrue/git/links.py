@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Container
 
-from stilltrue import places
+from stilltrue.system import pathnames
 
 _MAX_HOPS = 40
 
@@ -22,7 +22,7 @@ def escapes(root: str, name: str, tracked: Callable[[], Container[str]]) -> bool
             todo.pop()
         if not todo:
             return False
-        if places.inside(step, root) and step[len(root) + 1 :] in tracked():
+        if pathnames.inside(step, root) and step[len(root) + 1 :] in tracked():
             return True
         target = os.readlink(step)
         here = "/" if os.path.isabs(target) else here
@@ -31,4 +31,4 @@ def escapes(root: str, name: str, tracked: Callable[[], Container[str]]) -> bool
 
 
 def is_within(root: str, real: str) -> bool:
-    return places.inside(real, root) and ".git" not in real[len(root) :].lower().split("/")
+    return pathnames.inside(real, root) and ".git" not in real[len(root) :].lower().split("/")

@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stilltrue import textfile
 from stilltrue.errors import Failure, GitFailure
 from stilltrue.git import layout, process
+from stilltrue.system import program_files
 
 _SETTINGS = "[user]\nname = next\nemail = next@invalid\n[core]\nhooksPath = /dev/null\nsplitIndex = false\n"
 
@@ -38,7 +38,7 @@ def made(repository: layout.Layout) -> Iterator[NextCommit | None]:
     if not os.path.exists(index):
         yield None
         return
-    parents = [*filter(None, [head]), *textfile.read_or_empty(f"{repository.git_dir}/MERGE_HEAD").split()]
+    parents = [*filter(None, [head]), *program_files.read(f"{repository.git_dir}/MERGE_HEAD").split()]
     with tempfile.TemporaryDirectory(prefix="stilltrue-") as scratch:
         _borrow(repository, index, scratch)
         try:

@@ -7,12 +7,13 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from stilltrue import places, structured, templates, textfile
+from stilltrue import homes
 from stilltrue.edits import journal, toml_text, undo, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.formats import jsonc
-from stilltrue.formats.registrations import AGENTS, SERVER, Agent, is_our_hook, is_our_server
+from stilltrue.install.registrations import AGENTS, SERVER, Agent, is_our_hook, is_our_server
+from stilltrue.system import templates
+from stilltrue.text import jsonc, structured, textfile
 
 LABEL = "agents install"
 _EMPTIED = ("hooks", "mcpServers", "mcp_servers")
@@ -37,7 +38,7 @@ def install(name: str) -> bool:
         servers = settings.setdefault(agent.servers_key, {})
         if SERVER not in servers or is_our_server(servers[SERVER]):  # otherwise it is the user's own
             # Codex hands a server none of these by itself.
-            variables = {key: os.environ[key] for key in places.VARIABLES if os.environ.get(key)}
+            variables = {key: os.environ[key] for key in homes.VARIABLES if os.environ.get(key)}
             wanted = {"command": templates.program(), "args": ["mcp"], **({"env": variables} if variables else {})}
             servers.setdefault(SERVER, {}).update(wanted)
 

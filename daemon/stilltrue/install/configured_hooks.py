@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Sequence
 
-from stilltrue import textfile
 from stilltrue.git import settings
 from stilltrue.git.layout import Layout
+from stilltrue.system import program_files
 from stilltrue.workspaces.hook_list import shared_script
 
 _SINCE = (2, 54)
@@ -18,7 +18,7 @@ def is_supported() -> bool:
 
 def present(repository: Layout, names: Sequence[str]) -> list[str]:
     """Returns those of the hooks that the settings have. It starts no process."""
-    text = textfile.read_or_empty(f"{repository.common_dir}/config")
+    text = program_files.read(f"{repository.common_dir}/config")
     return [name for name in names if f'[hook "{_PREFIX}{name}"]' in text]
 
 

@@ -6,8 +6,9 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from stilltrue import templates, textfile
 from stilltrue.errors import Failure
+from stilltrue.system import templates
+from stilltrue.text import textfile
 from stilltrue.workspaces.hook_list import shared_script
 
 _MARK = "# Installed by stilltrue."

@@ -3,8 +3,9 @@
 import os
 from typing import NamedTuple
 
-from stilltrue import places, textfile
 from stilltrue.git import content
+from stilltrue.system import pathnames
+from stilltrue.text import textfile
 
 _SCRIPT = "stilltrue/hooks/stilltrue.sh"
 _LINE = f'sh "${{XDG_DATA_HOME:-$HOME/.local/share}}/{_SCRIPT}" %s 2>/dev/null || true'
@@ -26,7 +27,7 @@ def find(root: str, folder: str) -> HookManager | None:
     managed = os.path.realpath(os.path.join(root, chosen) if chosen else folder)
     if managed != os.path.join(os.path.realpath(os.path.dirname(folder)), "hooks"):
         where = os.path.dirname(managed) if managed.endswith(".husky/_") else managed
-        lines = "".join(f"\n  {places.short(where)}/{name}:  {_LINE % name}" for name in _REPORTING)
+        lines = "".join(f"\n  {pathnames.short(where)}/{name}:  {_LINE % name}" for name in _REPORTING)
         owner = "husky" if ".husky" in managed else "core.hooksPath" if chosen else "a link"
         advice = f"{owner} decides where its hooks are. Add one line to each of these executable files:{lines}"
         return HookManager(owner, advice, (f"{where}/post-commit",))

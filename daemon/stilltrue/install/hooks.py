@@ -8,11 +8,13 @@ import shutil
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from stilltrue import places, templates, textfile
+from stilltrue import homes
 from stilltrue.errors import Failure, cause
 from stilltrue.git import content, layout
 from stilltrue.git.layout import Layout
 from stilltrue.install import configured_hooks, hook_files, hook_managers
+from stilltrue.system import program_files, templates
+from stilltrue.text import textfile
 from stilltrue.workspaces.hook_list import shared_script
 
 NAMES = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
@@ -27,15 +29,15 @@ class HookStatus(NamedTuple):
 
 def write_shared_script() -> None:
     text = templates.render(
-        "hooks/stilltrue.sh", program=shlex.quote(templates.program()), state=shlex.quote(places.state())
+        "hooks/stilltrue.sh", program=shlex.quote(templates.program()), state=shlex.quote(homes.state())
     )
-    if textfile.read_or_empty(shared_script()) != text:
-        places.save(shared_script(), text)
+    if program_files.read(shared_script()) != text:
+        program_files.save(shared_script(), text)
 
 
 def missing_program() -> str | None:
     """Returns the program that the hooks run, if it is no longer there."""
-    found = re.search(r"(?ms)^program=(.*?)\nstate=", textfile.read_or_empty(shared_script()))
+    found = re.search(r"(?ms)^program=(.*?)\nstate=", program_files.read(shared_script()))
     program = shlex.split(found[1])[0] if found else None
     return program if program and not os.access(program, os.X_OK) else None
 
@@ -96,7 +98,7 @@ def uninstall(root: str) -> HookStatus:
 def recorded() -> dict[str, str]:
     """Returns every workspace in which hooks were asked for, with the reason if they could not be installed."""
     try:
-        return dict(json.loads(textfile.read_or_empty(places.data("hooks", "installed.json")))["workspaces"])
+        return dict(json.loads(program_files.read(homes.data("hooks", "installed.json")))["workspaces"])
     except (ValueError, KeyError, TypeError):
         return {}
 
@@ -107,17 +109,17 @@ def are_in(repository: Layout, names: Sequence[str] = NAMES) -> bool:
 
 
 def set_automatic() -> None:
-    places.save(places.data("hooks", "automatic"), "New workspaces get the hooks too.\n")
+    program_files.save(homes.data("hooks", "automatic"), "New workspaces get the hooks too.\n")
 
 
 def install_if_automatic(root: str) -> None:
-    if os.path.exists(places.data("hooks", "automatic")) and layout.is_root(root):
+    if os.path.exists(homes.data("hooks", "automatic")) and layout.is_root(root):
         install(root)
 
 
 def remove_shared() -> None:
-    shutil.rmtree(places.data("hooks"), ignore_errors=True)
-    shutil.rmtree(places.state("watched"), ignore_errors=True)
+    shutil.rmtree(homes.data("hooks"), ignore_errors=True)
+    shutil.rmtree(homes.state("watched"), ignore_errors=True)
 
 
 def _installed(root: str, detail: str = "") -> HookStatus:
@@ -146,7 +148,7 @@ def _remember(repository: Layout, failure: str | None) -> None:
     known = {path: why for path, why in old.items() if path not in (root, *repository.worktrees())}
     known |= {} if failure is None else {root: failure}
     if known != old:
-        places.save(places.data("hooks", "installed.json"), json.dumps({"format": 1, "workspaces": known}))
+        program_files.save(homes.data("hooks", "installed.json"), json.dumps({"format": 1, "workspaces": known}))
 
 
 def _repository(root: str) -> Layout:

@@ -10,8 +10,9 @@ import sys
 import time
 from abc import ABC, abstractmethod
 
-from stilltrue import places, templates
+from stilltrue import homes
 from stilltrue.errors import Failure
+from stilltrue.system import pathnames, program_files, templates
 
 
 def environment() -> dict[str, str]:
@@ -19,17 +20,17 @@ def environment() -> dict[str, str]:
     folders = [os.path.dirname(os.path.abspath(found)) for found in [shutil.which("git")] if found]
     folders += (
         os.path.dirname(templates.program()),
-        places.home(".local", "bin"),
+        pathnames.home(".local", "bin"),
         "/usr/local/bin",
         "/usr/bin",
         "/bin",
     )
     own = {
-        "XDG_CONFIG_HOME": places.config_home().rstrip("/"),
-        "XDG_DATA_HOME": os.path.dirname(places.data()),
-        "XDG_STATE_HOME": os.path.dirname(places.state()),
+        "XDG_CONFIG_HOME": homes.config_home().rstrip("/"),
+        "XDG_DATA_HOME": os.path.dirname(homes.data()),
+        "XDG_STATE_HOME": os.path.dirname(homes.state()),
     }
-    inherited = {name: os.environ[name] for name in places.VARIABLES if os.environ.get(name)}
+    inherited = {name: os.environ[name] for name in homes.VARIABLES if os.environ.get(name)}
     return {"PATH": ":".join(dict.fromkeys(folders)), **inherited, **own}
 
 
@@ -67,7 +68,7 @@ class ServiceManager(ABC):
     def install(self) -> None:
         self.require()
         self._remove()
-        places.save(self.path, self.definition())
+        program_files.save(self.path, self.definition())
         os.chmod(self.path, 0o644)
         self.start()
 
@@ -90,8 +91,8 @@ class Systemd(ServiceManager):
     def __init__(self) -> None:
         # The manager does not see a variable that only the shell has set.
         own = re.search(r"(?m)^XDG_CONFIG_HOME=(?:\$')?(/.*?)'?$", _output("systemctl", "--user", "show-environment"))
-        self.path = os.path.join(own[1] if own else places.home(".config"), "systemd", "user", self._UNIT)
-        self.former_path = places.config_home("systemd", "user", self._UNIT)
+        self.path = os.path.join(own[1] if own else pathnames.home(".config"), "systemd", "user", self._UNIT)
+        self.former_path = homes.config_home("systemd", "user", self._UNIT)
 
     def definition(self) -> str:
         def quoted(text: str) -> str:
@@ -123,7 +124,7 @@ class Launchd(ServiceManager):
     _LABEL = "dev.stilltrue.daemon"
 
     def __init__(self) -> None:
-        self.path = places.home("Library", "LaunchAgents", f"{self._LABEL}.plist")
+        self.path = pathnames.home("Library", "LaunchAgents", f"{self._LABEL}.plist")
         self._domain = f"gui/{os.getuid()}"
 
     def definition(self) -> str:

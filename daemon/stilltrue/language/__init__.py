@@ -1,1 +1,1 @@
-"""English and Chinese without a model: words, likeness, negation and secrets."""
+"""English and Chinese without a model: words, likeness and negation."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stilltrue.language import words
-from stilltrue.patterns import lazy
+from stilltrue.text.patterns import lazy
 
 ALIKE = 0.62
 _POSTINGS = 48  # under one term, only so many of the latest groups are tried, which keeps the work linear

@@ -4,7 +4,7 @@ import re
 
 from stilltrue.language import words
 from stilltrue.language.shell_shape import PROGRAMS
-from stilltrue.patterns import lazy
+from stilltrue.text.patterns import lazy
 
 _SCOLDING = (
     r"no+|nope|wrong|ugh|stop|wait|correction|actually|again|(?:i|as i) (?:told you|said)(?: (?:before|already))?"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stilltrue.patterns import lazy
+from stilltrue.text.patterns import lazy
 
 GAP = "…"
 # The words after these are subcommands, tasks or packages.
@@ -75,3 +75,12 @@ def _is_path(word: str, folder: str) -> bool:
     path = word.strip("\"'").partition("::")[0]
     is_inside = bool(folder and path) and not os.path.relpath(os.path.join(folder, path), folder).startswith("..")
     return is_inside and "\0" not in path and os.path.lexists(os.path.join(folder, path))
+
+
+def parts(command: str) -> list[list[str]]:
+    """Returns the words of each simple command in a line, without `sudo` and assignments."""
+    found = (
+        [word for word in part.split() if word != "sudo" and not re.match(r"\w+=", word)]
+        for part in re.split(r"&&|\|\||[;|\n]", command[:2000])
+    )
+    return [part for part in found if part]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stilltrue.language import words
 from stilltrue.language.chinese import is_chinese
-from stilltrue.patterns import lazy
+from stilltrue.text.patterns import lazy
 
 MAX_CHARS = 4000
 # The patterns that few prompts need are left uncompiled: this module is part of every prompt's time.

@@ -7,7 +7,7 @@ from functools import lru_cache
 import Stemmer
 
 from stilltrue.language.chinese import HAN, simplified
-from stilltrue.patterns import lazy
+from stilltrue.text.patterns import lazy
 
 _STOP = frozenset(
     (

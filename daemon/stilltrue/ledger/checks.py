@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.ledger import seeding
 from stilltrue.ledger.database import Database, pack
-from stilltrue.model import Commit, Edit, Finding, MemoryFile, Problem, Role, Workspace
+from stilltrue.model import Commit, Finding, MemoryFile, Problem, Role, Workspace
+from stilltrue.text.splice import Edit
 
 if TYPE_CHECKING:
-    from stilltrue.paged_map import Pages
+    from stilltrue.system.paged_map import Pages
 
-_STORED = [name for name in Finding._fields if name != "workspace"]
+# Each field of a finding, with the key that it has in the released formats.
+_KEYS = {name: name for name in Finding._fields if name != "workspace"} | {
+    "misled_commit": "obeyed_by",
+    "why_read_only": "held",
+    "is_error_once_merged": "is_coming",
+}
 _CHECKOUTS = "SELECT id FROM workspaces WHERE id = ? OR repository = nullif(?, '')"
 _FINDINGS = "SELECT w.path, f.data FROM findings f JOIN workspaces w ON w.id = f.workspace"
 
@@ -146,12 +152,13 @@ class Checks:
 
 
 def dumped(finding: Finding) -> str:
-    return json.dumps({name: getattr(finding, name) for name in _STORED})
+    return json.dumps({key: getattr(finding, name) for name, key in _KEYS.items()})
 
 
 def loaded(workspace: str, data: str) -> Finding:
-    values: dict[str, Any] = json.loads(data)
-    for name in ("broken_by", "source", "obeyed_by"):
+    stored = json.loads(data)
+    values: dict[str, Any] = {name: stored[key] for name, key in _KEYS.items() if key in stored}
+    for name in ("broken_by", "source", "misled_commit"):
         values[name] = Commit(*values[name]) if values.get(name) else None
     values["edits"] = tuple(Edit(*edit) for edit in values["edits"])
     values["choices"] = [tuple(Edit(*edit) for edit in edits) for edits in values.get("choices", ())]

@@ -9,9 +9,10 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from stilltrue import places
+from stilltrue import homes
 from stilltrue.errors import Damaged, Expected, Failure
 from stilltrue.ledger import migrations
+from stilltrue.system import program_files
 
 LOST = (
     "Memories, provenance and findings are rebuilt from your files. Dismissals, confirmations, disabled memories, "
@@ -135,7 +136,7 @@ class Database:
         if self.is_current():
             with contextlib.suppress(OSError):
                 os.replace(self._path, kept)
-                places.save(_marker(), story)
+                program_files.save(_marker(), story)
                 os.replace(f"{self._path}-wal", f"{kept}-wal")
         return Damaged(story)
 
@@ -152,7 +153,7 @@ def open_in_memory() -> Database:
 
 def open_copy() -> Database:
     """Returns what the ledger holds, in memory; or an empty one if it cannot be read either."""
-    path, copy = places.data("ledger.db"), sqlite3.connect(":memory:", isolation_level=None)
+    path, copy = homes.data("ledger.db"), sqlite3.connect(":memory:", isolation_level=None)
     # Without a log, nobody has the ledger open, and SQLite could not make one to read it.
     mode = "ro" if os.path.exists(f"{path}-wal") else "ro&immutable=1"
     try:
@@ -166,7 +167,7 @@ def open_copy() -> Database:
 
 
 def open_file(timeout: float) -> Database:
-    path = places.data("ledger.db")
+    path = homes.data("ledger.db")
     if os.path.exists(path) and not os.access(path, os.W_OK):
         raise Failure(f"the ledger {path} cannot be written")
     with contextlib.suppress(Damaged, FileNotFoundError):
@@ -175,7 +176,9 @@ def open_file(timeout: float) -> Database:
             if db.version() == len(migrations.STEPS) and db.is_scrubbed():
                 return _ready(db)
             db.close()
-    with open(os.open(f"{places.private(places.data())}/ledger.lock", os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
+    with open(
+        os.open(f"{program_files.private(homes.data())}/ledger.lock", os.O_CREAT | os.O_WRONLY, 0o600), "wb"
+    ) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         return _create_or_migrate(path, timeout)
 
@@ -204,13 +207,13 @@ def _create_or_migrate(path: str, timeout: float) -> Database:
         db.rows("PRAGMA journal_mode = WAL")
     os.replace(draft, path)
     with contextlib.suppress(OSError):
-        places.save(_marker(), "the ledger was deleted")
+        program_files.save(_marker(), "the ledger was deleted")
     return _ready(_connect(path, timeout))
 
 
 def _marker() -> str:
     """Holds what to tell the user if the ledger is found missing."""
-    return places.state("ledger-story")
+    return homes.state("ledger-story")
 
 
 def uri(path: str, mode: str) -> str:

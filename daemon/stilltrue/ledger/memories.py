@@ -4,9 +4,9 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from stilltrue import clock
 from stilltrue.ledger.database import Database
 from stilltrue.model import Anchor, Commit, Memory, Workspace
+from stilltrue.system import clock
 
 TOPIC_MARK = "/"  # among a memory's search terms, it stands before those of its headings
 # A fresh memory was verified by its workspace's last check, so a check that changes nothing writes one row.

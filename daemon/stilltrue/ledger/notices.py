@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stilltrue import places
+from stilltrue import homes
 from stilltrue.ledger.database import Database
 from stilltrue.model import Finding, Notice, Workspace
+from stilltrue.system import program_files
 
 CHANNELS = ("desktop", "command")
 _COLUMNS = "n.id, kind, nullif(w.path, ''), created_at, text, commit_id, payload"
@@ -73,7 +74,7 @@ class Notices:
         """Keeps the file that a shell prompt can read without starting anything."""
         if self._db.persistent:
             with contextlib.suppress(OSError):
-                places.save(places.state("count"), f"{self.count()}\n")
+                program_files.save(homes.state("count"), f"{self.count()}\n")
 
     def close(self, notice_id: str) -> None:
         self._db.rows("UPDATE notices SET closed = 1 WHERE id = ?", notice_id)

@@ -11,8 +11,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from stilltrue import places, textfile
-from stilltrue.language import secrets
+from stilltrue import homes
+from stilltrue.masking import secrets
+from stilltrue.system import pathnames, program_files
+from stilltrue.text import textfile
 
 if TYPE_CHECKING:
     from stilltrue.ledger.database import Database
@@ -82,7 +84,7 @@ def run(db: "Database") -> None:
         for offer in filter(None, (finding.get("replacement"), *finding.get("suggestions", ()))):
             found.add(offer, finding.get("subject", ("", ""))[1] * (finding["kind"] == "value"))
     rows = {place: db.rows("SELECT rowid, {1} FROM {0}".format(*place)) for place in _TEXTS}
-    paths = [*glob.glob(f"{glob.escape(places.log_file())}*"), *glob.glob(f"{glob.escape(places.data('reports'))}/*")]
+    paths = [*glob.glob(f"{glob.escape(homes.log_file())}*"), *glob.glob(f"{glob.escape(homes.data('reports'))}/*")]
     files = {path: textfile.read_or_empty(path) for path in paths}
     for text in (
         *(text for own in rows.values() for _, text in own),
@@ -91,7 +93,7 @@ def run(db: "Database") -> None:
         found.read(text)
     for path, text in files.items():
         if (masked := found.masked(text)) != text:
-            places.save(path, masked)
+            program_files.save(path, masked)
     written = list(_scrub_backups(found.unmistakable))
     with db.transaction():
         for (table, column), own in rows.items():
@@ -101,7 +103,7 @@ def run(db: "Database") -> None:
             db.rows("UPDATE findings SET data = ? WHERE rowid = ?", json.dumps(_masked(finding, found)), number)
         _scrub_captures(db)
         for path in sorted(set(written)):
-            text = _WRITTEN.format(places.short(path))
+            text = _WRITTEN.format(pathnames.short(path))
             db.rows(
                 "INSERT INTO notices VALUES (?, 'ledger', NULL, ?, ?, NULL, '', 0)",
                 os.urandom(4).hex(),
@@ -139,7 +141,7 @@ def _scrub_backups(values: list[str]) -> Iterator[str]:
     """
     copies: dict[str, list[str]] = {}
     written: set[tuple[str, str]] = set()
-    for name in glob.glob(f"{glob.escape(places.data('backups'))}/*/record.json") if values else ():
+    for name in glob.glob(f"{glob.escape(homes.data('backups'))}/*/record.json") if values else ():
         with contextlib.suppress(ValueError):  # it was cut short
             record = json.loads(textfile.read_or_empty(name))
             for path, *sides in record["files"]:
@@ -154,4 +156,4 @@ def _scrub_backups(values: list[str]) -> Iterator[str]:
             continue
         for copy in (copy for copy in copies[path] if value in textfile.read_or_empty(copy)):
             text = textfile.decode(textfile.read_bytes(copy))
-            places.save(copy, text.encode(text.content.replace(value, secrets.MASK)))
+            program_files.save(copy, text.encode(text.content.replace(value, secrets.MASK)))

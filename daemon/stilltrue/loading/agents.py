@@ -4,16 +4,16 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from stilltrue import places
-from stilltrue.formats import front_matter
+from stilltrue import homes
 from stilltrue.loading import claude, imports
 from stilltrue.loading.entry import Entry, Loss, headings_from, listed
 from stilltrue.loading.setup import Setup
 from stilltrue.loading.tree import Tree
+from stilltrue.notes import front_matter
 
 
 def _codex(tree: Tree, setup: Setup, folder: str) -> Iterator[Entry]:
-    personal = (places.codex(name) for name in ("AGENTS.override.md", "AGENTS.md"))
+    personal = (homes.codex(name) for name in ("AGENTS.override.md", "AGENTS.md"))
     yield from [Entry(path) for path in personal if tree.text(path).strip()][:1]
     room, before = setup.codex_budget, list[str]()
     chosen = {
@@ -54,7 +54,7 @@ def _cut(tree: Tree, setup: Setup, path: str, room: int, before: list[str]) -> E
 
 def _gemini(tree: Tree, setup: Setup, folder: str) -> Iterator[Entry]:
     loaded: set[str] = set()
-    for one, within in ((places.gemini(), places.gemini()), *((one, tree.root) for one in _down_to(tree, folder))):
+    for one, within in ((homes.gemini(), homes.gemini()), *((one, tree.root) for one in _down_to(tree, folder))):
         for path in (f"{one}/{name}" for name in sorted(setup.gemini_names)):
             if tree.has(path) and (real := os.path.realpath(path)) not in loaded:
                 loaded.add(real)
@@ -84,8 +84,8 @@ def _cursor(tree: Tree, setup: Setup, folder: str) -> Iterator[Entry]:
 def _copilot(tree: Tree, setup: Setup, folder: str) -> Iterator[Entry]:
     names = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
     own = (f"{one}/{name}" for one in _down_to(tree, folder) for name in names)
-    yield from map(Entry, filter(tree.has, (places.copilot("copilot-instructions.md"), *own)))
-    for one in (places.copilot("instructions"), f"{tree.root}/.github/instructions"):
+    yield from map(Entry, filter(tree.has, (homes.copilot("copilot-instructions.md"), *own)))
+    for one in (homes.copilot("instructions"), f"{tree.root}/.github/instructions"):
         for path in tree.below(one, ".instructions.md"):
             is_always = not {"**", "**/*"}.isdisjoint(front_matter.of_yaml(tree.text(path)).patterns)
             yield Entry(path) if is_always else Entry(path, "later", "when a file matches its applyTo")

@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from stilltrue import globs, places
-from stilltrue.formats import front_matter
+from stilltrue import homes
 from stilltrue.loading import imports, index
 from stilltrue.loading.entry import Entry, Loss, blanked, is_pointer
 from stilltrue.loading.setup import Setup
 from stilltrue.loading.tree import Tree
+from stilltrue.notes import front_matter
+from stilltrue.system import pathnames
+from stilltrue.text import globs
 
 _SHARED, _LOCAL = ("CLAUDE.md", ".claude/CLAUDE.md"), "CLAUDE.local.md"
 _LINKING = ("AGENTS.md", "CLAUDE.md")  # a file above that links to a deeper one lets the agent find it
@@ -31,7 +33,7 @@ def entries(tree: Tree, setup: Setup, folder: str) -> Iterator[Entry]:
             yield Entry(path)
             yield from imports.with_imports(tree, "claude", path, within, loaded)
 
-    for path in (places.claude("CLAUDE.md"), *tree.below(places.claude("rules"), ".md")):
+    for path in (homes.claude("CLAUDE.md"), *tree.below(homes.claude("rules"), ".md")):
         yield from load(path, "/")
     # A worktree within the main checkout has its own copy of that checkout's files.
     folders = [one for one in _down_to(folder) if one == tree.root or one != setup.main]
@@ -40,7 +42,7 @@ def entries(tree: Tree, setup: Setup, folder: str) -> Iterator[Entry]:
         for path in (*(f"{one}/{name}" for name in _SHARED), *rules, f"{one}/{_LOCAL}"):
             yield from load(path, folder)
     named = (f"{one}/{name}" for one in folders for name in (*_SHARED, _LOCAL))
-    filled = (path for path in named if path != places.claude("CLAUDE.md") and tree.text(path).strip())
+    filled = (path for path in named if path != homes.claude("CLAUDE.md") and tree.text(path).strip())
     hiding = [path for path in filled if not _is_excluded(setup, path)]
     for path in (f"{one}/{name}" for one in folders for name in ("AGENTS.md", ".claude/AGENTS.md")):
         if setup.claude_mode == _BOTH or (setup.claude_mode == _EITHER and not hiding):
@@ -58,7 +60,7 @@ def entries(tree: Tree, setup: Setup, folder: str) -> Iterator[Entry]:
 def _hidden(tree: Tree, path: str, hiding: Sequence[str]) -> Loss | None:
     """Returns None where AGENTS.md and CLAUDE.md are two files for two agents."""
     folder = os.path.dirname(path)
-    shared = [one for one in hiding if places.inside(one, tree.root) and not one.endswith(_LOCAL)]
+    shared = [one for one in hiding if pathnames.inside(one, tree.root) and not one.endswith(_LOCAL)]
     beside = [one for one in hiding if one in (f"{folder}/{name}" for name in (*_SHARED, _LOCAL))]
     if own := [one for one in shared if one in beside]:
         texts = list(map(tree.text, own))
@@ -70,7 +72,7 @@ def _hidden(tree: Tree, path: str, hiding: Sequence[str]) -> Loss | None:
         is_shared = any(
             "@AGENTS.md" in tree.text(one) or os.path.realpath(one) == os.path.realpath(top) for one in shared
         )
-        above = (one for one in _down_to(os.path.dirname(folder)) if places.inside(one, tree.root))
+        above = (one for one in _down_to(os.path.dirname(folder)) if pathnames.inside(one, tree.root))
         is_linked = any(path[len(one) + 1 :] in tree.text(f"{one}/{name}") for one in above for name in _LINKING)
         if not is_shared or is_linked:
             return None

@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from stilltrue import places
-from stilltrue.formats.comments import squash
 from stilltrue.git import layout
 from stilltrue.loading import setup as setups
 from stilltrue.loading.agents import LOADERS
@@ -13,6 +11,8 @@ from stilltrue.loading.entry import Entry
 from stilltrue.loading.setup import Setup
 from stilltrue.loading.tree import Tree
 from stilltrue.model import Memory, MemoryFile
+from stilltrue.notes.comments import squash
+from stilltrue.system import pathnames
 
 _RANK = {"loaded": 0, "cut": 0, "later": 1, "hidden": 2}
 
@@ -64,7 +64,7 @@ class Context:
             return Entry(path, "later", "when it is called for") if is_its else None
         if role != "instructions":  # notes that it keeps for itself, and looks up
             return Entry(path, "later", "when it looks it up") if agent == self.agent else None
-        if not places.inside(folder, self._folder) or not loader.nested:
+        if not pathnames.inside(folder, self._folder) or not loader.nested:
             return None
         if name in loader.nested or (agent == self.agent and "/rules/" in path and self.agent == "claude"):
             return Entry(path, "later", f"when it works in {self.tree.name(folder.partition('/.claude/rules')[0])}/")
@@ -87,7 +87,7 @@ class Context:
 def of(agent: str, root: str, folder: str = "") -> Context:
     """`root` is empty outside any workspace."""
     setup = setups.of(root, layout.of(root) if root else None, [agent])
-    return Context(agent, Tree(root), setup, folder if folder and places.inside(folder, root or "/") else root)
+    return Context(agent, Tree(root), setup, folder if folder and pathnames.inside(folder, root or "/") else root)
 
 
 def at_start(agent: str, tree: Tree, setup: Setup, folder: str) -> list[Entry]:

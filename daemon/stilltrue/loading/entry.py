@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from stilltrue.model import Commit, Edit
-from stilltrue.patterns import lazy
-from stilltrue.terminal import count, gist
+from stilltrue.model import Commit
+from stilltrue.text.patterns import lazy
+from stilltrue.text.splice import Edit
+from stilltrue.text.terminal import count, gist
 
 _NAMED = 4
 _FENCED = lazy(r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)")

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stilltrue import places
 from stilltrue.loading.entry import Entry, Loss, blanked
 from stilltrue.loading.setup import TITLES
 from stilltrue.loading.tree import Tree
-from stilltrue.model import Edit
-from stilltrue.patterns import lazy
+from stilltrue.system import pathnames
+from stilltrue.text.patterns import lazy
+from stilltrue.text.splice import Edit
 
 _SPAN = lazy(r"(?<!`)(`++)[^`\n].*?\1")
 _MEANT = lazy(r"(?<![\w@/.-])@((?:[\w~./-]|\\ )+\.(?:md|mdc|txt))(?![\w/-]|\.\w)")
@@ -46,7 +46,7 @@ def with_imports(tree: Tree, agent: str, path: str, within: str, loaded: set[str
     for one in dict.fromkeys((*followed, *_found(_MEANT, text, path, has_home=True))):
         if (real := os.path.realpath(one.target)) in loaded:
             continue
-        if not places.inside(real, within):
+        if not pathnames.inside(real, within):
             if agent == "claude" and one in followed:  # it is not read here, since a repository may have named it
                 yield Entry(one.target, "later", f"it lies outside, so {title} asks you before it imports it")
             elif agent == "gemini" and one.text.endswith(".md"):

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote
 
-from stilltrue.formats import front_matter
 from stilltrue.loading.entry import Entry, Loss, listed
 from stilltrue.loading.tree import Tree
-from stilltrue.model import Edit
-from stilltrue.patterns import lazy
+from stilltrue.notes import front_matter
+from stilltrue.text.patterns import lazy
+from stilltrue.text.splice import Edit
 
 NAME = "MEMORY.md"
 LINES, CHARACTERS = 200, 25_000

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stilltrue import places
-from stilltrue.formats import agent_settings, locations
+from stilltrue import homes
 from stilltrue.git.layout import Layout
 from stilltrue.model import Problem
+from stilltrue.notes import agent_settings, locations
+from stilltrue.system import pathnames
 
 TITLES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "cursor": "Cursor", "copilot": "Copilot"}
 CODEX_BUDGET = 32 * 1024
@@ -27,7 +28,7 @@ class Setup(NamedTuple):
 
 
 def installed() -> list[str]:
-    folders = (places.claude(), places.codex(), places.gemini(), places.home(".cursor"), places.copilot())
+    folders = (homes.claude(), homes.codex(), homes.gemini(), pathnames.home(".cursor"), homes.copilot())
     return [name for name, folder in zip(TITLES, folders, strict=True) if os.path.isdir(folder)]
 
 
@@ -48,7 +49,7 @@ def of(root: str, repository: Layout | None, named: Iterable[str] = ()) -> Setup
         setup = _with_claude(setup, root)
     if "codex" in wanted:
         budget = agent_settings.latest(agent_settings.codex_files(root), "project_doc_max_bytes")
-        trust = agent_settings.value(places.codex("config.toml"), "projects", main, "trust_level")
+        trust = agent_settings.value(homes.codex("config.toml"), "projects", main, "trust_level")
         setup = setup._replace(
             codex_budget=budget if type(budget) is int and budget >= 0 else CODEX_BUDGET,
             codex_fallbacks=tuple(agent_settings.codex_fallbacks(root)),

@@ -4,14 +4,15 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from stilltrue.formats import front_matter
 from stilltrue.loading import imports
 from stilltrue.loading.agents import LOADERS
 from stilltrue.loading.entry import Loss, is_pointer
 from stilltrue.loading.setup import TITLES, Setup
 from stilltrue.loading.tree import Tree
-from stilltrue.model import Edit, MemoryFile
-from stilltrue.patterns import lazy
+from stilltrue.model import MemoryFile
+from stilltrue.notes import front_matter
+from stilltrue.text.patterns import lazy
+from stilltrue.text.splice import Edit
 
 _READERS = {"AGENTS.md": ("codex", "claude", "cursor", "copilot"), "CLAUDE.md": ("claude",), "GEMINI.md": ("gemini",)}
 _NO_RULE = lazy(r"(?i)(?:readme|index|license|changelog|_.*|.*template.*|AGENTS|CLAUDE)\.md")

@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Container
 from functools import cached_property
 
-from stilltrue import places, textfile
 from stilltrue.errors import Unreadable
 from stilltrue.git import layout, links
+from stilltrue.system import pathnames
+from stilltrue.text import textfile
 
 
 class Tree:
@@ -41,14 +42,14 @@ class Tree:
 
     def name(self, path: str) -> str:
         """Returns the path as a person would give it."""
-        return path[len(self.root) + 1 :] if self.root and places.inside(path, self.root) else places.short(path)
+        return path[len(self.root) + 1 :] if self.root and pathnames.inside(path, self.root) else pathnames.short(path)
 
     def _read(self, path: str) -> bytes | None:
         if "\0" in path:
             return None
         if self._committed:
             real = os.path.realpath(path)
-            return self._committed(real[len(self.root) + 1 :]) if places.inside(real, self.root) else None
+            return self._committed(real[len(self.root) + 1 :]) if pathnames.inside(real, self.root) else None
         if not os.path.isfile(path):
             return None
         try:
@@ -57,7 +58,7 @@ class Tree:
             return b""  # the check names it
 
     def _escapes(self, path: str) -> bool:
-        is_inside = bool(self.root) and places.inside(path, self.root)
+        is_inside = bool(self.root) and pathnames.inside(path, self.root)
         return is_inside and links.escapes(self.root, path[len(self.root) + 1 :], lambda: self._tracked)
 
     @cached_property

@@ -1,1 +1,1 @@
-"""What a person does about a memory: rewrite it, archive it, or run its checks."""
+"""What a person does about a memory: rewrite, confirm, dismiss or archive it, or run its checks."""

@@ -7,13 +7,14 @@ from itertools import count
 from typing import NamedTuple
 from urllib.parse import quote
 
-from stilltrue import places, textfile
 from stilltrue.edits import journal, placing, staging, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.formats import agent_settings, locations
 from stilltrue.loading import index as indexes
 from stilltrue.mending import index_merge
+from stilltrue.notes import agent_settings, locations
+from stilltrue.system import pathnames, program_files
+from stilltrue.text import textfile
 from stilltrue.workspaces import stranded
 from stilltrue.workspaces.stranded import Stranded
 
@@ -43,7 +44,7 @@ def plan(owner: str, folders: Sequence[Stranded]) -> Adoption:
         for name, data in files.items():
             names[f"{one.folder}/{name}"] = renamed[name]
             there = os.path.realpath(f"{target}/{renamed[name]}")
-            if not os.path.lexists(f"{target}/{renamed[name]}") or places.inside(there, folder):
+            if not os.path.lexists(f"{target}/{renamed[name]}") or pathnames.inside(there, folder):
                 new[renamed[name]] = _relinked_file(name, data, renamed)
         index_merge.merge(index, _relinked(own_index, renamed))
         if lines := _index_lines(folder, renamed, index.splice.text.plain()):
@@ -61,7 +62,7 @@ def apply(adoptions: Iterable[Adoption]) -> None:
     """The old files go last, so that a kill cannot lose one."""
     adoptions = list(adoptions)
     for one in adoptions:
-        places.private(one.target)
+        program_files.private(one.target)
     written = [change for one in adoptions for change in one.written]
     writer.apply("adopt", [*written, *(change for one in adoptions for change in one.removed)])
 
@@ -71,7 +72,7 @@ def _from_anywhere(path: str, data: bytes) -> bytes:
     if not journal.is_link(data):
         return data
     real = os.path.realpath(path)
-    if places.inside(real, os.path.dirname(path)) and os.path.isfile(real):
+    if pathnames.inside(real, os.path.dirname(path)) and os.path.isfile(real):
         return textfile.read_bytes(real)
     return journal.LINK + os.fsencode(real)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from stilltrue import marks
 from stilltrue.edits import archive, checked, outline, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.ledger import Ledger
+from stilltrue.mending import marks
 from stilltrue.model import Finding, Memory, Workspace
-from stilltrue.splice import Splice
+from stilltrue.text.splice import Splice
 
 _ITEM = re.compile(r"[\s>]*(?:[-*+]|\d+[.)])\s")
 _INDENT = re.compile(r"[\s│┃├└┣┗─━|]*(?:[`+\\]?--+ )?")

@@ -5,16 +5,17 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from stilltrue import causes, places
-from stilltrue.causes import Cause
 from stilltrue.git import content
 from stilltrue.language import words
 from stilltrue.mending import doubts, hunks
 from stilltrue.mending.doubts import Doubt
 from stilltrue.mending.fixes import Mender
 from stilltrue.model import Finding, Problem, Workspace
+from stilltrue.notices import causes
+from stilltrue.notices.causes import Cause
 from stilltrue.references.repository.files import decoded
-from stilltrue.terminal import count, gist, safe, safe_lines
+from stilltrue.system import pathnames
+from stilltrue.text.terminal import count, gist, safe, safe_lines
 
 BUDGET, MIN_BUDGET = 12_000, 1500  # characters
 _DOUBTS, _PLACES, _HUNK_LINES, _PROBLEMS = 5, 8, 24, 2
@@ -55,7 +56,7 @@ class Brief(NamedTuple):
 
 def write(mender: Mender, is_wanted: Callable[[str], bool], budget: int = BUDGET) -> Brief:
     """Returns the brief for the memory files whose names `is_wanted` accepts."""
-    findings = [finding for finding in mender.open_findings() if is_wanted(finding.file) and not finding.held]
+    findings = [finding for finding in mender.open_findings() if is_wanted(finding.file) and not finding.why_read_only]
     workspace, sure = mender.workspace, sum(bool(finding.edits) for finding in findings)
     memories = (memory for memory in mender.ledger.memories.of(workspace) if is_wanted(memory.file))
     doubted = doubts.ranked(workspace, memories)[:_DOUBTS]
@@ -69,7 +70,7 @@ def write(mender: Mender, is_wanted: Callable[[str], bool], budget: int = BUDGET
         return Brief("\n\n".join([*unchecked, f"{rest} is stale, and no anchor was rewritten."]), [], [], 0, problems)
     where = shlex.quote(workspace.path) if workspace.path else "FILE"
     head = [
-        f"# Notes to mend in {safe(places.short(workspace.path) or 'the user-level files')}",
+        f"# Notes to mend in {safe(pathnames.short(workspace.path) or 'the user-level files')}",
         _LEAD,
         *conflicts,
         *unchecked,
@@ -109,7 +110,8 @@ def _fitting(items: Iterator[Sequence[str]], room: int) -> Iterator[str]:
 def _cause(workspace: Workspace, cause: Cause) -> list[str]:
     first, commit = cause.findings[0], cause.findings[0].broken_by
     lines = [
-        f"{places.short(f.file)}:{f.line} (id {f.id}): {_around(f.excerpt, f.column)}" for f in cause.findings[:_PLACES]
+        f"{pathnames.short(f.file)}:{f.line} (id {f.id}): {_around(f.excerpt, f.column)}"
+        for f in cause.findings[:_PLACES]
     ]
     if rest := len(cause.findings[_PLACES:]):
         lines.append(f"and {count(rest, 'more place')}, which `stilltrue check` lists")
@@ -138,7 +140,7 @@ def _breaking_hunk(workspace: Workspace, finding: Finding) -> str:
 def _doubt(doubt: Doubt) -> list[str]:
     memory, (_, path, word, _) = doubt.memory, doubt.anchor
     what = f"{word} in {path}" if word else path
-    place = f"{places.short(memory.file)}:{doubt.line} (id {memory.id})"
+    place = f"{pathnames.short(memory.file)}:{doubt.line} (id {memory.id})"
     title = f"### {place}: {doubt.share:.0%} of {what} changed since {doubt.since[:7]}"
     text = memory.text if len(memory.text) <= 600 else memory.text.split("\n")[doubt.line - memory.line][:600]
     hunk = hunks.telling(doubt.old, doubt.new, word, doubt.lost or doubt.terms, _HUNK_LINES)

@@ -12,12 +12,12 @@ from stilltrue.check import run
 from stilltrue.edits import alignment, checked, placing, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.formats import front_matter
-from stilltrue.formats.conflicts import is_conflict
 from stilltrue.git import layout, log
 from stilltrue.ledger import Ledger
 from stilltrue.mending.sharing import Sharing
 from stilltrue.model import Finding, Problem, Workspace
+from stilltrue.notes import front_matter
+from stilltrue.notes.conflicts import is_conflict
 
 
 class Plan(NamedTuple):
@@ -46,7 +46,7 @@ class Mender:
         return [
             f
             for f in ordered
-            if f.severity == "error" or (f.severity == "warning" and (f.edits or f.choices or f.is_coming))
+            if f.severity == "error" or (f.severity == "warning" and (f.edits or f.choices or f.is_error_once_merged))
         ]
 
     def conflicts(self) -> dict[str, Problem]:
@@ -60,7 +60,9 @@ class Mender:
 
     def plan(self, findings: Sequence[Finding]) -> Plan:
         objections = {
-            finding.id: self.sharing.objection(finding) for finding in findings if finding.edits or finding.held
+            finding.id: self.sharing.objection(finding)
+            for finding in findings
+            if finding.edits or finding.why_read_only
         }
         result = Plan([], [], [], list(filter(None, objections.values())))
         wanted = [finding for finding in findings if finding.edits and not objections[finding.id]]

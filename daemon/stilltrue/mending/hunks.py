@@ -3,7 +3,8 @@
 import difflib
 from collections.abc import Collection
 
-from stilltrue.language import secrets, words
+from stilltrue.language import words
+from stilltrue.masking import secrets
 
 _MAX_LINE_CHARS = 160
 _MAX_LINES = 5000  # comparing more takes seconds

@@ -7,8 +7,8 @@ from itertools import groupby
 from stilltrue.edits import placing
 from stilltrue.edits.placing import Addition, Outline
 from stilltrue.edits.writer import OpenFile
-from stilltrue.formats import structure
-from stilltrue.formats.structure import Leaf
+from stilltrue.notes import structure
+from stilltrue.notes.structure import Leaf
 
 _IGNORE = re.compile(r"\s*<!--\s*stilltrue\W*ignore\s*-->\s*")
 Statement = tuple[tuple[str, ...], tuple[str, ...], str]  # a block's headings, its parents and its words

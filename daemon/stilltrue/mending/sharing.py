@@ -5,13 +5,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from stilltrue import config, places
+from stilltrue import config
 from stilltrue.check import run
 from stilltrue.errors import Failure
-from stilltrue.formats import locations
 from stilltrue.git import content, layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Finding, Workspace
+from stilltrue.notes import locations
+from stilltrue.system import pathnames
 
 _MAX_DEPTH = 3  # below an agent's folder
 
@@ -26,14 +27,15 @@ class Sharing:
 
     def objection(self, finding: Finding) -> str | None:
         """Returns why the finding's words must stay as they are, if they must."""
-        if finding.held:
-            return f"{places.short(finding.file)}:{finding.line} was left alone: {finding.message}, but {finding.held}"
+        where = f"{pathnames.short(finding.file)}:{finding.line}"
+        if finding.why_read_only:
+            return f"{where} was left alone: {finding.message}, but {finding.why_read_only}"
         own = (finding.line, finding.column, finding.replacement)
         for root, findings in self._others(finding.file).items():
             if all((other.line, other.column, other.replacement) != own for other in findings):
                 return (
-                    f"{places.short(finding.file)}:{finding.line} was left alone: {finding.message}, but the note is "
-                    f"shared with {places.short(root)}, where that is not so"
+                    f"{where} was left alone: {finding.message}, but the note is "
+                    f"shared with {pathnames.short(root)}, where that is not so"
                 )
         return None
 
@@ -52,7 +54,7 @@ class Sharing:
     def _loads(self, root: str, real: str) -> bool:
         known = self._ledger.workspaces.get(root)
         stored = (file.path for file in (self._ledger.checks.files(known) if known else ()))
-        return real in stored or any(places.inside(real, target) for target in _memory_at_top(root))
+        return real in stored or any(pathnames.inside(real, target) for target in _memory_at_top(root))
 
 
 def _repository(root: str) -> str:

@@ -8,12 +8,13 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue import textfile
 from stilltrue.errors import Failure
-from stilltrue.formats import claims
 from stilltrue.ledger import Ledger
 from stilltrue.model import Memory, Workspace
+from stilltrue.notes import claims
 from stilltrue.references.extract import runnable
+from stilltrue.system import program_files
+from stilltrue.text import textfile
 
 _STDERR = 2  # standard output is kept for our own JSON
 
@@ -41,9 +42,7 @@ def run(commands: Sequence[str], folder: str) -> Failed | None:
             f"echo {at} >|{shlex.quote(progress)}\n{{ {command}\n}} || exit\n" for at, command in enumerate(commands)
         )
         done = subprocess.run([_shell(), "-c", "".join(steps)], cwd=folder or None, stdout=_STDERR, check=False)
-        return (
-            Failed(commands[int(textfile.read_or_empty(progress) or 0)], done.returncode) if done.returncode else None
-        )
+        return Failed(commands[int(program_files.read(progress) or 0)], done.returncode) if done.returncode else None
 
 
 def _whole_commands(lines: Sequence[str]) -> Iterator[str]:

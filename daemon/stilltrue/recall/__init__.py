@@ -1,1 +1,1 @@
-"""Hands an agent what is still true, and records what it learns. The prompt hook runs this, so imports stay light."""
+"""Hands an agent what is still true. The prompt hook runs this, so imports stay light."""

@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from stilltrue import clock, config, places, textfile
-from stilltrue.formats import user_memory
-from stilltrue.recall.ranking import Pick
-from stilltrue.terminal import safe_lines
-
-if TYPE_CHECKING:
-    from stilltrue.recall.lookup import Recall
+from stilltrue import config
+from stilltrue.notes import user_memory
+from stilltrue.system import known_encodings
+from stilltrue.text.terminal import safe_lines
 
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:user_memory|stilltrue))", re.IGNORECASE)
 _OVER_CAP = "[cut to fit your limit on hook output: read the rest in the file that is named above]"
@@ -39,27 +35,11 @@ def fitted(parts: Sequence[str], cap: int, encoding: str) -> list[str]:
 def of_user_memory(settings: config.Settings) -> str:
     """Returns the block of user memory. It stays the same while the file does, so that prompt caches hold."""
     memory = user_memory.locate(settings)
-    text = textfile.read_or_empty(memory.path).replace(user_memory.EMPTY_MARKER, "").strip() if memory.enabled else ""
+    text = (
+        known_encodings.read_or_empty(memory.path).replace(user_memory.EMPTY_MARKER, "").strip()
+        if memory.enabled
+        else ""
+    )
     if len(data := text.encode(errors="replace")) > user_memory.MAX_BLOCK_BYTES:
         text = data[: user_memory.MAX_BLOCK_BYTES - len(_CUT)].decode(errors="ignore") + _CUT
     return block("user_memory", text, memory.path) if text else ""
-
-
-def heading(pick: Pick) -> str:
-    memory = pick.memory
-    source = f", written at {memory.source.id[:7]}" if memory.source else ""
-    verified = f"verified {clock.day(memory.verified_at)}" if memory.verified_at else "not verified"
-    return f"[{memory.id}] {places.short(memory.file)}:{memory.line}{source}, {verified}"
-
-
-def withholding(pick: Pick) -> str:
-    return f"Withheld [{pick.memory.id}] {places.short(pick.memory.file)}:{pick.memory.line}: {pick.reason}"
-
-
-def of_recall(
-    result: "Recall", lead: str = "Notes that may bear on this task. They are hints to confirm, not proof."
-) -> str:
-    withheld = [withholding(pick) for pick in result.withheld if pick.memory.state != "disabled"]
-    parts = [f"{heading(pick)}\n{pick.text}" for pick in result.recalled]
-    parts += ["If one helps or misleads: stilltrue feedback ID helped|wrong"] if parts else []
-    return block("stilltrue_recall", "\n\n".join([lead, *parts, *withheld])) if parts or withheld else ""

@@ -66,7 +66,7 @@ def lesson_of(memory: Memory) -> str:
     """Returns what a log entry teaches, or a promoted rule without its comment. Nothing for any other memory."""
     if memory.role != "log":
         return found[1] if (found := PROMOTED.match(memory.text)) else ""
-    from stilltrue.formats import logs
+    from stilltrue.notes import logs
 
     return next((" ".join(entry.get("content").split()) for entry in logs.entries(memory.text)), "")
 

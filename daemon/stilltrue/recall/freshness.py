@@ -4,15 +4,17 @@ import contextlib
 import os
 from collections.abc import Sequence
 
-from stilltrue import config, globs, textfile
+from stilltrue import config
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.errors import Failure
-from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange
 from stilltrue.model import FILE_KINDS, USER_LEVEL, Memory, Workspace
+from stilltrue.notes import locations
 from stilltrue.references.repository import disk
+from stilltrue.system import digests
+from stilltrue.text import globs
 
 
 def checked(ledger: Ledger, root: str, settings: config.Settings) -> Workspace | None:
@@ -32,7 +34,7 @@ def current(ledger: Ledger, root: str, settings: config.Settings) -> Workspace |
     known = {file.path for file in files}
     expected = (file.path for place in _places(root, settings) for file in locations.files_in(*place))
     none_new = all(path in known or os.path.realpath(path) in known for path in expected)
-    unchanged = none_new and all(file.digest == textfile.file_digest(file.path) for file in files)
+    unchanged = none_new and all(file.digest == digests.file_digest(file.path) for file in files)
     return row if unchanged else checked(ledger, root, settings)
 
 
@@ -61,7 +63,7 @@ def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | 
         for finding in findings
         if finding.memory == memory.id
         and finding.status != "unknown"
-        and (finding.severity != "warning" or not finding.broken_by or finding.is_coming)
+        and (finding.severity != "warning" or not finding.broken_by or finding.is_error_once_merged)
         and finding.kind not in ("count", *FILE_KINDS)
     )
     return "; ".join(reasons) or None

@@ -4,13 +4,14 @@ import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from stilltrue import clock, config
+from stilltrue import config
 from stilltrue.errors import Failure
 from stilltrue.language import tasks
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory, Workspace
 from stilltrue.recall import delivery, freshness, ranking
 from stilltrue.recall.ranking import Pick
+from stilltrue.system import clock
 
 MAX_HITS = 8
 

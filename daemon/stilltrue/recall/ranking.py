@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from stilltrue.formats import workflows
 from stilltrue.language import tasks, words
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.memories import Match
 from stilltrue.model import USER_LEVEL, Memory, Workspace
+from stilltrue.notes import workflows
 
 MAX_TERMS = 24
 _CONSIDERED = 40

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from stilltrue.model import Commit, Edit, MemoryFile, Reference
+from stilltrue.model import Commit, MemoryFile, Reference
+from stilltrue.text.splice import Edit
 
 
 class Case(NamedTuple):
@@ -39,7 +40,7 @@ class Verdict(NamedTuple):
     choices: Sequence[tuple[Edit, ...]] = ()  # suggestions that take other edits than replacing the whole text
     cause: str = ""  # what broke it together with others, if that is more than `message` says
     is_warning: bool = False  # although a commit is named
-    obeyed_by: Commit | None = None
+    misled_commit: Commit | None = None
     # For the git hook: the files and words whose loss could change this verdict. By default, `path` and `word`.
     watch: Sequence[tuple[str, str]] = ()
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from stilltrue.language import secrets
-from stilltrue.model import Edit
+from stilltrue.masking import secrets
 from stilltrue.references.case import Case, Verdict
+from stilltrue.text.splice import Edit
 
 
 def masked(case: Case, verdict: Verdict) -> Verdict:

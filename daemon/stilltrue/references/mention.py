@@ -33,8 +33,8 @@ class Mention(NamedTuple):
     value: str = ""  # the path or name that it spells, without escapes or a fragment
     tone: Tone = "plain"
     bases: Sequence[str] = ()
-    pinned: bool = False
-    pointed: bool = False
+    bases_only: bool = False
+    sends_reader: bool = False
     fragment: str = ""
     details: Mapping[str, Any] = {}
     words: Sequence[Word] = ()  # of a command
@@ -53,8 +53,8 @@ class Mention(NamedTuple):
             target,
             self.tone,
             self.bases,
-            self.pinned,
-            self.pointed,
+            self.bases_only,
+            self.sends_reader,
             self.fragment,
             is_rule=self.is_rule,
             is_blamed=self.is_blamed,

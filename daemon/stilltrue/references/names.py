@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from stilltrue.patterns import lazy
+from stilltrue.text.patterns import lazy
 
 
 def words(text: str) -> frozenset[str]:

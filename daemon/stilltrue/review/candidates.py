@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue import clock, places
+from stilltrue import homes
 from stilltrue.language import rules, words
 from stilltrue.model import Anchor, Memory, Workspace
 from stilltrue.references import names
 from stilltrue.references.repository.disk import read_within
 from stilltrue.review.lessons import LoggedLesson, repository_of
-from stilltrue.textfile import digest_of
+from stilltrue.system import clock, pathnames
+from stilltrue.system.digests import digest_of
 
 TO_USER_OCCURRENCES, TO_USER_TASKS = 3, 2
 TO_GLOBAL_OCCURRENCES, TO_GLOBAL_DAYS = 5, 7
@@ -92,7 +93,7 @@ def _to_user(group: list[LoggedLesson], everywhere: Sequence[Workspace]) -> Iter
         "it has no usable fix" if resolved else "it is not resolved": not usable,
         f"it is specific to one project ({specifics[best.memory.id]})": bool(specifics[best.memory.id]),
     }
-    yield from _candidate("user", best, group, os.path.join(places.user_logs(), best.log), occurrences, conditions)
+    yield from _candidate("user", best, group, os.path.join(homes.user_logs(), best.log), occurrences, conditions)
 
 
 def _to_global(personal: list[LoggedLesson], projects: list[LoggedLesson]) -> Iterator[Candidate]:
@@ -114,7 +115,7 @@ def _to_global(personal: list[LoggedLesson], projects: list[LoggedLesson]) -> It
         "it is not resolved": best.entry.status != "resolved",
         "it is not general: it names a project or one of its files": not is_general(best.text),
     }
-    target = places.global_file(classify(f"{best.text} {best.entry.get('tags')}"))
+    target = homes.global_file(classify(f"{best.text} {best.entry.get('tags')}"))
     yield from _candidate("global", best, [*personal, *projects], target, occurrences, conditions)
 
 
@@ -134,7 +135,7 @@ def _candidate(
     if len(lacks) <= 2:
         ordered = [best, *(lesson for lesson in group if lesson is not best)]
         evidence = [
-            f"{places.short(s.path)}:{s.memory.line} {s.entry.id}, {s.entry.status}, {s.entry.occurrences}×"
+            f"{pathnames.short(s.path)}:{s.memory.line} {s.entry.id}, {s.entry.status}, {s.entry.occurrences}×"
             for s in ordered
         ]
         yield Candidate(

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from stilltrue.edits import archive, meaning, outline
-from stilltrue.formats import log_writing, logs
-from stilltrue.formats.locations import LOG_NAMES
-from stilltrue.formats.logs import LogEntry
 from stilltrue.language import rules
 from stilltrue.model import USER_LEVEL
-from stilltrue.splice import Splice
+from stilltrue.notes import log_writing, logs
+from stilltrue.notes.locations import LOG_NAMES
+from stilltrue.notes.logs import LogEntry
+from stilltrue.text.splice import Splice
 
 _RULE = re.compile(r"- (.*) <!-- promoted \S+ from (.*?) ?-->")
 _CHANGING = (

@@ -5,15 +5,16 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue import causes, clock, places
-from stilltrue.announce import fix_command
 from stilltrue.model import Finding, Memory, Problem, Workspace
+from stilltrue.notices import causes
+from stilltrue.notices.announce import fix_command
 from stilltrue.review import candidates
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.lessons import LoggedLesson
 from stilltrue.review.load import Load
-from stilltrue.terminal import count, gist
-from stilltrue.textfile import digest_of
+from stilltrue.system import clock, pathnames
+from stilltrue.system.digests import digest_of
+from stilltrue.text.terminal import count, gist
 
 # Harm is counted in stale memories that no agent starts with, and that broke today.
 ALWAYS_LOADED = 3
@@ -40,7 +41,7 @@ class Decision(NamedTuple):
 def place_of(things: Sequence[Memory | Finding]) -> str:
     first, others = things[0], len({(one.file, one.line) for one in things}) - 1
     more = f" and {count(others, 'more place')}" if others else ""
-    return f"{places.short(os.path.join(first.workspace, first.file))}:{first.line}{more}"
+    return f"{pathnames.short(os.path.join(first.workspace, first.file))}:{first.line}{more}"
 
 
 def key_of(kind: str, workspace: Workspace, name: str) -> str:
@@ -72,7 +73,7 @@ def of_findings(
 def of_problems(problems: Sequence[Problem]) -> Iterator[Decision]:
     if problems:
         keys = [f"unread {digest_of(*problem)}" for problem in problems]
-        first = str(problems[0]._replace(where=places.short(problems[0].where)))
+        first = str(problems[0]._replace(where=pathnames.short(problems[0].where)))
         yield Decision(
             "unread", keys, f"Mend what could not be read ({len(keys)})", "stilltrue status", _UNREAD, why=first
         )
@@ -82,7 +83,7 @@ def of_candidate(candidate: Candidate) -> Decision:
     text, why = f"Promote: {gist(candidate.text, 200)}", f"seen {candidate.occurrences} times"
     keys, command = [f"promote {candidate.id}"], f"stilltrue promote {candidate.id}"
     harm = _PROMOTION + math.log(candidate.occurrences)
-    return Decision("promote", keys, text, command, harm, places.short(candidate.target), why, candidate=candidate)
+    return Decision("promote", keys, text, command, harm, pathnames.short(candidate.target), why, candidate=candidate)
 
 
 def of_failing_rules(groups: Iterable[Sequence[LoggedLesson]]) -> Iterator[Decision]:

@@ -5,16 +5,18 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue import clock, config, marks, places
+from stilltrue import config, homes
 from stilltrue.check import run
 from stilltrue.edits import archive, checked, journal, writer
 from stilltrue.errors import Failure
-from stilltrue.formats.logs import CLOSED
 from stilltrue.ledger import Ledger
+from stilltrue.mending import marks
 from stilltrue.model import Problem, Workspace
+from stilltrue.notes.logs import CLOSED
 from stilltrue.review import lessons
 from stilltrue.review.forgetting import is_tracked
 from stilltrue.review.lessons import LoggedLesson
+from stilltrue.system import clock, known_encodings
 
 _ONE_OFF_DAYS = 30
 KEEP_DAYS = {"backups": 90, "reports": 90, "history": 365, "sessions": 30}
@@ -72,9 +74,10 @@ def prune(ledger: Ledger, now: float) -> None:
             ):
                 journal.discard(record)
     with contextlib.suppress(FileNotFoundError):
-        for name in os.listdir(places.data("reports")):
+        for name in os.listdir(homes.data("reports")):
             if name[:10] < clock.day(before["reports"]).isoformat():
-                os.unlink(places.data("reports", name))
+                os.unlink(homes.data("reports", name))
+    known_encodings.forget(before["reports"])
     with ledger.transaction():
         ledger.memories.prune(before["history"])
         ledger.notices.prune(before["reports"])

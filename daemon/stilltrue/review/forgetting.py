@@ -7,20 +7,22 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue import config, places, textfile
+from stilltrue import config, homes
 from stilltrue.check import run
 from stilltrue.edits import journal, redaction, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure, Unreadable
-from stilltrue.formats import logs
 from stilltrue.git import content, layout
 from stilltrue.language import likeness
 from stilltrue.ledger import Ledger
+from stilltrue.lessons import recording
 from stilltrue.model import USER_LEVEL, Memory, Workspace
-from stilltrue.recall import recording
+from stilltrue.notes import logs
 from stilltrue.review import lessons
 from stilltrue.review.copies import Copies, Held, Owner, key_of, log_of, was_promoted_to
-from stilltrue.splice import Splice
+from stilltrue.system import pathnames
+from stilltrue.text import textfile
+from stilltrue.text.splice import Splice
 
 _QUOTED_LETTERS = 40  # a report may cut a lesson short
 
@@ -79,7 +81,7 @@ def apply(ledger: Ledger, planned: Plan, settings: config.Settings, now: float) 
         # Last, so that after a kill the entry is there to name.
         writer.apply(journal.ERASING, planned.changes, automatic=True)
     left = [
-        f"git's history of {places.short(one.path)} may still hold it"
+        f"git's history of {pathnames.short(one.path)} may still hold it"
         for one in planned.changes
         if is_tracked(one.path)
     ]
@@ -142,7 +144,7 @@ def _without(copies: Copies, change: FileChange) -> FileChange:
 
 
 def _is_in(copies: Copies, path: str, part: bytes) -> bool:
-    return bool(log_of(path)) and copies.may_be_in(part.decode(errors="replace"))
+    return bool(log_of(path)) and copies.may_be_in(textfile.to_text(part))
 
 
 def _is_copy(copies: Copies, memory: Memory) -> bool:
@@ -184,7 +186,7 @@ def _keep_forgotten(ledger: Ledger, entries: Sequence[logs.LogEntry], quotes: se
 
 
 def _delete_reports(quotes: set[str]) -> None:
-    folder = places.data("reports")
+    folder = homes.data("reports")
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         if _quotes(textfile.read_or_empty(f"{folder}/{name}"), quotes):
             os.unlink(f"{folder}/{name}")

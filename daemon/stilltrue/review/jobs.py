@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from stilltrue import clock, config, places
+from stilltrue import config
 from stilltrue.check import run
 from stilltrue.edits import writer
 from stilltrue.errors import Failure
-from stilltrue.formats import mode
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.reviews import Point
+from stilltrue.lessons import recording
 from stilltrue.model import FILE_KINDS, USER_LEVEL, Problem, Workspace
-from stilltrue.recall import recording
+from stilltrue.notes import mode
 from stilltrue.review import decisions, expiry, news, promotion, report, story, unwanted, upkeep
 from stilltrue.review.decisions import Decision
 from stilltrue.review.load import Load
 from stilltrue.review.report import Item, Report, Section
+from stilltrue.system import clock, pathnames
 from stilltrue.workspaces import worktrees
 
 _DAYS = {"daily": 1, "weekly": 7, "monthly": 31}
@@ -44,7 +45,9 @@ def review(
         found += _upkeep(ledger, workspaces, result, problems)
     problems += worktrees.problems(workspaces)
     result.problems = problems
-    result.folded.append(Section("Could not be read", [Item(places.short(one.where), one.message) for one in problems]))
+    result.folded.append(
+        Section("Could not be read", [Item(pathnames.short(one.where), one.message) for one in problems])
+    )
     result.changes += story.changes(ledger, workspaces, since, now)
     result.changes += story.promotions(ledger, settings, since), story.archived(ledger, since)
     _take_stock(ledger, workspaces, result)

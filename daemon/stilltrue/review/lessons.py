@@ -7,11 +7,11 @@ from datetime import date
 from typing import NamedTuple
 
 from stilltrue.errors import Failure
-from stilltrue.formats import dates, logs
 from stilltrue.git import layout
 from stilltrue.language import likeness
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory, Workspace
+from stilltrue.notes import dates, logs
 
 
 class LoggedLesson(NamedTuple):

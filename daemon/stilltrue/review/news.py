@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from stilltrue import clock, places
 from stilltrue.ledger import Ledger
 from stilltrue.review.decisions import Decision
 from stilltrue.review.report import Report
-from stilltrue.terminal import count, gist, safe
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count, gist, safe
 
 LATER_DAYS = 30
 _REMEMBERED_DAYS = 70  # longer than the pause between two monthly reviews
@@ -45,7 +45,7 @@ def tell(ledger: Ledger, result: Report, notify: bool) -> None:
             lines = [
                 f"{result.name.capitalize()} review: {count(len(result.news), 'new thing')} to decide",
                 *(gist(f"{one.where}: {one.text}".removeprefix(": "), 160) for one in result.news[:2]),
-                f"Open: {places.short(result.path('html'))}",
+                f"Open: {pathnames.short(result.path('html'))}",
             ]
             text = "\n".join(map(safe, lines))
             ledger.notices.add("review", None, result.at, text, payload=result.name, quiet=0 if notify else None)

@@ -4,23 +4,25 @@ import os
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from stilltrue import clock, config
+from stilltrue import config
 from stilltrue.check import run
 from stilltrue.edits import checked, placing, writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
-from stilltrue.formats import log_writing, registrations
-from stilltrue.formats.log_writing import Log
+from stilltrue.install import registrations
 from stilltrue.language import likeness
 from stilltrue.language.chinese import is_chinese
 from stilltrue.ledger import Ledger
 from stilltrue.loading import setup
 from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.notes import log_writing
+from stilltrue.notes.log_writing import Log
 from stilltrue.recall import delivery
 from stilltrue.review import candidates, lessons, shared_rules, unwanted
 from stilltrue.review.authorship import Authorship
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.lessons import LoggedLesson
+from stilltrue.system import clock
 
 _HEADINGS = ("## Learned rules", "## 经验规则")
 

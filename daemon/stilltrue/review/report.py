@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from stilltrue import clock, places
+from stilltrue import homes
 from stilltrue.ledger.reviews import Point
 from stilltrue.model import Problem
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.decisions import Decision
 from stilltrue.review.load import Cost
-from stilltrue.terminal import count, safe
+from stilltrue.system import clock, pathnames, program_files
+from stilltrue.text.terminal import count, safe
 
 TO_DO = 10
 _FOLDED = 200  # rows of one list on the page
@@ -58,7 +59,7 @@ class Report:
         return self.decisions[:TO_DO]
 
     def path(self, ending: str) -> str:
-        return places.data("reports", f"{clock.day(self.at)}-{self.name}.{ending}")
+        return homes.data("reports", f"{clock.day(self.at)}-{self.name}.{ending}")
 
     def total(self, state: str) -> int:
         return sum(states.get(state, 0) for states in self.states.values())
@@ -102,8 +103,8 @@ def write(report: Report) -> None:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters.update(short=places.short, count=count, kb=_kilobytes)
-        places.save(report.path(ending), environment.get_template(f"report.{ending}.j2").render(values))
+        environment.filters.update(short=pathnames.short, count=count, kb=_kilobytes)
+        program_files.save(report.path(ending), environment.get_template(f"report.{ending}.j2").render(values))
 
 
 def _kilobytes(size: int) -> str:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from stilltrue import places, textfile
+from stilltrue import homes
 from stilltrue.errors import Failure
 from stilltrue.git import log
 from stilltrue.language import likeness, words
@@ -15,7 +15,9 @@ from stilltrue.model import Memory, Workspace
 from stilltrue.review.authorship import Authorship
 from stilltrue.review.candidates import Candidate, is_general
 from stilltrue.review.lessons import repository_of
-from stilltrue.textfile import digest_of
+from stilltrue.system import pathnames
+from stilltrue.system.digests import digest_of
+from stilltrue.text import textfile
 
 REPOSITORIES = 3
 _INSISTS = re.compile(
@@ -30,12 +32,12 @@ _IMPERATIVE = re.compile(
 
 def user_file(agent: str) -> str | None:
     return {
-        "claude": places.claude("CLAUDE.md"),
+        "claude": homes.claude("CLAUDE.md"),
         "codex": override
-        if textfile.read_or_empty(override := places.codex("AGENTS.override.md")).strip()
-        else places.codex("AGENTS.md"),
-        "copilot": places.copilot("copilot-instructions.md"),
-        "gemini": places.gemini("GEMINI.md"),
+        if textfile.read_or_empty(override := homes.codex("AGENTS.override.md")).strip()
+        else homes.codex("AGENTS.md"),
+        "copilot": homes.copilot("copilot-instructions.md"),
+        "gemini": homes.gemini("GEMINI.md"),
     }.get(agent)
 
 
@@ -76,7 +78,7 @@ def candidates(ledger: Ledger, workspaces: Sequence[Workspace]) -> Iterator[Cand
                 first_commits[root] = log.first_commit(root, head) if (head := rows[root].head) else root
         distinct = {first_commits.get(memory.workspace, memory.workspace): memory for memory in by_origin.values()}
         if len(distinct) >= REPOSITORIES:
-            evidence = [f"{places.short(os.path.join(m.workspace, m.file))}:{m.line}" for m in distinct.values()]
+            evidence = [f"{pathnames.short(os.path.join(m.workspace, m.file))}:{m.line}" for m in distinct.values()]
             yield Candidate(digest_of("rule", text, length=8), "user", text, target, len(distinct), evidence, [])
 
 

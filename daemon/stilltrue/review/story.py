@@ -4,14 +4,15 @@ import statistics
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from stilltrue import clock, config, places
-from stilltrue.formats import locations
+from stilltrue import config
 from stilltrue.ledger import Ledger
 from stilltrue.model import Memory, Workspace
+from stilltrue.notes import locations
 from stilltrue.recall import delivery
 from stilltrue.review.decisions import place_of
 from stilltrue.review.report import Item, Section
-from stilltrue.terminal import count, gist
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import count, gist
 
 NOTE_DAYS = 7
 
@@ -64,4 +65,4 @@ def logs_and_notes(ledger: Ledger, workspaces: Sequence[Workspace], now: float) 
     notes = [item for row in projects for item in recent_notes(ledger, row, now)]
     yield Section(f"Notes of the last {NOTE_DAYS} days", notes)
     without = (row for row in projects if not any(file.role == "log" for file in ledger.checks.files(row)))
-    yield Section("Workspaces without logs", [Item(places.short(row.path), "") for row in without])
+    yield Section("Workspaces without logs", [Item(pathnames.short(row.path), "") for row in without])

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
-from stilltrue import places, textfile
-from stilltrue.formats.comments import squash
-from stilltrue.language import secrets
+from stilltrue import homes
 from stilltrue.ledger import Ledger
+from stilltrue.masking import secrets
 from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.notes.comments import squash
 from stilltrue.review import lessons
 from stilltrue.review.lessons import LoggedLesson
-from stilltrue.terminal import count, safe
+from stilltrue.system import digests, pathnames
+from stilltrue.text.terminal import count, safe
 
 _FAULTS = {"secret": "seem to hold a secret", "echo": "only repeat an instruction file"}
 
@@ -24,7 +25,7 @@ def offer(ledger: Ledger, now: float) -> None:
             notices = ledger.notices.of_kind(kind)
             told = {name for notice, _ in notices for name in notice.payload.split()}
             if new := [one for one in own if one.memory.id not in told]:
-                places_of = [f"{places.short(one.path)}:{one.memory.line} {one.entry.id}" for one in new[:5]]
+                places_of = [f"{pathnames.short(one.path)}:{one.memory.line} {one.entry.id}" for one in new[:5]]
                 ids = " ".join(one.memory.id for one in new)
                 lines = [
                     f"Captured lessons that {_FAULTS[kind]}: {count(len(new), 'entry')}",
@@ -38,7 +39,7 @@ def offer(ledger: Ledger, now: float) -> None:
 def echoes(ledger: Ledger, logged: Iterable[LoggedLesson]) -> list[LoggedLesson]:
     """Returns the entries that an earlier version took from an instruction file for the user's own words."""
     old = [one for one in logged if one.is_captured and one.log == "LEARNINGS.md" and one.entry.status != "promoted"]
-    old = [one for one in old if not ledger.captures.has(one.entry.id, textfile.digest_of(one.entry.get("content")))]
+    old = [one for one in old if not ledger.captures.has(one.entry.id, digests.digest_of(one.entry.get("content")))]
     texts = {row: _instructions(ledger, row) for row in {one.workspace for one in old}}
     personal = _instructions(ledger, ledger.workspaces.get(USER_LEVEL)) if old else ""
     return [one for one in old if squash(one.text) in texts[one.workspace] or squash(one.text) in personal]
@@ -54,7 +55,7 @@ def _instructions(ledger: Ledger, row: Workspace | None) -> str:
 
 
 def _is_ours(lesson: LoggedLesson) -> bool:
-    return lesson.is_captured or lesson.is_user_level or places.inside(lesson.path, places.data())
+    return lesson.is_captured or lesson.is_user_level or pathnames.inside(lesson.path, homes.data())
 
 
 def _looks_secret(lesson: LoggedLesson) -> bool:

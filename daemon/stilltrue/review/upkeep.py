@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from stilltrue import places
-from stilltrue.announce import fix_command
 from stilltrue.check import drift
 from stilltrue.loading.setup import TITLES
 from stilltrue.model import Memory
+from stilltrue.notices.announce import fix_command
 from stilltrue.review.decisions import Decision, key_of, place_of
 from stilltrue.review.load import Load
-from stilltrue.terminal import count, gist
+from stilltrue.system import pathnames
+from stilltrue.text.terminal import count, gist
 
 
 def duplicates(load: Load) -> Iterator[Decision]:
@@ -27,7 +27,7 @@ def duplicates(load: Load) -> Iterator[Decision]:
             "stilltrue review weekly --decide",
             0.5 + math.log(len(copies)),
             place_of(copies),
-            f'"{gist(copy.text, 80)}" repeats {places.short(first.file)}:{first.line}',
+            f'"{gist(copy.text, 80)}" repeats {pathnames.short(first.file)}:{first.line}',
             memories=copies,
         )
 

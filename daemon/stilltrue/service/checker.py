@@ -8,17 +8,18 @@ from collections.abc import Callable, Iterator
 
 import structlog
 
-from stilltrue import config, places, textfile
-from stilltrue.announce import announce
+from stilltrue import config, homes
 from stilltrue.check import run
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.notices.announce import announce
 from stilltrue.service import interests
 from stilltrue.service.queue import Queue, Task
 from stilltrue.service.watcher import Watcher
-from stilltrue.terminal import count
+from stilltrue.system import pathnames, program_files
+from stilltrue.text.terminal import count
 from stilltrue.workspaces import worktrees
 
 _INTRODUCED = 11  # so many workspaces get a line of their own at the start
@@ -118,7 +119,7 @@ class Checker:
 
     def _is_early(self, task: Task, repository: layout.Layout) -> bool:
         """Returns True while git fills a new worktree, or the main checkout that it will start from is checked."""
-        is_filling = textfile.read_or_empty(f"{repository.git_dir}/locked").strip() == "initializing"
+        is_filling = program_files.read(f"{repository.git_dir}/locked").strip() == "initializing"
         is_awaited = repository.repository not in self._checked and self._queue.has(repository.repository)
         return (is_filling or is_awaited) and task.postponed < _WORKTREE_WAITS
 
@@ -131,7 +132,7 @@ class Checker:
         return files, watched
 
     def _tell(self, ledger: Ledger, workspace: Workspace, now: float) -> None:
-        name = places.short(workspace.path) or "User level"
+        name = pathnames.short(workspace.path) or "User level"
         if workspace.path not in self._checked:
             self._checked.add(workspace.path)
             if workspace.memories and not workspace.is_linked and len(self._checked) <= _INTRODUCED:
@@ -156,7 +157,7 @@ def _is_untouched(ledger: Ledger, row: Workspace, repository: layout.Layout, wat
     """Returns True if a daemon that had been running since the last check would have had no hint."""
     if row.failure or not row.checked_at or row.checked_at > time.time() or not row.announced or repository.operation():
         return False
-    paths = (*watched.pulse, *watched.files, f"{row.path}/{config.TEAM_FILE}", places.settings_file())
+    paths = (*watched.pulse, *watched.files, f"{row.path}/{config.TEAM_FILE}", homes.settings_file())
     if repository.head() != row.head or any(_changed_since(path, row.checked_at - _COARSEST_TIMES) for path in paths):
         return False
     return CheckCache(ledger, row, repository.extent()).is_valid

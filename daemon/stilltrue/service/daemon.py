@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import structlog
 
-from stilltrue import clock, config, places
+from stilltrue import config, homes
 from stilltrue import ledger as ledgers
 from stilltrue.edits import writer
 from stilltrue.errors import Damaged, Expected, Failure, cause
@@ -16,15 +16,17 @@ from stilltrue.git import process
 from stilltrue.ledger import Ledger, TooNew
 from stilltrue.ledger.notices import CHANNELS
 from stilltrue.model import USER_LEVEL, Problem
-from stilltrue.service import channels, heap, presence, timers
+from stilltrue.notices import channels
+from stilltrue.notices.notifier import Notifier
+from stilltrue.service import heap, presence, timers
 from stilltrue.service.checker import Checker
 from stilltrue.service.discoverer import DISCOVER, SHRINK, SPOOL, Discoverer
-from stilltrue.service.notifier import Notifier
 from stilltrue.service.queue import Queue, Task
 from stilltrue.service.retries import Retries
 from stilltrue.service.schedule import Schedule
 from stilltrue.service.watcher import Watcher
-from stilltrue.terminal import count
+from stilltrue.system import clock, pathnames, program_files
+from stilltrue.text.terminal import count
 from stilltrue.workspaces import locate, spool
 
 WORKERS = 3
@@ -107,8 +109,8 @@ class Daemon:
             slow, slowest = self._sweeps % SLOW_SWEEPS == 0, self._sweeps % SLOWEST_SWEEPS == 0
             self._watcher.sweep(all_heads=slow, all_files=slowest)
             self._ledger()
-            if os.path.isdir(folder := places.data("captures")) and os.listdir(folder):
-                from stilltrue.recall import recording
+            if os.path.isdir(folder := homes.data("captures")) and os.listdir(folder):
+                from stilltrue.lessons import recording
 
                 recording.drain(self._ledger(), self._settings)
             again = self._retries.take_due()
@@ -226,13 +228,13 @@ class Daemon:
                 from stilltrue.review import unwanted
 
                 unwanted.offer(self._ledger(), self._now())
-        shown = [*map(places.short, roots[:10]), *(["…"] if roots[10:] else [])]
+        shown = [*map(pathnames.short, roots[:10]), *(["…"] if roots[10:] else [])]
         self._say("\n  ".join([f"Watching {count(len(roots), 'workspace')}", *shown]))
         for problem in (*self._settings.problems, *self._schedule.problems, *problems):
             self._say(str(problem))
         self._queue.put(SPOOL)
         with contextlib.suppress(OSError):
-            places.save(f"{spool.folder()}/.probe", "")  # its event shows that this file system sends them
+            program_files.save(f"{spool.folder()}/.probe", "")  # its event shows that this file system sends them
         self._introduced = True
         threading.Timer(2, self.review).start()  # a run that was missed need not wait for the first tick
 

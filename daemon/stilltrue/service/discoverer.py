@@ -4,7 +4,7 @@ import os
 import time
 from typing import NamedTuple
 
-from stilltrue import clock, config, places
+from stilltrue import config, homes
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Problem
@@ -12,6 +12,7 @@ from stilltrue.service import discovery, interests
 from stilltrue.service.interests import Interests
 from stilltrue.service.queue import Queue
 from stilltrue.service.watcher import Watcher
+from stilltrue.system import clock, pathnames
 from stilltrue.workspaces import locate, spool, stranded
 
 # Chores share the queue with workspaces. No root can have these names.
@@ -69,8 +70,8 @@ class Discoverer:
         self._watcher.follow(SPOOL, Interests([interests.of_folder(spool.folder())], [spool.folder()]))
 
     def _follow_containers(self, containers: list[str], settings: config.Settings) -> None:
-        settings_file = places.settings_file()
-        roots = settings.roots() if settings.discovery_roots else map(places.home, config.USUAL_ROOTS)
+        settings_file = homes.settings_file()
+        roots = settings.roots() if settings.discovery_roots else map(pathnames.home, config.USUAL_ROOTS)
         wanted = [interests.of_file(path) for path in (settings_file, os.path.realpath(settings_file), *roots)]
         folders = sorted(containers, key=lambda folder: folder.count("/"))[:_WATCHED_CONTAINERS]
         wanted += (interests.Interest(folder, folders_only=True) for folder in folders)

@@ -5,15 +5,16 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
-from stilltrue import config, places
-from stilltrue.check.scan import PRUNED
+from stilltrue import config
 from stilltrue.errors import Failure, cause
-from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Problem
+from stilltrue.notes import locations
+from stilltrue.notes.scan import PRUNED
 from stilltrue.references.repository.disk import read_within
 from stilltrue.service import registries
+from stilltrue.system import pathnames
 from stilltrue.workspaces import locate, worktrees
 
 MAX_FOLDERS = 50_000
@@ -59,10 +60,10 @@ def search(settings: config.Settings) -> Discovery:
             result.problems.append(
                 Problem(root, "this discovery root is not a folder", "mount it, or take it out of the settings")
             )
-    home = os.path.realpath(places.home())
+    home = os.path.realpath(pathnames.home())
     for folder, agent in registries.folders(result.problems):
         root = locate.around(folder) or os.path.realpath(folder)
-        if not places.inside(home, root):  # an agent that was once started in the home folder
+        if not pathnames.inside(home, root):  # an agent that was once started in the home folder
             result.found.setdefault(root, agent)
     for root in list(result.found):
         _add_relatives(result, root)
@@ -80,7 +81,7 @@ def _walk(result: Discovery, top: str, settings: config.Settings) -> None:
             result.found.setdefault(folder, "root")
             if depth:
                 continue
-        elif not in_plain and folder != places.home() and locations.has_memory(folder):
+        elif not in_plain and folder != pathnames.home() and locations.has_memory(folder):
             result.found.setdefault(folder, "root")
         if depth < settings.discovery_depth:
             try:
@@ -115,5 +116,5 @@ def _add_relatives(result: Discovery, root: str) -> None:
     modules = os.fsdecode(read_within(root, ".gitmodules") or b"")
     for name in re.findall(r"(?m)^[ \t]*path[ \t]*=[ \t]*([^\0\n]+)", modules):
         path = os.path.realpath(os.path.join(root, name.strip()))
-        if places.inside(path, root) and layout.is_root(path) and locations.has_memory(path):
+        if pathnames.inside(path, root) and layout.is_root(path) and locations.has_memory(path):
             result.found.setdefault(path, "submodule")

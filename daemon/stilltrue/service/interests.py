@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from stilltrue import config, globs, places
-from stilltrue.formats import locations
+from stilltrue import config
 from stilltrue.git import layout
 from stilltrue.model import USER_LEVEL
+from stilltrue.notes import locations
+from stilltrue.system import pathnames
+from stilltrue.text import globs
 
 _GIT_NAMES = frozenset(("HEAD", "packed-refs", "shallow", "logs", "tables.list", *layout.IN_PROGRESS))
 _STEPS = {step for row in locations.IN_WORKSPACE for step in row.pattern.split("/") if not globs.is_glob(step)}
@@ -72,7 +74,9 @@ def of_workspace(root: str, memory_files: Iterable[str], settings: config.Settin
     if repository is None and root != USER_LEVEL:
         folders.append(Interest(root))  # with no commits to wait for, any change may matter
     own = {
-        interest.folder for interest in folders if interest.names is None or places.inside(interest.folder, root or "/")
+        interest.folder
+        for interest in folders
+        if interest.names is None or pathnames.inside(interest.folder, root or "/")
     }
     return Interests(
         list(dict.fromkeys((*git, *folders))), pulse, [*files, *own, *(f for f, _ in outside if f not in own)]

@@ -7,7 +7,9 @@ from logging.handlers import RotatingFileHandler
 
 import structlog
 
-from stilltrue import places
+from stilltrue import homes
+from stilltrue.service import log_lines
+from stilltrue.system import program_files
 
 KEPT_FILES = 3
 
@@ -18,7 +20,7 @@ class _PrivateFile(RotatingFileHandler):
 
 
 def start() -> None:
-    places.private(places.state())
+    program_files.private(homes.state())
     logging.raiseExceptions = False  # a full disk must not turn every line into a traceback
     shared: list[structlog.typing.Processor] = [
         structlog.processors.add_log_level,
@@ -26,7 +28,7 @@ def start() -> None:
         structlog.processors.format_exc_info,
     ]
     renderers = [structlog.stdlib.ProcessorFormatter.remove_processors_meta, structlog.processors.JSONRenderer()]
-    handler = _PrivateFile(places.log_file(), maxBytes=places.LOG_BYTES, backupCount=KEPT_FILES)
+    handler = _PrivateFile(homes.log_file(), maxBytes=log_lines.LOG_BYTES, backupCount=KEPT_FILES)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processors=renderers, foreign_pre_chain=shared))  # type: ignore[arg-type]
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("stilltrue").setLevel(logging.INFO)

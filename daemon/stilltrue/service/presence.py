@@ -10,16 +10,17 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from stilltrue import places, textfile
+from stilltrue import homes
 from stilltrue.errors import Failure
 from stilltrue.service import version
+from stilltrue.system import program_files
 
 
 @contextlib.contextmanager
 def sole_instance() -> Iterator[None]:
     """Holds the lock that keeps a second daemon out. The kernel drops it however the process ends."""
-    places.private(places.state())
-    with open(os.open(places.state("daemon.lock"), os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
+    program_files.private(homes.state())
+    with open(os.open(homes.state("daemon.lock"), os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
         deadline = time.monotonic() + 0.3  # `status` holds the lock for an instant when it looks
         while not _take(lock.fileno(), fcntl.LOCK_EX):
             if time.monotonic() > deadline:
@@ -30,12 +31,12 @@ def sole_instance() -> Iterator[None]:
             yield
         finally:
             with contextlib.suppress(OSError):
-                os.unlink(places.state("daemon.json"))
+                os.unlink(homes.state("daemon.json"))
 
 
 def publish(**facts: object) -> None:
     with contextlib.suppress(OSError):
-        places.save(places.state("daemon.json"), json.dumps({"pid": os.getpid(), "program": _program(), **facts}))
+        program_files.save(homes.state("daemon.json"), json.dumps({"pid": os.getpid(), "program": _program(), **facts}))
 
 
 @cache
@@ -51,10 +52,10 @@ def is_other_version(daemon: dict[str, Any]) -> bool:
 def report() -> dict[str, Any] | None:
     """Returns what the running daemon last published, or None if none is running."""
     try:
-        with open(places.state("daemon.lock"), "rb") as lock:
+        with open(homes.state("daemon.lock"), "rb") as lock:
             if _take(lock.fileno(), fcntl.LOCK_SH):
                 return None
-        return dict(json.loads(textfile.read_or_empty(places.state("daemon.json"))))
+        return dict(json.loads(program_files.read(homes.state("daemon.json"))))
     except OSError:
         return None
     except ValueError:
@@ -78,5 +79,5 @@ def _take(descriptor: int, mode: int) -> bool:
 def watch_limit() -> int | None:
     """Returns how many inotify watches all of the user's programs may have. A container can set a lower limit."""
     names = ("fs/inotify/max_user_watches", "user/max_inotify_watches")
-    texts = (textfile.read_or_empty(f"/proc/sys/{name}").strip() for name in names)
+    texts = (program_files.read(f"/proc/sys/{name}").strip() for name in names)
     return min((int(text) for text in texts if text.isdecimal()), default=None)

@@ -5,10 +5,11 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from stilltrue import config, places, textfile
+from stilltrue import config, homes
 from stilltrue.errors import Failure
 from stilltrue.ledger import foreign
 from stilltrue.model import Problem
+from stilltrue.text import textfile
 
 _MAX_BYTES = 200 * 1024 * 1024
 
@@ -39,10 +40,10 @@ def _from_toml(path: str) -> list[str]:
 
 def _registries() -> list[tuple[str, str, Callable[[str], list[str]]]]:
     return [
-        ("workbuddy", places.workbuddy("workbuddy.db"), foreign.workbuddy_workspaces),
-        ("claude", places.claude_registry(), _from_json),
-        ("codex", places.codex("config.toml"), _from_toml),
-        ("gemini", places.gemini("projects.json"), _from_json),
+        ("workbuddy", homes.workbuddy("workbuddy.db"), foreign.workbuddy_workspaces),
+        ("claude", homes.claude_registry(), _from_json),
+        ("codex", homes.codex("config.toml"), _from_toml),
+        ("gemini", homes.gemini("projects.json"), _from_json),
     ]
 
 

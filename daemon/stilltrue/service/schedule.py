@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from stilltrue import clock, config, places
+from stilltrue import config, homes
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.reviews import Job
 from stilltrue.model import Problem
+from stilltrue.system import clock
 
 NAMES = ("daily", "weekly", "monthly")
 _SHORTHAND = {
@@ -41,7 +42,7 @@ class Schedule:
                 self._lines[name] = _five_fields(line)
             except ValueError as error:
                 complaint = f"[schedule] {name} = `{line}` is not a cron line ({error})"
-                self.problems.append(Problem(places.settings_file(), complaint, "the default is used"))
+                self.problems.append(Problem(homes.settings_file(), complaint, "the default is used"))
                 self._lines[name] = _five_fields(getattr(config.Settings(), f"schedule_{name}"))
 
     def statuses(self, ledger: Ledger, now: float) -> Iterator[JobStatus]:

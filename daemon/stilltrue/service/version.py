@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterator
 
 import stilltrue
-from stilltrue import templates, textfile
 from stilltrue.errors import Failure
+from stilltrue.system import digests, templates
 
 
 def digest() -> str:
     """Returns a value that is the same for any two installations of the same code."""
-    return hashlib.sha256("".join(map(textfile.file_digest, _sources())).encode()).hexdigest()[:32]
+    return hashlib.sha256("".join(map(digests.file_digest, _sources())).encode()).hexdigest()[:32]
 
 
 class Program:

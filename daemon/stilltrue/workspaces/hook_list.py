@@ -14,13 +14,14 @@ import os
 import re
 from collections.abc import Iterable
 
-from stilltrue import places, templates, textfile
+from stilltrue import homes
+from stilltrue.system import program_files, templates
 
 ALWAYS = ("", "*")
 
 
 def shared_script() -> str:
-    return places.data("hooks", "stilltrue.sh")
+    return homes.data("hooks", "stilltrue.sh")
 
 
 def is_wanted() -> bool:
@@ -36,13 +37,13 @@ def write(root: str, head: str, entries: Iterable[tuple[str, str]]) -> None:
     """A list that cannot be written only costs time, since the hook then starts Python for every commit."""
     lines = (f"{path}\t{word if word.isprintable() else ''}\n" for path, word in entries if path.isprintable())
     with contextlib.suppress(OSError):
-        places.save(_path(root), f"{head}\n{''.join(lines)}")
+        program_files.save(_path(root), f"{head}\n{''.join(lines)}")
         _renew_script()
 
 
 def advance(root: str, head: str) -> None:
     """Keeps the old entries for a new commit that could not be checked, so that the next one is not held up too."""
-    rows = (line.partition("\t") for line in textfile.read_or_empty(_path(root)).split("\n")[1:-1])
+    rows = (line.partition("\t") for line in program_files.read(_path(root)).split("\n")[1:-1])
     write(root, head, ((path, word) for path, _, word in rows))
 
 
@@ -50,19 +51,19 @@ def remove(root: str) -> None:
     with contextlib.suppress(OSError):
         os.unlink(_path(root))
         folder = os.path.dirname(_path(root))
-        while folder != places.state("watched"):
+        while folder != homes.state("watched"):
             os.rmdir(folder)  # until one is not empty
             folder = os.path.dirname(folder)
 
 
 def _path(root: str) -> str:
-    return places.state(f"watched{root}", ".list")
+    return homes.state(f"watched{root}", ".list")
 
 
 def _renew_script() -> None:
     """Replaces the script that an earlier version installed. It keeps the program and the folder that it names."""
-    old = textfile.read_or_empty(shared_script())
+    old = program_files.read(shared_script())
     if found := re.search(r"(?ms)^program=(.*?)\nstate=(.*?)\n\[ -x", old):
         new = templates.render("hooks/stilltrue.sh", program=found[1], state=found[2])
         if new != old:
-            places.save(shared_script(), new)
+            program_files.save(shared_script(), new)

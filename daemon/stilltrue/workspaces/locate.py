@@ -3,12 +3,13 @@
 import contextlib
 import os
 
-from stilltrue import places
+from stilltrue import homes
 from stilltrue.errors import Failure
-from stilltrue.formats import locations
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Workspace
+from stilltrue.notes import locations
+from stilltrue.system import pathnames
 from stilltrue.workspaces import hook_list, spool
 
 
@@ -19,12 +20,12 @@ def around(path: str) -> str | None:
     """
     real = os.path.realpath(path)
     folder = real if os.path.isdir(real) else os.path.realpath(os.path.dirname(os.path.abspath(path)))
-    home = os.path.realpath(places.home())
+    home = os.path.realpath(pathnames.home())
     if (root := layout.find_root(folder)) and (
-        root == folder or not places.inside(home, root) or not places.inside(folder, home)
+        root == folder or not pathnames.inside(home, root) or not pathnames.inside(folder, home)
     ):
         return root
-    while not places.inside(home, folder):
+    while not pathnames.inside(home, folder):
         if locations.has_memory(folder):
             return folder
         folder = os.path.dirname(folder)
@@ -78,7 +79,7 @@ def _move(ledger: Ledger, workspace: Workspace, root: str, identity: str) -> Non
     ledger.workspaces.move(workspace, root, identity)
     hook_list.remove(workspace.path)
     with contextlib.suppress(OSError):  # there were no captures, or the new place has some already
-        os.rename(places.project_logs_outside(workspace.path), places.project_logs_outside(root))
+        os.rename(homes.project_logs_outside(workspace.path), homes.project_logs_outside(root))
 
 
 def _is_same(other: Workspace, root: str, identity: str, head: str | None) -> bool:

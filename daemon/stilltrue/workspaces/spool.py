@@ -3,12 +3,14 @@
 import contextlib
 import os
 
-from stilltrue import places, textfile
+from stilltrue import homes
 from stilltrue.errors import Unreadable
+from stilltrue.system import program_files
+from stilltrue.text import textfile
 
 
 def folder() -> str:
-    return places.private(places.state("spool"))
+    return program_files.private(homes.state("spool"))
 
 
 def drain() -> set[str]:

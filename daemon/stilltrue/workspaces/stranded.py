@@ -9,13 +9,15 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from stilltrue import places, textfile
+from stilltrue import homes
 from stilltrue.errors import Failure
-from stilltrue.formats import agent_settings
-from stilltrue.formats.locations import claude_folders, claude_key
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
-from stilltrue.terminal import count, safe
+from stilltrue.notes import agent_settings
+from stilltrue.notes.locations import claude_folders, claude_key
+from stilltrue.system import pathnames
+from stilltrue.text import textfile
+from stilltrue.text.terminal import count, safe
 from stilltrue.workspaces import worktrees
 
 _DISKS = ("-Volumes-", "-mnt-", "-media-", "-run-media-")  # what lies on one of these may only be unplugged
@@ -31,7 +33,7 @@ class Stranded(NamedTuple):
 
 
 def find(ledger: Ledger) -> list[Stranded]:
-    projects = places.claude("projects")
+    projects = homes.claude("projects")
     if not os.path.isdir(projects) or agent_settings.shared_auto_memory():
         return []
     rows = [row for row in ledger.workspaces.all() if worktrees.is_present(row)]
@@ -92,7 +94,7 @@ def _text(owner: str, own: Sequence[Stranded]) -> str:
     more = f" and {count(len(own) - 1, 'more place')}" if own[1:] else ""
     lines = (
         f"{os.path.basename(owner)}: Claude Code no longer loads {files}",
-        f"They were kept for {places.short(own[0].was)}{more}, which is gone.",
+        f"They were kept for {pathnames.short(own[0].was)}{more}, which is gone.",
         "Run: stilltrue workspaces adopt",
     )
     return "\n".join(map(safe, lines))
@@ -137,7 +139,7 @@ def _evidence(root: str, key: str, paths: Sequence[str], sessions: Mapping[str, 
     own, repository = claude_key(root), None
     with contextlib.suppress(Failure):
         repository = layout.of(root)
-    is_within = key.startswith(f"{own}--") or any(places.inside(path, root) for path in sessions.values())
+    is_within = key.startswith(f"{own}--") or any(pathnames.inside(path, root) for path in sessions.values())
     if repository and (is_within or key in map(claude_key, repository.worktrees())):
         return 1000 + len(own)
     there = sum(os.path.lexists(f"{root}/{path}") for path in paths)

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterable, Sequence
 
 from stilltrue.errors import Failure
-from stilltrue.formats import locations
 from stilltrue.git import branches, layout
 from stilltrue.ledger import Ledger
 from stilltrue.model import Finding, Problem, Workspace
+from stilltrue.notes import locations
 from stilltrue.workspaces import hook_list, locate
 
 

@@ -4,16 +4,18 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from stilltrue import config, globs, textfile
+from stilltrue import config
 from stilltrue.check.cache.store import CheckCache
-from stilltrue.check.scan import MAX_MEMORY_FILES, Scan
-from stilltrue.formats import locations
 from stilltrue.git.branches import Standing
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading.setup import Setup
 from stilltrue.model import MemoryFile
+from stilltrue.notes import locations
+from stilltrue.notes.scan import MAX_MEMORY_FILES, Scan
 from stilltrue.references.repository import path_index
 from stilltrue.references.repository.dependencies import Topic
+from stilltrue.system import digests
+from stilltrue.text import globs
 
 if TYPE_CHECKING:
     from stilltrue.references.repository.commit_delta import CommitDelta
@@ -31,28 +33,28 @@ class Invalidation:
         self.files: set[str] = set()  # the names of memory files to read again
         self.added: list[MemoryFile] = []  # memory files that no commit brought
         self.gone: set[str] = set()  # and the names of those that no commit took
-        self.audit = False  # what the agents load may have changed
+        self.loading = False  # what the agents load may have changed
         self.is_cache_changed = False
         self.are_answers_current = True  # what was learnt from git has been brought up to the new head
 
     def of_checkout(self, standing: Standing) -> None:
-        checkout = textfile.digest_of(self._root, standing)
+        checkout = digests.digest_of(self._root, standing)
         if checkout != self._cache.summary.checkout:
             self._hit("checkout", [""])
             self._cache.note(checkout=checkout)
             self.is_cache_changed = True
 
     @property
-    def calls_for_an_audit(self) -> bool:
-        return self.audit or bool(self.files or self.added or self.gone)
+    def touches_loading(self) -> bool:
+        return self.loading or bool(self.files or self.added or self.gone)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.everything or self.memories or self.calls_for_an_audit)
+        return not (self.everything or self.memories or self.touches_loading)
 
     def of_agents(self, setup: Setup) -> None:
         summary = self._cache.summary
-        self.audit |= bool(self._files) and audit_digest(self._root, setup, summary.consulted) != summary.audited
+        self.loading |= bool(self._files) and loading_digest(self._root, setup, summary.consulted) != summary.loading
 
     def of_memory_files(self, trust_times: bool) -> None:
         """Finds the memory files that have changed.
@@ -61,12 +63,12 @@ class Invalidation:
         """
         stats = self._cache.tables["stats"]
         for file in self._files.values():
-            stat = textfile.settled_stat(file.path) if trust_times else ""
+            stat = digests.settled_stat(file.path) if trust_times else ""
             if stat and stats.get(file.name) == stat + file.digest:
                 continue
             if not os.path.lexists(file.path):
                 self.gone.add(file.name)
-            elif textfile.file_digest(file.path) != file.digest:
+            elif digests.file_digest(file.path) != file.digest:
                 self.files.add(file.name)
                 self.everything |= not os.path.isfile(file.path) or os.path.realpath(file.path) != file.path
             elif stat:
@@ -114,7 +116,7 @@ class Invalidation:
         changed, came_or_went = self._cache.repository.advance(delta)
         touched = {subject for topic, subject in changed if topic == "content"}
         self.files |= touched & self._files.keys()
-        self.audit |= not touched.isdisjoint(self._cache.summary.consulted)
+        self.loading |= not touched.isdisjoint(self._cache.summary.consulted)
         self.everything |= self.has_memory_file(touched - self._files.keys()) or not came_or_went.isdisjoint(
             self._files
         )
@@ -151,9 +153,9 @@ class Invalidation:
 
 
 def team_digest(team: config.Team) -> str:
-    return textfile.digest(ascii(team).encode())
+    return digests.digest(ascii(team).encode())
 
 
-def audit_digest(root: str, setup: Setup, consulted: Iterable[str]) -> str:
+def loading_digest(root: str, setup: Setup, consulted: Iterable[str]) -> str:
     paths = (os.path.join(root, name) for name in consulted)
-    return textfile.digest_of(setup, *(os.path.isfile(path) and os.path.getsize(path) for path in paths))
+    return digests.digest_of(setup, *(os.path.isfile(path) and os.path.getsize(path) for path in paths))

@@ -7,7 +7,9 @@ from functools import cache
 import stilltrue
 
 # The packages above `check` in the layers. Nothing in them can change a verdict.
-CALLERS = frozenset(("agents", "cli", "install", "review", "recall", "mending", "service", "_templates", "__pycache__"))
+CALLERS = frozenset(
+    "agents cli install lessons mending notices recall review service workflows _templates __pycache__".split()
+)
 
 
 @cache

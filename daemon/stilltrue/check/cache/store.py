@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, get_args
 from stilltrue.check.cache import rules
 from stilltrue.ledger import Ledger
 from stilltrue.model import Workspace
-from stilltrue.paged_map import PagedMap, Tables
 from stilltrue.references.repository import disk
 from stilltrue.references.repository.caches import RepositoryCache
 from stilltrue.references.repository.dependencies import Dependency, Topic
+from stilltrue.system.paged_map import PagedMap, Tables
 
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 
@@ -33,7 +33,7 @@ class Summary(NamedTuple):
     problems: Iterable[Any] = ()  # those that the scan met
     checkout: str = ""  # a digest of the workspace's path, and of where it stands among the branches
     consulted: Iterable[str] = ()  # the files, other than memory files, that decide what the agents load
-    audited: str = ""  # a digest of those, and of the agents' settings
+    loading: str = ""  # a digest of those, and of the agents' settings
     walked: bool = False  # the removed paths are on record up to the workspace's head
     retired: Iterable[str] = ()  # the memory files among the removed paths
     pages: Mapping[str, int] = {}  # how many each table has

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from stilltrue.check.context import CheckContext
 from stilltrue.check.reading import Document
-from stilltrue.formats.comments import squash
 from stilltrue.model import Claim, Memory, MemoryFile, Reference
-from stilltrue.textfile import digest_of
+from stilltrue.notes.comments import squash
+from stilltrue.system.digests import digest_of
 
 _SHARED_ATTEMPTS = 4
 _ALIKE = 0.55

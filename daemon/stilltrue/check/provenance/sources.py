@@ -6,18 +6,18 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cache, cached_property
 
-from stilltrue import clock
 from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.versions import Versions, words_in
-from stilltrue.check.selection import Selection
-from stilltrue.formats.comments import squash
 from stilltrue.git import log
+from stilltrue.ledger.checks import StoredFile
 from stilltrue.model import Commit, Reference
+from stilltrue.notes.comments import squash
 from stilltrue.references.repository.commit_delta import CommitDelta
 from stilltrue.references.repository.path_index import TRACKED_FILE
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.system import clock
 
 Source = tuple[Commit | None, str]  # and how it was found, as `Memory.source_kind`
 _LATER_EDITS = 2  # of a reference's line, so many of the latest may date it too
@@ -26,9 +26,11 @@ _LATER_EDITS = 2  # of a reference's line, so many of the latest may date it too
 class Provenance:
     """Ask it nothing until history has been recorded."""
 
-    def __init__(self, context: CheckContext, repository: Repository, selection: Selection) -> None:
+    def __init__(
+        self, context: CheckContext, repository: Repository, files: list[StoredFile], memories: list[ParsedMemory]
+    ) -> None:
         self._context, self._workspace, self._view = context, context.workspace, RepositoryView(repository)
-        self._files, self._memories = selection.files, selection.memories
+        self._files, self._memories = files, memories
         self._names = cache(self._names_of)
 
     def sources(self) -> list[Source]:

@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
 
-from stilltrue.formats.comments import squash
 from stilltrue.git import content, log, search
 from stilltrue.model import Commit
+from stilltrue.notes.comments import squash
 from stilltrue.references.repository.files import decoded
 
 

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Iterator
 
 from stilltrue.model import Tone
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract.tone import of_remark
 from stilltrue.references.mention import Mention, weaker
+from stilltrue.text.patterns import lazy
 
 _BRANCH = lazy(r"[├└┣┗][─━-]|[|`+\\]--")
 _ROW = lazy(

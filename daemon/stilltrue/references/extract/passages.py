@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 
-from stilltrue import globs
 from stilltrue.model import Claim, MemoryFile, Passage, Tone
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract import drawn_trees, prose, shell, tone
 from stilltrue.references.mention import Mention, Surroundings, Word, weaker
+from stilltrue.text import globs
+from stilltrue.text.patterns import lazy
 
 SHELLS = names.words("bash sh shell zsh fish console terminal shell-session powershell ps1 cmd bat")
 PLAIN = names.words("text txt plain plaintext tree ascii") | {""}
@@ -64,7 +64,7 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
                 yield mention
                 continue
             # A drawn tree's first base is the entry's place in the drawing.
-            bases = mention.bases if mention.pinned or mention.form == "link" else (*mention.bases, *folders)
+            bases = mention.bases if mention.bases_only or mention.form == "link" else (*mention.bases, *folders)
             details = {**mention.details, "titles": titles} if titles and mention.value else mention.details
             yield mention._replace(tone=weaker(outer, mention.tone), bases=bases, details=details)
 
@@ -79,7 +79,7 @@ def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt,
         named = tuple(
             one.value.strip("/") for one in parts if one.form in ("span", "prose", "word") and "/" in one.value
         )
-        parts = [m._replace(bases=named) if m.form == "script" and not m.pinned else m for m in parts]
+        parts = [m._replace(bases=named) if m.form == "script" and not m.bases_only else m for m in parts]
     if passage.kind == "prose" and any(mention.form == "target" for mention in parts):
         # "Run `make format` (backend)" may name the package that has the task.
         beside = sorted({*re.findall(r"[\w-]+(?=[/)])|(?<=/)[\w-]+", passage.text)})[:20]

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 from stilltrue.language.chinese import HAN
 from stilltrue.model import Tone
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract import shell, tone
 from stilltrue.references.mention import Mention, Word, weaker
+from stilltrue.text.patterns import lazy
 
 _WIDE = f"{HAN}\u3040-\u30ff\uac00-\ud7af"  # scripts that put no space around a path
 _LINK = lazy(
@@ -61,12 +61,12 @@ class Reader:
         self._bare(imports, only_paths)
         masked = "".join(self._masked)
         for start, end, mention in sorted(self._found, key=lambda row: row[0]):
-            own, pointed = tone.around(masked, start, end)
+            own, sends_reader = tone.around(masked, start, end)
             own = "plain" if mention.form == "import" else own  # the agent loads it whatever the words say
-            pointed = mention.pointed if mention.form == "target" else pointed
+            sends_reader = mention.sends_reader if mention.form == "target" else sends_reader
             is_rule, is_blamed = tone.of_name(masked, start, end) if mention.form != "import" else (False, False)
             yield mention._replace(
-                tone=weaker(mention.tone, own), pointed=pointed, is_rule=is_rule, is_blamed=is_blamed
+                tone=weaker(mention.tone, own), sends_reader=sends_reader, is_rule=is_rule, is_blamed=is_blamed
             )
 
     def tone_at(self, line: int, start: int, end: int) -> tuple[Tone, bool]:

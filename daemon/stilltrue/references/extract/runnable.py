@@ -4,10 +4,10 @@ import re
 import textwrap
 
 from stilltrue.model import Claim, Passage
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.extract import drawn_trees, prose, shell, tone
 from stilltrue.references.extract.passages import PLAIN, SHELLS
+from stilltrue.text.patterns import lazy
 
 _CHECKS = lazy(r"#+\s*(?:checks?|检查|檢查|验证|驗證)\b", re.IGNORECASE)
 _POSIX_SHELLS = SHELLS - {"fish", "powershell", "ps1", "cmd", "bat"}

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from stilltrue.model import Form, Tone
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.mention import Mention, Word, weaker
 from stilltrue.references.runners import arguments
 from stilltrue.references.runners.table import RUNNERS, TASK_FILES
+from stilltrue.text.patterns import lazy
 
 _BLANK = r"<[A-Za-z][\w|./ -]{0,40}(?<! )>"  # such as `<file>`: something to fill in, not two redirections
 _TOKEN = lazy(
@@ -101,7 +101,7 @@ class Session:
         bases = mention.bases or ("",)
         if self._folders or mention.bases:
             joined = (posixpath.join(folder, base) for folder in self._folders or ("",) for base in bases)
-            return mention._replace(tone=tone, bases=tuple(path.rstrip("/") for path in joined), pinned=True)
+            return mention._replace(tone=tone, bases=tuple(path.rstrip("/") for path in joined), bases_only=True)
         return mention._replace(tone=tone)
 
     def _command(self, words: list[Word], through: str = "") -> Iterator[Mention]:
@@ -144,7 +144,7 @@ class Session:
             yield from self._arguments(rest, "example")
         elif program not in _NOT_ABOUT_FILES:
             if program not in KNOWN and re.fullmatch(r"[a-z][\w-]+", program):
-                yield arguments.target(words[0], words[0], "pyproject", pointed=False)
+                yield arguments.target(words[0], words[0], "pyproject", sends_reader=False)
             yield from self._arguments(rest, "plain" if program in _READERS else "example")
 
     def _in_environment(self, words: list[Word], through: str) -> Iterator[Mention]:

@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 
 from stilltrue.language.chinese import simplified
 from stilltrue.model import Passage, Tone
-from stilltrue.patterns import lazy
 from stilltrue.references.extract import cues
 from stilltrue.references.extract.cues import Effect, Position
 from stilltrue.references.mention import weaker
+from stilltrue.text.patterns import lazy
 
 MASK = "\x01"  # stands for each character of a reference in the text that is read here
 _PHRASE = "\x02"

@@ -3,9 +3,9 @@
 import posixpath
 from typing import NamedTuple
 
-from stilltrue import places
 from stilltrue.references.case import Case, join
 from stilltrue.references.repository.view import RepositoryView, shared
+from stilltrue.system import pathnames
 
 
 class Search(NamedTuple):
@@ -20,9 +20,9 @@ def search_for(view: RepositoryView, case: Case) -> Search | None:
     """Returns None for a path that is outside the workspace."""
     reference, target = case.reference, case.reference.target
     if target.startswith(("/", "~/")):
-        if (inner := view.within(full := places.expand(target))) is not None:
+        if (inner := view.within(full := pathnames.expand(target))) is not None:
             return Search(inner, ("",), None)
-        if target[0] == "~" or places.inside(full, places.home()):
+        if target[0] == "~" or pathnames.inside(full, pathnames.home()):
             return None
         target = target.strip("/")
         return Search(target, tuple(dict.fromkeys((case.file.base, ""))), None)
@@ -41,7 +41,7 @@ def folders(view: RepositoryView, case: Case) -> tuple[str, ...]:
     """Returns the folders, likeliest first. There are none if a `cd` leads somewhere that this workspace never had."""
     reference, base = case.reference, case.file.base
     starts = [folder for named in reference.bases for folder in _find_folders(view, base, named)]
-    if not reference.pinned:
+    if not reference.bases_only:
         own = [case.folder] if case.file.role == "procedure" else []
         starts += [*own, base, "", case.folder]
     elif not starts and reference.bases[0].rpartition("/")[2] == view.name:
@@ -66,7 +66,7 @@ def _in_drawing(view: RepositoryView, case: Case, target: str) -> Search:
 @shared
 def _find_folders(view: RepositoryView, base: str, named: str) -> list[str]:
     """Returns the folders, present or past, that a heading or a `cd` may mean."""
-    inner = view.within(places.expand(named)) if named.startswith(("/", "~")) else None
+    inner = view.within(pathnames.expand(named)) if named.startswith(("/", "~")) else None
     exact = [join(base, named), join("", named)] if inner is None else [inner]
     found = [path for path in exact if path is not None and (not path or _was_ever(view, path))]
     if found or not (tail := join("", named)):

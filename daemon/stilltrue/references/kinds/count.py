@@ -6,10 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from stilltrue import structured
 from stilltrue.language.words import stem
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import base_folders, following
@@ -19,6 +17,8 @@ from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.files import decoded
 from stilltrue.references.repository.view import RepositoryView, Unchecked
 from stilltrue.references.source import swaps
+from stilltrue.text import structured
+from stilltrue.text.patterns import lazy
 
 _COUNT = lazy(
     r"(?i)(?P<about>~ ?|\b(?:about|around|roughly|approximately|nearly) )?(?P<least>\b(?:over|more than|at least) )?"

@@ -4,8 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from stilltrue import places
-from stilltrue.language import secrets
+from stilltrue.masking import secrets
 from stilltrue.model import Commit
 from stilltrue.references import names
 from stilltrue.references.case import Case
@@ -14,6 +13,7 @@ from stilltrue.references.manifests import table
 from stilltrue.references.manifests.declaration import Declaration
 from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.view import RepositoryView, Unchecked, shared
+from stilltrue.system import pathnames
 
 _MAX_MANIFESTS = 150  # the shallowest ones
 
@@ -74,8 +74,8 @@ def nearest(view: RepositoryView, case: Case, found: Iterable[Declared]) -> list
         home = _home(one.path)
         if any(f"/{one.path}".endswith(f"/{name}") for name in named):
             return 0, 0
-        above = [len(home) for folder in folders if not home or places.inside(folder, home)]
-        is_below = any(not folder or places.inside(home, folder) for folder in folders)
+        above = [len(home) for folder in folders if not home or pathnames.inside(folder, home)]
+        is_below = any(not folder or pathnames.inside(home, folder) for folder in folders)
         return (1 if above else 2 if is_below else 3, -max(above, default=0))
 
     ranked = [((distance(one)[0] > 0, one.declaration.is_weak, distance(one)), one) for one in found]

@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from stilltrue import places
 from stilltrue.git.log import Change
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.extract import shell
@@ -23,6 +21,8 @@ from stilltrue.references.repository.view import RepositoryView, Unchecked
 from stilltrue.references.repository.words import Occurrence, Scope
 from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
+from stilltrue.system import pathnames
+from stilltrue.text.patterns import lazy
 
 _MANAGERS = {name: group for group in LOCK_FILES for name in group}
 # With these the manager does not act on this project's packages, or is only a runtime.
@@ -120,10 +120,14 @@ def _successors(view: RepositoryView, change: Change | None, old: str) -> list[s
 def _lost_by_own_package(view: RepositoryView, case: Case, name: str, present: list[Declared]) -> Verdict | None:
     """Judges an entry in a package's own list of libraries, which other packages of the workspace still have."""
     base, key = case.file.base, key_of(name)
-    if not base or not case.reference.details.get("is_entry") or any(places.inside(one.path, base) for one in present):
+    if (
+        not base
+        or not case.reference.details.get("is_entry")
+        or any(pathnames.inside(one.path, base) for one in present)
+    ):
         return None
     anchor = next((one for one in _listed_then(view, case, key) if posixpath.dirname(one.path) == base), None)
-    own_code = _USED._replace(paths=lambda path: places.inside(path, base) and not is_manifest(path))
+    own_code = _USED._replace(paths=lambda path: pathnames.inside(path, base) and not is_manifest(path))
     if not anchor or not declared.in_file(view, anchor.path, view.files.read(anchor.path)):
         return None
     if view.words.find(anchor.declaration.name, _is_use, own_code):
@@ -205,11 +209,11 @@ def _judge_manager(view: RepositoryView, case: Case) -> Verdict:
             for file in group[name]
             for path in view.files.ending_in(file)
         )
-        and not case.reference.pinned
+        and not case.reference.bases_only
     ):
         # Another package may still use it, unless the root's own lock file gave way.
         locks = [path for path in locks if "/" not in path]
-    elif not case.reference.pinned:
+    elif not case.reference.bases_only:
         locks += (path for file in group[name] for path in view.history.ending_in(file) if not names.is_foreign(path))
     for lock in (path for path in dict.fromkeys(locks) if view.files.is_tracked(path) or view.history.had(path)):
         homes = (posixpath.dirname(lock), *parents(posixpath.dirname(lock)), "")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.extract import shell
@@ -19,6 +18,8 @@ from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.repository.words import Accept, Occurrence, Scope
 from stilltrue.references.source import near_names, swaps
 from stilltrue.references.source.comments import is_live
+from stilltrue.references.source.text import source_text
+from stilltrue.text.patterns import lazy
 
 _FLAG = lazy(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?=$|[= ])")
 _WORD = lazy(r"[a-z][a-z0-9]+(?:[-:][a-z0-9]+)*")
@@ -196,7 +197,7 @@ def _lost(view: RepositoryView, case: Case, anchor: Occurrence, defines: Accept,
 
 def _offered(path: str, data: bytes | None, like: str) -> list[str]:
     """Returns the flags that a file spells out in its definitions, or its subcommands if `like` is one."""
-    text, is_flag = (data or b"").decode(errors="replace"), like.startswith("--")
+    text, is_flag = source_text(data or b""), like.startswith("--")
     defines = _defines_flag if is_flag else _defines_command
     found = re.finditer(r"--[a-z][\w-]*" if is_flag else r"""(?<=["'`])[a-z][\w:-]+(?=["'` ])""", text)
     return [one[0] for one in found if defines(one[0], Occurrence(path, text, one.start(), one[0]))]

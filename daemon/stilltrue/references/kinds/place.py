@@ -7,7 +7,6 @@ from functools import partial
 from urllib.parse import unquote
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -19,7 +18,9 @@ from stilltrue.references.repository.words import CODE
 from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared
-from stilltrue.textfile import digest_of
+from stilltrue.references.source.text import source_text
+from stilltrue.system.digests import digest_of
+from stilltrue.text.patterns import lazy
 
 _LINE = lazy(r"(?::L?|#L)(\d{1,7})(?:[–-]L?(\d{1,7}))?")
 _NAME = lazy(r":([A-Za-z_][\w.]*)(?:\(\))?")
@@ -208,7 +209,7 @@ def _name(view: RepositoryView, case: Case, path: str, data: bytes) -> Verdict:
 
 def _only_imports(path: str, data: bytes, name: str) -> bool:
     """Returns True if a file takes the name from another one without passing it on."""
-    text = data.decode(errors="replace")
+    text = source_text(data)
     is_imported = re.search(
         rf"(?m)^\s*(?:import\s+(?:type\s+)?\{{[^}}]*|from \S+ import (?:\([^)]*|.*))\b{name}\b", text
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import declared, following
 from stilltrue.references.kinds.declared import Declared
@@ -13,6 +12,7 @@ from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.manifests.declaration import Declaration, key_of
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text.patterns import lazy
 
 _NUMBER = lazy(
     r"(?<![\w.+/#$%])(?<!\d[,-])(?:v|(?<=[:@=])|\b)(\d{1,4}(?:\.\d{1,4}){0,3})(\.x|\.\*)?(\+)?(?![\w%]|[.,:/]\d)"

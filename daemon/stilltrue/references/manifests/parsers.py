@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from stilltrue import structured
 from stilltrue.references.manifests.declaration import Declaration, Subject, items, strings, table
+from stilltrue.text import structured
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

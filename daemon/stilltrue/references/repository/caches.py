@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stilltrue.model import Commit
-from stilltrue.paged_map import Tables
 from stilltrue.references.repository import disk, path_index
 from stilltrue.references.repository.dependencies import Dependency, lines_subject, word_subject
 from stilltrue.references.repository.history_cache import HistoryCache
 from stilltrue.references.repository.path_index import PathIndex
+from stilltrue.system.paged_map import Tables
 
 if TYPE_CHECKING:  # a repeat check loads nothing that runs git
     from stilltrue.git.log import Change

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from stilltrue.git import search
 from stilltrue.git.log import Change
-from stilltrue.language import secrets
+from stilltrue.masking import secrets
 from stilltrue.model import Commit
 from stilltrue.references.repository.past import Past
 from stilltrue.references.repository.recorder import DependencyRecorder, shared
+from stilltrue.references.source.text import source_text
 
 _MAX_FILES = 80
 _MAX_BYTES = 400_000
@@ -53,7 +54,7 @@ def shared_depth(one: str, other: str) -> int:
 
 
 def _lines(data: bytes) -> dict[str, None]:
-    text = "" if len(data) > _MAX_BYTES or b"\0" in data else data.decode(errors="replace")
+    text = "" if len(data) > _MAX_BYTES else source_text(data)
     return dict.fromkeys(filter(None, (line.strip()[:_MAX_LINE_CHARS] for line in text.split("\n"))))
 
 

@@ -5,8 +5,9 @@ import stat
 from collections.abc import Callable
 from typing import Literal
 
-from stilltrue import places, textfile
 from stilltrue.errors import Unreadable
+from stilltrue.system import digests, pathnames
+from stilltrue.text import textfile
 
 Question = Literal["present", "folder", "digest", "outside"]
 
@@ -34,13 +35,13 @@ def read_within(root: str, path: str) -> bytes | None:
     """Returns a file's bytes, or None if it cannot be read or a link leads it out of the workspace."""
     try:
         real = os.path.realpath(os.path.join(root, path), strict=True)
-        return textfile.read_bytes(real) if places.inside(real, root) else None
+        return textfile.read_bytes(real) if pathnames.inside(real, root) else None
     except (Unreadable, OSError, ValueError):
         return None
 
 
 def digest(data: bytes | None) -> str:
-    return "" if data is None else textfile.digest(data)
+    return "" if data is None else digests.digest(data)
 
 
 def outside_digest(path: str) -> str:
@@ -74,4 +75,4 @@ def still_holds(root: str, stated: str) -> bool:
 def stat_of(root: str, stated: str, read_at: float | None = None) -> str:
     """Returns a value that stays the same for as long as a fact about a file's content holds, if there is one."""
     question, _, path = stated.split(" ", 2)
-    return textfile.settled_stat(os.path.join(root, path), read_at) if question == "digest" else ""
+    return digests.settled_stat(os.path.join(root, path), read_at) if question == "digest" else ""

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from stilltrue.patterns import lazy
+from stilltrue.text.patterns import lazy
 
 FileRole = Literal["code", "test", "sample", "record", "prose"]
 # From the most telling to the least.

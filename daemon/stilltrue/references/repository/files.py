@@ -7,13 +7,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import islice
 
-from stilltrue import globs, textfile
 from stilltrue.errors import Unreadable
 from stilltrue.git import content
 from stilltrue.references.repository import disk, path_index
 from stilltrue.references.repository.batch import NotReady, gather
 from stilltrue.references.repository.path_index import parents
 from stilltrue.references.repository.recorder import DependencyRecorder, SearchRefused, shared
+from stilltrue.text import globs, textfile
 
 
 class Files:

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from stilltrue import globs
 from stilltrue.model import Commit
 from stilltrue.references.repository.batch import NotReady, gather
 from stilltrue.references.repository.files import Files
 from stilltrue.references.repository.path_index import key_of
 from stilltrue.references.repository.recorder import DependencyRecorder, shared
 from stilltrue.references.repository.removed_paths import Removal, RemovedPaths
+from stilltrue.text import globs
 
 _TELLING_LINES = 4
 _MAX_DROPPED = 200

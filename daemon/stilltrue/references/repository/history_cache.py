@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stilltrue.paged_map import PagedMap
+from stilltrue.system.paged_map import PagedMap
 
 
 class HistoryCache:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from stilltrue.paged_map import PagedMap
+from stilltrue.system.paged_map import PagedMap
 
 # What a path is, as bits. In the commit it can be a file while on disk it is a folder.
 TRACKED_FILE, TRACKED_FOLDER, DISK_FILE, DISK_FOLDER = 1, 2, 4, 8

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from stilltrue.git import log
 from stilltrue.model import Commit
-from stilltrue.paged_map import PagedMap, Tables
 from stilltrue.references.repository.path_index import key_of
+from stilltrue.system.paged_map import PagedMap, Tables
 
 TABLES = ("removals", "former children", "former names", "predecessors")
 

@@ -11,14 +11,15 @@ from stilltrue.git import content, layout, log, search
 from stilltrue.git.objects import ObjectReader
 from stilltrue.git.partial import is_partial
 from stilltrue.model import Commit
-from stilltrue.paged_map import Tables
 from stilltrue.references.repository import commit_delta, past_search, path_index
 from stilltrue.references.repository.batch import Batch
 from stilltrue.references.repository.caches import RepositoryCache
 from stilltrue.references.repository.commit_delta import CommitDelta
 from stilltrue.references.repository.file_roles import NOT_CODE
 from stilltrue.references.repository.removed_paths import RemovedPaths
-from stilltrue.references.repository.trees import GitTree, Tree, WorkTree, source_text
+from stilltrue.references.repository.trees import GitTree, Tree, WorkTree
+from stilltrue.references.source.text import source_text
+from stilltrue.system.paged_map import Tables
 
 
 class Repository:

@@ -1,18 +1,13 @@
 """The trees that a view can stand on: the work tree, the index or a commit."""
 
-import codecs
 import os
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Protocol
 
 from stilltrue.git import content, search
 from stilltrue.git.objects import ObjectReader
 from stilltrue.references.repository import disk
 from stilltrue.references.repository.path_index import folders_of
-
-# `git grep` finds no word in such a file. It is read all the same, or saving it so would seem to remove every name.
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Tree(Protocol):
@@ -57,11 +52,3 @@ class GitTree:
 
     def read(self, path: str) -> bytes | None:
         return self._objects.blob(self._entries[path].blob) if path in self._entries else None
-
-
-@lru_cache(maxsize=256)
-def source_text(data: bytes) -> str:
-    """Returns a file of code as text, or nothing for a binary one. The cache is cleared after a check."""
-    if data.startswith(UTF16_MARKS):
-        return data.decode("utf-16", errors="replace")
-    return "" if b"\0" in data[:8000] else data.decode(errors="replace")

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 
-from stilltrue import places
 from stilltrue.errors import GitFailure
 from stilltrue.model import USER_LEVEL
 from stilltrue.references.case import Verdict
@@ -16,6 +15,7 @@ from stilltrue.references.repository.past import Past
 from stilltrue.references.repository.recorder import DependencyRecorder, Unchecked, shared
 from stilltrue.references.repository.shared import Repository
 from stilltrue.references.repository.words import Words
+from stilltrue.system import pathnames
 
 __all__ = ["RepositoryView", "Unchecked", "shared"]
 
@@ -46,7 +46,7 @@ class RepositoryView:
 
     def within(self, path: str) -> str | None:
         """Returns an absolute path as the workspace names it, or None if it lies outside."""
-        is_inside = places.inside(path, self._recorder.repository.root)
+        is_inside = pathnames.inside(path, self._recorder.repository.root)
         return path[len(self.root) + 1 :] if is_inside else None
 
     @property

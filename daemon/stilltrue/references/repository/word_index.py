@@ -1,11 +1,13 @@
 """Remembers which files of the commit have each word that was searched for, so that most checks search nothing."""
 
+import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from stilltrue.git import content, log, search
-from stilltrue.paged_map import PagedMap
 from stilltrue.references.repository.file_roles import is_searched
+from stilltrue.system.paged_map import PagedMap
 
 MAX_PATHS = 6
 _OPENERS = (b"/*", b"<!--", b'"""')
@@ -42,9 +44,9 @@ class WordIndex:
             return set()
         code = [change for change in changes if is_searched(change.path) or is_searched(change.old_path)]
         blobs = content.blobs(root, (blob for change in code for blob in (change.old_blob, change.new_blob)))
-        by_token: dict[str, list[str]] = {}
+        by_token: dict[bytes, list[str]] = {}
         for word in known:
-            by_token.setdefault(search.key_token(word), []).append(word)
+            by_token.setdefault(search.key_token(word).encode(), []).append(word)
         found, doubtful = set(), set()
         for change in code:
             sides = [blobs.get(blob, b"") for blob in (change.old_blob, change.new_blob)]
@@ -53,14 +55,20 @@ class WordIndex:
             is_whole = change.status == "R" or any(sides[0].count(mark) != sides[1].count(mark) for mark in _OPENERS)
             for word in _words_in(old | new if is_whole else old ^ new, by_token):
                 found |= (own := {(word, change.path), (word, change.old_path)})
-                if not all(search.has_word(side.decode(errors="replace"), word) for side in sides):
+                if not all(_has(side, word) for side in sides):
                     doubtful |= own
         for word in {word for word, _ in found}:
             self._table[word] = [[path for path in self.get(word)[0] if (word, path) not in doubtful], False]
         return found
 
 
-def _words_in(lines: Iterable[bytes], by_token: dict[str, list[str]]) -> list[str]:
-    text = b"\n".join(lines).decode(errors="replace")
-    candidates = (word for token in by_token.keys() & set(search.tokens(text)) for word in by_token[token])
-    return [word for word in candidates if search.has_word(text, word)]
+def _words_in(lines: Iterable[bytes], by_token: dict[bytes, list[str]]) -> list[str]:
+    data = b"\n".join(lines)
+    candidates = (word for token in by_token.keys() & set(re.findall(rb"\w+", data)) for word in by_token[token])
+    return [word for word in candidates if _has(data, word)]
+
+
+def _has(data: bytes, word: str) -> bool:
+    """Searches bytes, as `git grep` does, so that no file is decoded merely for being in a commit."""
+    own = re.escape(os.fsencode(word))
+    return re.search(rb"%s(?<!\w%s)(?!\w)" % (own, own), data) is not None

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from stilltrue.patterns import lazy
 from stilltrue.references.mention import Mention, Word
 from stilltrue.references.names import EXTENSIONS, as_path, extension, words
 from stilltrue.references.runners.table import RUNNERS, TASK_FILES, Runner
+from stilltrue.text.patterns import lazy
 
 ANY_PACKAGE = "*"
 
@@ -17,14 +17,14 @@ _NAME = lazy(r"[A-Za-z_][\w:.+/-]*", re.ASCII)
 _PROSE = words("sure a an the it this that is are to of and or for in with use like as")
 
 
-def target(first: Word, name: Word, tool: str, pointed: bool, package: str = "") -> Mention:
+def target(first: Word, name: Word, tool: str, sends_reader: bool, package: str = "") -> Mention:
     """Returns the mention of a task.
 
     The text is filled in by the caller, who has the line: it runs from `first` to the end of `name`.
     """
     blank = " " * (name.column + len(name.text) - first.column)
     details = {"tool": tool, "package": package}
-    return Mention("target", blank, first.line, first.column, name.text, pointed=pointed, details=details)
+    return Mention("target", blank, first.line, first.column, name.text, sends_reader=sends_reader, details=details)
 
 
 def read(program: Word, rest: list[Word]) -> tuple[list[Mention], list[Word]]:

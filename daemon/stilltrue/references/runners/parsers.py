@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from stilltrue import globs, structured
 from stilltrue.references import names
 from stilltrue.references.manifests.declaration import strings, table
+from stilltrue.text import globs, structured
 
 
 class Targets(NamedTuple):

@@ -2,9 +2,9 @@
 
 import re
 
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.repository.words import Occurrence
+from stilltrue.text.patterns import lazy
 
 _SLASHES = names.words(
     "c cc cpp cs cjs cts dart go gradle groovy h hpp java js jsonc jsx kt kts m mjs mm mts php prisma proto rs scala "

@@ -3,10 +3,10 @@
 import re
 from typing import Literal
 
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.repository.words import Occurrence
 from stilltrue.references.source.comments import is_live
+from stilltrue.text.patterns import lazy
 
 Definition = Literal[
     "declared",  # a function, a method, a type, or a constant that other files can use

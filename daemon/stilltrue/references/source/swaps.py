@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.git import search
-from stilltrue.language import secrets
-from stilltrue.patterns import lazy
+from stilltrue.masking import secrets
+from stilltrue.references.source.text import source_text
+from stilltrue.text.patterns import lazy
 
 IDENTIFIER = lazy(r"[A-Za-z_]\w*")
 _MAX_LINES = 2000
@@ -55,7 +56,7 @@ def swaps(
 @lru_cache(maxsize=2)
 def _compared(old: bytes, new: bytes) -> tuple[list[str], list[str], list[int], list[int]]:
     """Returns the lines of both versions, then the numbers of those that only the old one has, and only the new."""
-    before, after = ([line.strip() for line in data.decode(errors="replace").split("\n")] for data in (old, new))
+    before, after = ([line.strip() for line in source_text(data).split("\n")] for data in (old, new))
     kept = set(before) & set(after)
     removed, added = ([at for at, line in enumerate(lines) if line not in kept] for lines in (before, after))
     return before, after, removed, added[:_MAX_LINES]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import path
@@ -14,6 +13,7 @@ from stilltrue.references.kinds.module import packages
 from stilltrue.references.kinds.symbol import identifiers
 from stilltrue.references.mention import Mention, Word
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text.patterns import lazy
 
 _TEST_FILTERS = names.words("-k -run --run -t --tests --filter --testNamePattern -only-testing")
 _TASK_ALONE = lazy(r"(?:(?P<root>:)|(?=[\w-]+:))(?:[a-z][\w-]*:)*(?P<last>[a-z][\w-]*)")
@@ -36,7 +36,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
             mention.fragment.partition("[")[0].rpartition("::")[2],
             {"tool": "test", "package": mention.value},
         )
-        yield mention.reference("command", test, form="target", pinned=False, pointed=False, details=details)
+        yield mention.reference("command", test, form="target", bases_only=False, sends_reader=False, details=details)
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
@@ -63,7 +63,7 @@ def _task_alone(mention: Mention) -> Iterator[Reference]:
     )
     if name:
         yield mention.reference(
-            "command", name, form="target", generic=True, pointed=False, details={"tool": tool, "package": ""}
+            "command", name, form="target", generic=True, sends_reader=False, details={"tool": tool, "package": ""}
         )
 
 

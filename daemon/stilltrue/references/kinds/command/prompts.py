@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.path import evidence, successors
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text.patterns import lazy
 
 _NAME = r"[a-z][a-z0-9]*(?:[-_.:][a-z0-9]+)*"
 _SLASH = lazy(rf"(?:^|(?<=[\s`(*]))/({_NAME})(?=$|[\s`)*,]|\.(?:\s|$))")

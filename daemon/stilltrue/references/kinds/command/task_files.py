@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from stilltrue import globs
 from stilltrue.references import names
 from stilltrue.references.case import Case, join
 from stilltrue.references.kinds import base_folders
@@ -15,6 +14,7 @@ from stilltrue.references.runners import table
 from stilltrue.references.runners.arguments import ANY_PACKAGE
 from stilltrue.references.runners.parsers import Targets
 from stilltrue.references.runners.table import TASK_FILES
+from stilltrue.text import globs
 
 _MAX_INCLUDES = 200
 
@@ -38,7 +38,7 @@ def meant(view: RepositoryView, case: Case) -> list[str]:
         wanted = package.strip(".^{}").removeprefix("/")
         present = filter(files.has, everywhere(view, tool))
         return [path for path in present if any(fnmatchcase(name, wanted) for name in _package_names(view, path))]
-    if case.reference.pinned:
+    if case.reference.bases_only:
         folders = tuple(folder for folder in folders if not folder or files.has(folder))
     found = []
     for folder in folders:

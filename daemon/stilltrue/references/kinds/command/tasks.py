@@ -8,7 +8,6 @@ from functools import lru_cache, partial
 
 from stilltrue.git.log import Change
 from stilltrue.model import Commit
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -24,6 +23,7 @@ from stilltrue.references.runners import table
 from stilltrue.references.runners.arguments import ANY_PACKAGE
 from stilltrue.references.runners.table import TASK_FILES
 from stilltrue.references.source import near_names, swaps
+from stilltrue.text.patterns import lazy
 
 _NO_WORK = rb"""(?:["']?:\s*["'](?:true|:|exit 0)?["']|\(\w*\):\s*(?:\.\.\.|pass))"""
 _MAX_OTHERS = 40
@@ -52,7 +52,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     if tool == "make" and any(view.files.has(posixpath.join(posixpath.dirname(path), name)) for path in files):
         return SILENT
     lost = task_files.lost_includes(view, tool, files, name)
-    if reference.pinned or package not in ("", ANY_PACKAGE):
+    if reference.bases_only or package not in ("", ANY_PACKAGE):
         return _missing(view, case, meant + lost, [], None) if meant else SILENT
     unmeant = (path for path in task_files.everywhere(view, tool) if path not in files)
     others = [task for path in unmeant for task in task_files.with_includes(view, tool, path, name)]
@@ -101,7 +101,7 @@ def _missing(
     if elsewhere:
         return Verdict("holds", elsewhere, word=reference.target)
     present = [task for task in meant if view.files.text(task.path) is not None]
-    is_claimed = reference.pointed and case.file.role in ("instructions", "notes", "workflow")
+    is_claimed = reference.sends_reader and case.file.role in ("instructions", "notes", "workflow")
     if not (present and is_claimed) or names.is_placeholder(reference.target.replace(":", "/")):
         return SILENT
     path, noun = present[0].path, TASK_FILES[present[0].tool].noun
@@ -186,7 +186,7 @@ def _removed(task: Task, commit: Commit | None) -> Verdict:
 
 def _is_bare_program(case: Case) -> bool:
     """Returns True for a program that no runner was asked for. Most of those were never this project's scripts."""
-    return case.reference.details["tool"] == "pyproject" and not case.reference.pointed
+    return case.reference.details["tool"] == "pyproject" and not case.reference.sends_reader
 
 
 def _was_defined_then(view: RepositoryView, case: Case, tasks: Sequence[Task]) -> bool:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.kinds.module import files, packages
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text.patterns import lazy
 
 # Each way of importing, with how its names are joined.
 _IMPORTS = (

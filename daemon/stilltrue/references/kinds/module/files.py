@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -15,6 +14,7 @@ from stilltrue.references.repository.words import CODE
 from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared
+from stilltrue.text.patterns import lazy
 
 _SEPARATORS = {"dotted": ".", "quoted": "/", "rust": "::", "php": "\\"}
 _ENDINGS = {

@@ -3,7 +3,6 @@
 import re
 from functools import partial
 
-from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import declared, dependency, following
 from stilltrue.references.manifests.declaration import Declaration, key_of
@@ -11,6 +10,7 @@ from stilltrue.references.repository.view import RepositoryView, Unchecked
 from stilltrue.references.repository.words import CODE, Occurrence
 from stilltrue.references.source import swaps
 from stilltrue.references.source.comments import is_live
+from stilltrue.text.patterns import lazy
 
 _IMPORT_LINE = lazy(r"\s*(?:import|from|using|use|package|namespace)\b")
 _SHAPE = lazy(r"[\w.]*\w")

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from stilltrue import globs
-from stilltrue.model import Edit, Form, Reference
-from stilltrue.patterns import lazy
+from stilltrue.model import Form, Reference
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.kinds.path import beside, excuses, outside, within
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text import globs
+from stilltrue.text.patterns import lazy
+from stilltrue.text.splice import Edit
 
 FORMS: tuple[Form, ...] = ("span", "prose", "word", "link", "import", "tree", "argument", "condition", "module", "code")
 _BLANK = lazy(r"\[[\w -]+\]|\b(?:your|my)[-_]")

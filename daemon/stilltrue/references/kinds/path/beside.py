@@ -2,9 +2,10 @@
 
 import os
 
-from stilltrue import globs, places
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.system import pathnames
+from stilltrue.text import globs
 
 
 def find(case: Case, view: RepositoryView) -> Verdict | None:
@@ -18,7 +19,7 @@ def reworded(case: Case, verdict: Verdict) -> Verdict:
     target, meant = case.reference.target, _meant(case)
     if verdict.status != "unknown" or not meant or "/" in target.removeprefix("./") or not target.endswith(".md"):
         return verdict
-    message = f"{os.path.basename(target)} is not in {places.short(os.path.dirname(case.file.name))}"
+    message = f"{os.path.basename(target)} is not in {pathnames.short(os.path.dirname(case.file.name))}"
     return Verdict("unknown", meant[0], message) if case.reference.form == "link" else SILENT
 
 

@@ -3,12 +3,12 @@
 import re
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.kinds.base_folders import Search
 from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text.patterns import lazy
 
 EXACT_FORMS = ("link", "import")
 AGENT_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")  # in running text, a kind of file

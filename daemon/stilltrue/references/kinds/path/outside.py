@@ -2,11 +2,12 @@
 
 import os
 
-from stilltrue import globs, places
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.path import within
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.system import pathnames
+from stilltrue.text import globs
 
 _COME_AND_GO = ("/tmp/", "/run/", "/Volumes/", "/mnt/", "/media/")
 
@@ -29,7 +30,7 @@ def _absolute(case: Case) -> str | None:
         return os.path.normpath(os.path.join(os.path.dirname(case.file.name), os.path.expanduser(reference.target)))
     # `/review` is a command, not a file.
     is_absolute = reference.target.startswith("~/") or (reference.target[0] == "/" and "/" in reference.target[1:])
-    return places.expand(reference.target) if is_absolute else None
+    return pathnames.expand(reference.target) if is_absolute else None
 
 
 def _in_repository(case: Case, view: RepositoryView, path: str) -> Verdict | None:
@@ -41,20 +42,20 @@ def _in_repository(case: Case, view: RepositoryView, path: str) -> Verdict | Non
     if not verdict.is_finding:
         return verdict._replace(path=verdict.path and path)
     if verdict.moved_to is None:
-        return verdict._replace(path=path, message=f"{places.short(path)} was removed", cause="", choices=())
+        return verdict._replace(path=path, message=f"{pathnames.short(path)} was removed", cause="", choices=())
     new = os.path.join(view.root, verdict.moved_to)
     edits = tuple(edit for edit in verdict.edits if " " not in edit.new)
     if not case.reference.text.startswith(("/", "~", "$")):  # a relative import
         edits = tuple(edit._replace(new=os.path.relpath(new, os.path.dirname(case.file.name))) for edit in edits)
-    message = f"{places.short(path)} is now {places.short(new)}"
+    message = f"{pathnames.short(path)} is now {pathnames.short(new)}"
     return verdict._replace(path=path, message=message, moved_to=new, edits=edits, cause="", choices=())
 
 
 def _without_history(case: Case, view: RepositoryView, path: str) -> Verdict:
-    shown = places.short(path)
+    shown = pathnames.short(path)
     if path in view.files.seen and view.files.has_folder(os.path.dirname(path)) and not path.startswith(_COME_AND_GO):
         return Verdict("removed", path, f"{shown} was removed")
-    is_ours = places.inside(path, places.home()) and not names.is_placeholder(shown) and not names.is_local(path)
+    is_ours = pathnames.inside(path, pathnames.home()) and not names.is_placeholder(shown) and not names.is_local(path)
     if case.reference.form == "import" or (is_ours and case.file.role == "instructions"):
         return Verdict("unknown", path, f"{shown} does not exist")
     return SILENT

@@ -1,6 +1,5 @@
 """The verdict on a glob: it holds while anything matches, and is broken by whatever took the last match away."""
 
-from stilltrue import globs
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict, join
 from stilltrue.references.kinds.base_folders import Search
@@ -8,6 +7,7 @@ from stilltrue.references.kinds.path import evidence, replacing, rewrite, succes
 from stilltrue.references.repository.batch import gather
 from stilltrue.references.repository.history import History, PathOutcome
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text import globs
 
 
 def judge(view: RepositoryView, case: Case, search: Search) -> Verdict:

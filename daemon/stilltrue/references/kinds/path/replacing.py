@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 
 from stilltrue.git import search
-from stilltrue.model import Commit, Edit
-from stilltrue.patterns import lazy
+from stilltrue.model import Commit
 from stilltrue.references import names
 from stilltrue.references.case import Case, Verdict
 from stilltrue.references.kinds.path import evidence, rewrite, successors
@@ -17,6 +16,8 @@ from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.path_index import parents
 from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.source import near_names
+from stilltrue.text.patterns import lazy
+from stilltrue.text.splice import Edit
 
 # What lies in one of these is no longer what a note recommends.
 _RETIRED = names.words("archive archived archives _archive attic deprecated legacy obsolete old retired trash")

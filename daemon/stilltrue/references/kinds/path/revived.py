@@ -21,7 +21,9 @@ def judge(view: RepositoryView, case: Case, folder: str) -> Verdict | None:
     if not (moved := _moved_and_back(view, folder)) or not view.past.predates(case, moved.broken_by):
         return None
     # Once the line has been edited beside the new files, it is about them.
-    if moved.obeyed_by is None or not all(view.past.is_before(date, moved.obeyed_by) for date in view.past.dates(case)):
+    if moved.misled_commit is None or not all(
+        view.past.is_before(date, moved.misled_commit) for date in view.past.dates(case)
+    ):
         return None
     search = base_folders.search_for(view, case)
     start = next(
@@ -60,4 +62,4 @@ def _moved_and_back(view: RepositoryView, folder: str) -> Verdict | None:
     if is_queue(view, folder, new, move):
         return None
     message = f"{folder} is now {new}, and {folder}/{strays[0]} was put in the old place"
-    return Verdict("moved", folder, message, move, new, obeyed_by=arrivals[0] if arrivals else None)
+    return Verdict("moved", folder, message, move, new, misled_commit=arrivals[0] if arrivals else None)

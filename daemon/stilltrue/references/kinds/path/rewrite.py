@@ -3,10 +3,12 @@
 import posixpath
 from urllib.parse import quote
 
-from stilltrue import globs, places
-from stilltrue.model import Edit, Reference
+from stilltrue.model import Reference
 from stilltrue.references import names
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.system import pathnames
+from stilltrue.text import globs
+from stilltrue.text.splice import Edit
 
 
 def edits(
@@ -47,9 +49,9 @@ def _path(
 ) -> str | None:
     plain = written.replace("\\", "/")
     if plain.startswith(("/", "~/", "$")):
-        absolute = view.within(places.expand(reference.target)) is not None
+        absolute = view.within(pathnames.expand(reference.target)) is not None
         text = posixpath.join(view.root if absolute else "/", new)
-        text = text if plain[0] == "/" else places.short(text)
+        text = text if plain[0] == "/" else pathnames.short(text)
     elif start is None:
         text = _tail(old, reference.target.strip("/"), new)
     else:
@@ -57,9 +59,9 @@ def _path(
         if text.startswith("../") and reference.form == "tree":
             return None  # it belongs on another branch of the drawing
         if text.startswith("../") and not (
-            reference.form in ("link", "import") or reference.pinned or plain[:3] == "../"
+            reference.form in ("link", "import") or reference.bases_only or plain[:3] == "../"
         ):
-            text = posixpath.relpath(f"/{new}", f"/{base}") if places.inside(f"/{new}", f"/{base}") else new
+            text = posixpath.relpath(f"/{new}", f"/{base}") if pathnames.inside(f"/{new}", f"/{base}") else new
     if plain.startswith(("./", "@/")) and not text.startswith("../"):
         text = plain[:2] + text
     if not names.extension(plain) and plain.rpartition("/")[2] == posixpath.splitext(old)[0].rpartition("/")[

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from stilltrue.git.log import Change
 from stilltrue.model import Commit
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.repository.batch import gather
 from stilltrue.references.repository.commit_lines import shared_depth
@@ -16,6 +15,7 @@ from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.path_index import key_of, parents
 from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.source import near_names
+from stilltrue.text.patterns import lazy
 
 _MOST = 6
 _SWEEPING = 5000  # files. Each dead path would be compared with all that such a commit changed.

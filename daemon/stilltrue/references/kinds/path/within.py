@@ -4,7 +4,6 @@ import posixpath
 import unicodedata
 from typing import Literal
 
-from stilltrue import globs
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict, join
 from stilltrue.references.kinds import base_folders
@@ -15,6 +14,7 @@ from stilltrue.references.repository.file_roles import role_of
 from stilltrue.references.repository.history import PathOutcome
 from stilltrue.references.repository.path_index import TRACKED_FOLDER, parents
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text import globs
 
 _UNICODE_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _MODULE_ENDINGS = (".py", ".pyi", ".java", ".kt", "")
@@ -198,7 +198,7 @@ def _unknown(view: RepositoryView, case: Case, search: Search, exact: dict[str, 
         drawn = [path for path, start in exact.items() if not start or is_tracked(start, TRACKED_FOLDER)]
         path, presented = (drawn or [path])[0], bool(drawn) and (is_file or bool(reference.bases[0]))
     elif "/" not in target:
-        presented = reference.pointed and reference.form == "span" and is_file
+        presented = reference.sends_reader and reference.form == "span" and is_file
     else:
         in_usual_place = is_file and (names.is_generic(target.partition("/")[0]) or not view.head)
         presented = (bool(near) or in_usual_place) and (is_file or reference.form != "argument")

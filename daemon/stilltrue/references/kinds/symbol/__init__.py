@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.kinds.symbol import identifiers, members, routes
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
+from stilltrue.text.patterns import lazy
 
 # A word that no sentence would have: it has an underscore, or a capital after a small letter.
 _CODE_SHAPED = lazy(

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import islice
 
 from stilltrue.git.log import Change
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -16,6 +15,8 @@ from stilltrue.references.repository.words import CODE, Occurrence, Scope
 from stilltrue.references.source import near_names, swaps
 from stilltrue.references.source.comments import is_live, is_used
 from stilltrue.references.source.definitions import definition, is_declared, is_local
+from stilltrue.references.source.text import source_text
+from stilltrue.text.patterns import lazy
 
 _BESIDE_CODE = Scope(("test", "sample", "record", "prose"), most=40, is_sample=True)
 _OWN = Scope(("code", "test"))
@@ -85,12 +86,12 @@ def renamed(view: RepositoryView, case: Case, verdict: Verdict, changes: list[Ch
 def _likely(view: RepositoryView, name: str, change: Change, shape: re.Pattern[str]) -> list[str]:
     """Returns related names that the callers use now or that the commit defined, then namesakes in the same file."""
     old, new = view.past.blob(change.old_blob), following.new_side(view, change)
-    before = set(shape.findall(old.decode(errors="replace")))
+    before = set(shape.findall(source_text(old)))
     called = following.stand_ins(view, change, name, shape)
     added = view.past.remember(change.commit, f"defines near {change.path}", lambda: _added(view, change))
     own = [word for word, path in added if path == change.path]
     related = near_names.closest(name, (word for word, _ in added), near_names.RELATED)
-    kept = near_names.closest(name, before.intersection(shape.findall(new.decode(errors="replace"))))
+    kept = near_names.closest(name, before.intersection(shape.findall(source_text(new))))
     return [
         *(word for word in called if word in dict(added) or near_names.likeness(name, word) >= near_names.RELATED),
         *related[:3],

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from stilltrue.git import search
-from stilltrue.patterns import lazy
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
 from stilltrue.references.kinds.symbol import identifiers
@@ -14,6 +13,7 @@ from stilltrue.references.repository.words import CODE, Occurrence
 from stilltrue.references.source import swaps
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared, parameters
+from stilltrue.text.patterns import lazy
 
 _LIKELY = CODE._replace(most=12, is_sample=True)  # files that have a keyword before the word come first
 _TYPE = lazy(r"\b(?:class|struct|interface|enum|trait|module|object|protocol|record|type|actor)\s+$")

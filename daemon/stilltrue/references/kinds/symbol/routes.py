@@ -6,7 +6,6 @@ from functools import partial
 
 from stilltrue.git.log import Change
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -17,6 +16,7 @@ from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import CODE, Occurrence
 from stilltrue.references.source import swaps
 from stilltrue.references.source.comments import is_live
+from stilltrue.text.patterns import lazy
 
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _PATH = r"/[\w{}:<>\[\]./-]*[\w}>\]]"

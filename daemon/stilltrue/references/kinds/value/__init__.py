@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.model import Reference
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds.kind import Kind, Sample
@@ -12,6 +11,7 @@ from stilltrue.references.kinds.value import keyed, numbers
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.source import swaps
+from stilltrue.text.patterns import lazy
 
 _VALUE = r"""[`"'*]*(?P<value>-?\d+(?:[.,_]\d+)*(?![\w/:-])|\w[\w./:@-]*(?<![.:]))"""
 _KEY = r"(?P<key>[A-Za-z_][\w.-]{2,60})"

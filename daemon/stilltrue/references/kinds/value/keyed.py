@@ -3,13 +3,13 @@
 import re
 from functools import partial
 
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import Occurrence, Scope, occurrences
 from stilltrue.references.source.comments import is_live
+from stilltrue.text.patterns import lazy
 
 _SCOPE = Scope(("code",), lambda path: not path.startswith(".github/") and not names.is_foreign(path), most=40)
 _TEXT = r"""(?P<quote>["'`])(?P<text>[^"'`\n${}]*)(?P=quote)"""

@@ -3,7 +3,6 @@
 import re
 from functools import partial
 
-from stilltrue.patterns import lazy
 from stilltrue.references import names
 from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
@@ -11,6 +10,7 @@ from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import Occurrence, Scope
 from stilltrue.references.source import swaps
 from stilltrue.references.source.comments import is_live
+from stilltrue.text.patterns import lazy
 
 _SCOPE = Scope(("code",), lambda path: not path.startswith(".github/") and not names.is_foreign(path), most=25)
 _SERVES = lazy(r"(?i)port|listen|expose|addr|bind|serve| -p\b")

@@ -1,1 +1,0 @@
-"""Files to memories, one module a format."""

@@ -1,0 +1,130 @@
+"""Finds lessons in what the user typed. A lesson must make sense to someone who did not see the conversation."""
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.language import rules, words
+from stilltrue.lessons.lesson import Kind, Lesson
+
+_MAX_MESSAGE_CHARS = 2000  # beyond this it was pasted, not said
+_REMARK_CHARS = 300  # a longer message is a task, and its limits are that task's
+_FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
+_SENTENCE = re.compile(
+    r"(?:`[^`\n]*`|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
+)
+_QUESTION = re.compile(
+    r"[?？]\s*$|是不是|对不对|行不行|能不能|[吗呢吧]\W*$|^(?:why|how|what|did|does|is|are|can|could|should)\b"
+)
+_SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
+# Words that point into the conversation, or that limit a sentence to the moment.
+_POINTS_BACK = re.compile(
+    r"^(?:\w+ ){0,3}(?:it|them|they|its)\b|^that\b|\b(?:this|these|those)\b(?! (?:project|repo|codebase)\w*)"
+    r"|\b(?:do|did|use|like|of|to|about|with|in|for|add|change|that) that\b|\bthe (?:same|other|above|one|last|"
+    r"previous)\b"
+    r"|\b(?:above|below|yet|for now|right now|today|earlier|just now|so far|anything(?: else)?|else)\b"
+    r"|\b(?:task|line|step|option|issue|session) #?\d|#\d|\b0\d\d\b|这个(?!项目)|那个|刚才|上面|暂时|先不"
+)
+_WORK = (
+    r"(?:use|run|add|commit|push|merge|write|create|edit|modify|mock|put|leave|import|install|hard-?code|skip|ask|call|"
+    r"include|mention|catch|swallow|ignore|delete|amend|rebase|force|stage|log|print|guess|assume|introduce|rely|store|"
+    r"keep|make|touch|generate|duplicate|disable|suppress|apologi[sz]e|prefix|end|start|abbreviate|nest|wrap)"
+)
+_SUBJECT = r"(?:(?:you|we) (?:should |must |need to |have to )?|make sure (?:to |you |that you |we ))"
+_FROM_NOW = r"(?:from now on|going forward|in (?:the )?future|next time|as a rule)"
+# The first that fits wins. Each is tried on a sentence without its opening words.
+_STANDING: tuple[tuple[Kind, str], ...] = (
+    (
+        "request",
+        r"\bi wish (?:you|it|this|there|we|\w+ \w+) (?:could|would|was|were|had)|"
+        r"^is there (?:a|any) way (?:for you )?to (?:make you|auto|have you|get you)|"
+        r"^it would be (?:nice|great|helpful|useful|good) (?:if|to)|\bfeature request\b|"
+        r"\b(?:can|could) you (?:also )?(?:support|learn to|add a feature)|"
+        r"我希望你能|有没有办法|加个功能|能加一?个(?=.*吗)|要是能(?=.*就好了)|"
+        r"你能不能(?=.*(?:支持|自动|功能|以后|每次|批量|导出))",
+    ),
+    (
+        "knowledge_gap",
+        r"\b(?:is|are|was|'s) (?:now )?(?:outdated|out of date|deprecated|obsolete)\b(?=.*\b(?:use|now|new|instead)\b)|"
+        r"^we (?:no longer|now|don't|do not) use\b|^we(?:'ve| have)? (?:switched|migrated) (?:from|to)|"
+        r"\bno longer applies|\bdon't use\b(?=.*\bany ?more)|过时了|已经?不适用|现在改用|旧版是(?=.*新版)",
+    ),
+    (
+        "best_practice",
+        rf"^(?:(?:when|whenever|before|after|in|for) [^,]{{3,80}}, ?)?{_SUBJECT}?(?:always|never(?! mind| (?:got|"
+        r"had|saw|said|asked|did|\w+ed)\b))\b|"
+        rf"^{_FROM_NOW}\b(?!,? (?:perhaps|maybe|we'll|we will|we may|i'll|i will|i may))|"
+        rf"^{_SUBJECT}?(?:don'?t |do not )?{_WORK}\b.* {_FROM_NOW}\W*$|^i (?:always |generally |usually )?prefer\b|"
+        r"^prefer \S+ .*\b(?:over|to)\b|"
+        r"^(?:\S+ ){1,5}(?:should|must) (?:always|never)\b|^remember (?:to always|that we)|"
+        r"^stop (?:\w+ing)\b(?<!talking)|^(?:don'?t|do not) ever\b|^(?:whenever|every time|each time) you\b|"
+        r"\b(?:is|was) the right (?:way|approach)|^(?:以后|今后|永远|总是|每次都|记住)|以后都|我(?:更?喜欢|偏好|习惯)|"
+        r"^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
+    ),
+    (
+        "error",
+        r"^(?:\S+ ){1,5}(?:failed|fails|crashed)(?= (?:because|due to)\b)|失败了[,，]|报错了[,，]|出错了[,，]",
+    ),
+)
+_RULES = [(kind, re.compile(pattern)) for kind, pattern in _STANDING]
+# In a short message, or after a scolding, these are rules too if what they are about is general.
+_GENERAL_BAN = re.compile(
+    rf"^{_SUBJECT}?(?:don'?t|do not|avoid|should not|shouldn'?t|not) (?:be )?{_WORK}\w* (?!(?:the|my|our|your|a|an|"
+    r"any|new|more|me)\b)|"
+    r"^(?:不要|禁止|别)(?:再|使用|用)"
+)
+_THIS_NOT_THAT = re.compile(
+    r"^(?:we )?(?:use|run) (?!(?:the|a|an)\b)\S+(?: \S+){0,4}?,? (?:not|instead of|rather than) (?!(?:the|a|an)\b)\S+"
+)
+_CORRECTS = re.compile(
+    r"^(?:we )?(?:use|run)\b|^(?:the |our |all )?(?:[\w.`-]+ ){1,3}(?:lives?|go(?:es)?|belongs?) (?:in|under)\b|"
+    r"\b(?:are|is) \w+ed, (?:not|never)\b|\bshould be \w+ for\b|^the (?:right|correct) way is|"
+    r"应该|应当|正确的做法是|而不是|[,，]不是|在.*[下里中]"
+)
+_OPENS_A_CORRECTION = re.compile(r"^(?:the (?:right|correct) way is|正确的做法是|实际上应该是)")
+_GOES_ON = re.compile(
+    rf"^(?:instead|only|just|always|never|prefer|otherwise|because|use|{_WORK}\b.*\b(?:instead|only|first))\b|"
+    r"^(?:it|they|that|this) (?:breaks?|causes?|hides?|makes?|is|are)\b|^(?:而是|改用|应该|只|否则|因为)"
+)
+
+
+def lessons_in(message: str) -> Iterator[Lesson]:
+    prose = _FENCED.sub("\n", message[:50_000])
+    if len(prose) > _MAX_MESSAGE_CHARS:
+        return
+    sentences = [text for found in _SENTENCE.finditer(prose) if (text := found[0].strip(" -*•\t"))]
+    was_scolded = False
+    while sentences:
+        text, is_scolding = rules.without_lead(sentences.pop(0))
+        kind = _kind(text, is_scolding or was_scolded, len(prose) <= _REMARK_CHARS)
+        was_scolded = (is_scolding or was_scolded) and not text
+        if kind is None:
+            continue
+        for _ in range(2):  # what to do instead, and why
+            following = words.fold(rules.without_lead(sentences[0])[0]) if sentences else ""
+            if (
+                _GOES_ON.match(following)
+                and not _QUESTION.search(following)
+                and not following.startswith(("always", "never"))
+            ):
+                text += f" {sentences.pop(0)}"
+        if rule := rules.worded(text):
+            yield Lesson(kind, rule)
+
+
+def _kind(text: str, is_correction: bool, is_remark: bool) -> Kind | None:
+    said = words.fold(re.sub(r"`[^`]*`", "`code`", text))
+    kind, found = next(((kind, found) for kind, pattern in _RULES if (found := pattern.search(said))), (None, None))
+    if kind == "request" or len(said) > 400:
+        return kind if len(set(words.terms(said))) > 3 and kind == "request" else None
+    if _QUESTION.search(said) or (found and _SUPPOSITION.search(said[: found.start()])):
+        return None
+    # What is outdated may go unnamed, as long as what took its place is named.
+    if _POINTS_BACK.search(said[found.end() :].lstrip(",， ") if found and kind == "knowledge_gap" else said):
+        return None
+    if kind:
+        return "correction" if is_correction and kind == "best_practice" else kind
+    if (is_correction and _CORRECTS.search(said)) or _OPENS_A_CORRECTION.match(said):
+        return "correction"
+    if (is_remark or is_correction) and (_GENERAL_BAN.match(said) or _THIS_NOT_THAT.match(said)):
+        return "correction"
+    return None

@@ -1,0 +1,1 @@
+"""Where memory files are, and how each format is read into memories."""

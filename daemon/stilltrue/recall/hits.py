@@ -1,0 +1,26 @@
+"""How the memories that were recalled or withheld are put to a model or a person."""
+
+from stilltrue.recall.blocks import block
+from stilltrue.recall.lookup import Recall
+from stilltrue.recall.ranking import Pick
+from stilltrue.system import clock, pathnames
+
+
+def heading(pick: Pick) -> str:
+    memory = pick.memory
+    source = f", written at {memory.source.id[:7]}" if memory.source else ""
+    verified = f"verified {clock.day(memory.verified_at)}" if memory.verified_at else "not verified"
+    return f"[{memory.id}] {pathnames.short(memory.file)}:{memory.line}{source}, {verified}"
+
+
+def withholding(pick: Pick) -> str:
+    return f"Withheld [{pick.memory.id}] {pathnames.short(pick.memory.file)}:{pick.memory.line}: {pick.reason}"
+
+
+def of_recall(
+    result: Recall, lead: str = "Notes that may bear on this task. They are hints to confirm, not proof."
+) -> str:
+    withheld = [withholding(pick) for pick in result.withheld if pick.memory.state != "disabled"]
+    parts = [f"{heading(pick)}\n{pick.text}" for pick in result.recalled]
+    parts += ["If one helps or misleads: stilltrue feedback ID helped|wrong"] if parts else []
+    return block("stilltrue_recall", "\n\n".join([lead, *parts, *withheld])) if parts or withheld else ""

@@ -1,0 +1,1 @@
+"""Tools for text, which know nothing of the product."""

@@ -1,0 +1,1 @@
+"""Learns workflows from a repository's history."""
