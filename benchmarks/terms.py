@@ -1,4 +1,4 @@
-"""Prints `language/terms.txt` from a folder of clones: the words that programmers in many projects have in common.
+"""Prints `masking/terms.txt` from a folder of clones: the words that programmers in many projects have in common.
 
 Run it as `python -m benchmarks.terms FOLDER`. docs/figures.md names the repositories.
 """

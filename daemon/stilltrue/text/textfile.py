@@ -20,7 +20,7 @@ class Text(NamedTuple):
     """`content` keeps its own line ends, so encoding it gives the bytes that were read, or is refused."""
 
     content: str
-    data: bytes | None = None  # what was read
+    as_read: tuple[str, bytes] = ("", b"")  # the content before any edit, and its bytes
 
     @property
     def newline(self) -> str:
@@ -49,8 +49,9 @@ class Text(NamedTuple):
 
     def encode(self, content: str) -> bytes:
         """Writes new content in the first way that gives the bytes which were read for the old."""
-        for encoding, mark in product(_WRITTEN, ("", _BOM)):
-            if self.data is None or _encoded(mark + self.content, encoding) == self.data:
+        old, old_data = self.as_read
+        for encoding, mark in product(_WRITTEN, ("", _BOM, _BOM * 2)):
+            if _encoded(mark + old, encoding) == old_data:
                 if (data := _encoded(mark + content, encoding)) is None:
                     raise Failure(f"the file's encoding, {encoding}, cannot hold the new text; save it as UTF-8")
                 return data
@@ -101,7 +102,7 @@ def to_text(data: bytes, encoding: str = "") -> str:
 def decode(data: bytes, encoding: str = "") -> Text:
     if "\0" in (content := to_text(data, encoding)):
         raise Unreadable("it is a binary file, not text")
-    return Text(content, data)
+    return Text(content, (content, data))
 
 
 def read(path: str, limit: int = MAX_BYTES) -> str:

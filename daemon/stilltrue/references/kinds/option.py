@@ -14,11 +14,11 @@ from stilltrue.references.manifests.declaration import key_of
 from stilltrue.references.mention import Mention
 from stilltrue.references.repository.batch import gather
 from stilltrue.references.repository.file_roles import COMMAND_LINE, is_command_line, role_of
+from stilltrue.references.repository.source_text import source_text
 from stilltrue.references.repository.view import RepositoryView, shared
 from stilltrue.references.repository.words import Accept, Occurrence, Scope
 from stilltrue.references.source import near_names, swaps
 from stilltrue.references.source.comments import is_live
-from stilltrue.references.source.text import source_text
 from stilltrue.text.patterns import lazy
 
 _FLAG = lazy(r"--([a-z][a-z0-9]*(?:-[a-z0-9]+)*)(?=$|[= ])")

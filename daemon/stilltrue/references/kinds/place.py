@@ -13,12 +13,12 @@ from stilltrue.references.kinds import following
 from stilltrue.references.kinds.kind import Kind, Sample
 from stilltrue.references.mention import Mention, weaker
 from stilltrue.references.repository.files import decoded
+from stilltrue.references.repository.source_text import source_text
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import CODE
 from stilltrue.references.source import near_names
 from stilltrue.references.source.comments import is_live
 from stilltrue.references.source.definitions import is_declared
-from stilltrue.references.source.text import source_text
 from stilltrue.system.digests import digest_of
 from stilltrue.text.patterns import lazy
 

@@ -13,7 +13,7 @@ from stilltrue.masking import secrets
 from stilltrue.model import Commit
 from stilltrue.references.repository.past import Past
 from stilltrue.references.repository.recorder import DependencyRecorder, shared
-from stilltrue.references.source.text import source_text
+from stilltrue.references.repository.source_text import source_text
 
 _MAX_FILES = 80
 _MAX_BYTES = 400_000

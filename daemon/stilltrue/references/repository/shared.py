@@ -17,8 +17,8 @@ from stilltrue.references.repository.caches import RepositoryCache
 from stilltrue.references.repository.commit_delta import CommitDelta
 from stilltrue.references.repository.file_roles import NOT_CODE
 from stilltrue.references.repository.removed_paths import RemovedPaths
+from stilltrue.references.repository.source_text import source_text
 from stilltrue.references.repository.trees import GitTree, Tree, WorkTree
-from stilltrue.references.source.text import source_text
 from stilltrue.system.paged_map import Tables
 
 

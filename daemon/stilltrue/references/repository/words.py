@@ -9,8 +9,8 @@ from stilltrue.references.repository.dependencies import lines_subject, word_sub
 from stilltrue.references.repository.file_roles import ROLES, FileRole, role_of
 from stilltrue.references.repository.files import Files
 from stilltrue.references.repository.recorder import DependencyRecorder, SearchRefused
+from stilltrue.references.repository.source_text import source_text
 from stilltrue.references.repository.word_index import WordIndex
-from stilltrue.references.source.text import source_text
 
 _MAX_WATCHED = 20  # of the files in which a word was sought in vain, so many are watched for uncommitted edits
 _MAX_LINE_CHARS = 500

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.git import search
 from stilltrue.masking import secrets
-from stilltrue.references.source.text import source_text
+from stilltrue.references.repository.source_text import source_text
 from stilltrue.text.patterns import lazy
 
 IDENTIFIER = lazy(r"[A-Za-z_]\w*")

@@ -10,12 +10,12 @@ from stilltrue.references.case import SILENT, Case, Verdict
 from stilltrue.references.kinds import following
 from stilltrue.references.manifests.table import is_manifest
 from stilltrue.references.repository.file_roles import role_of
+from stilltrue.references.repository.source_text import source_text
 from stilltrue.references.repository.view import RepositoryView
 from stilltrue.references.repository.words import CODE, Occurrence, Scope
 from stilltrue.references.source import near_names, swaps
 from stilltrue.references.source.comments import is_live, is_used
 from stilltrue.references.source.definitions import definition, is_declared, is_local
-from stilltrue.references.source.text import source_text
 from stilltrue.text.patterns import lazy
 
 _BESIDE_CODE = Scope(("test", "sample", "record", "prose"), most=40, is_sample=True)
