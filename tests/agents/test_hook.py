@@ -52,13 +52,17 @@ def test_a_prompt_recalls_what_is_true_at_that_moment(app, event):
 
 
 def test_the_prompt_hook_imports_nothing_heavy(app):
-    app.write({".serena/memories/auth.md": AUTH})
+    app.write({".serena/memories/auth.md": AUTH, ".stilltrue.toml": "# Café\n".encode("utf-16")})
+    configure("# Mine\n")
+    put(".claude/settings.json", "{}")
+    assert app.cli("remember", "Answer briefly.").status == 0
     send(app, "SessionStart")
+    send(app, "UserPromptSubmit", prompt="hello")
     message = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(app.path), "prompt": "tokens refreshed"})
     result = spawn("agent-hook", stdin=message, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Tokens are refreshed" in result.out
     assert {line.rpartition("|")[2].strip() for line in result.err.split("\n")}.isdisjoint(
-        {"click", "git", "markdown_it", "structlog", "subprocess"}
+        {"chardet", "click", "git", "markdown_it", "structlog", "subprocess"}
     )
 
 

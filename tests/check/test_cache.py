@@ -10,7 +10,7 @@ import pytest
 
 import stilltrue
 from stilltrue.check.cache import rules
-from tests.support import AUTH, Repo, put
+from tests.support import AUTH, Repo, configure, listing, put, spawn
 
 
 @pytest.mark.parametrize("where", ["default", "setting", "exclude"])
@@ -66,3 +66,17 @@ def test_a_check_leaves_the_environment_alone(app, monkeypatch):
     monkeypatch.setenv("GIT_DIR", "/nowhere")
     assert [memory["state"] for memory in app.memories()] == ["fresh"]
     assert os.environ["GIT_DIR"] == "/nowhere"
+
+
+def test_a_repeat_check_decodes_nothing_but_sees_settings_saved_another_way(app, home):
+    def check(*options):
+        result = spawn("check", *options, cwd=app.path, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+        return result.status, "chardet" in result.err
+
+    app.commit({"src/auth.py": None, ".stilltrue.toml": 'ignore = ["docs/é.md"]\n', ".claude/settings.json": "{}"})
+    configure("# Mine\n")
+    assert [check() for _ in range(3)][::2] == [(1, True), (1, False)]
+    app.write({".stilltrue.toml": 'ignore = ["src/auth.py"]  # é\n'.encode("utf-16")})
+    before = listing(home / ".local")
+    assert (check("--no-ledger"), listing(home / ".local")) == ((0, True), before)
+    assert [check(), check()] == [(0, True), (0, False)]

@@ -128,3 +128,11 @@ def test_one_bad_workspace_does_not_stop_the_rest(app):
     result = cli("check", "--all", "--format", "json")
     assert (result.status, len(result.json["findings"])) == (2, 1)
     assert str(bad.path) in result.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_source_code_reads_the_same_however_it_was_saved(encoding):
+    code = 'greeting_text = "buenos días, señor"\nretry_limit = 5\n\n\ndef load_cart(): ...\n'
+    repo = Repo(files={"a.py": code.encode(encoding), "AGENTS.md": "`load_cart()` has `retry_limit` (default: 5).\n"})
+    repo.commit({"a.py": code.replace("load_cart", "load_basket").replace("5", "3").encode(encoding)})
+    assert [finding["replacement"] for finding in repo.findings()] == ["load_basket()", "3"]

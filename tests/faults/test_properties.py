@@ -103,12 +103,13 @@ def test_whatever_is_read_is_written_back_byte_for_byte(data):
         try:
             assert Splice(text).result() == data
         except Failure:
-            assert textfile.encoding_of(data).startswith(("big5", "gb18030"))
+            assert not textfile.encoding_of(data).startswith("utf-8")
 
 
 def test_a_file_that_would_not_be_written_back_as_it_is_is_not_written():
+    data = "這是一份說明文件，共有十個章節。".encode("big5").replace(b"\xa4\x51", b"\xa2\xcc")  # both are 十
     with pytest.raises(Failure, match="would change other bytes"):
-        Splice(textfile.decode(b"\xa2\xa4")).result()
+        Splice(textfile.decode(data)).result()
 
 
 @seeded(300)

@@ -78,3 +78,11 @@ def test_a_project_that_codex_marks_untrusted_is_not_taken():
     levels = {Repo(f"odd/{level}").path: level for level in ("trusted", "untrusted")}
     put(".codex/config.toml", "".join(f'[projects."{path}"]\ntrust_level = "{one}"\n' for path, one in levels.items()))
     assert [row["path"].rpartition("/")[2] for row in ask("workspaces", "scan")["workspaces"]] == ["trusted"]
+
+
+def test_a_submodule_with_memory_is_found_and_a_damaged_list_is_named(app):
+    Repo("code/app/my lib", {"AGENTS.md": AUTH})
+    app.write({".gitmodules": '<<<<<<< HEAD\n[submodule "a"]\n'})
+    assert ".gitmodules: its submodules were not looked for" in app.cli("workspaces", "scan").err
+    app.write({".gitmodules": '[submodule "a"]\n\tpath = "my lib"  # vendored\n'})
+    assert found()["code/app/my lib"] == "submodule"

@@ -1,13 +1,12 @@
 """Finds workspaces, with no list for the user to keep."""
 
 import os
-import re
 from collections import deque
 from dataclasses import dataclass, field
 
 from stilltrue import config
 from stilltrue.errors import Failure, cause
-from stilltrue.git import layout
+from stilltrue.git import layout, submodules
 from stilltrue.ledger import Ledger
 from stilltrue.model import Problem
 from stilltrue.notes import locations
@@ -113,8 +112,12 @@ def _add_relatives(result: Discovery, root: str) -> None:
             result.found.setdefault(path, "worktree")
         else:
             result.leaving.add(path)
-    modules = os.fsdecode(read_within(root, ".gitmodules") or b"")
-    for name in re.findall(r"(?m)^[ \t]*path[ \t]*=[ \t]*([^\0\n]+)", modules):
-        path = os.path.realpath(os.path.join(root, name.strip()))
+    try:
+        names = submodules.paths(data) if (data := read_within(root, ".gitmodules")) else []
+    except Failure as error:
+        result.problems.append(Problem(f"{root}/.gitmodules", str(error)))
+        return
+    for name in names:
+        path = os.path.realpath(os.path.join(root, name))
         if pathnames.inside(path, root) and layout.is_root(path) and locations.has_memory(path):
             result.found.setdefault(path, "submodule")
