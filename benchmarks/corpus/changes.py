@@ -35,6 +35,11 @@ def _findings(before: Result, now: Result) -> Iterator[tuple[str, Row]]:
     for key, finding in new.items():
         if key not in old:
             yield "new", finding
-        elif fields := [field for field, value in old[key].items() if finding.get(field) != value]:
+        elif fields := [field for field in _compared(old[key]) if finding.get(field) != old[key][field]]:
             yield f"changed {', '.join(fields)}", finding
     yield from (("gone", finding) for key, finding in old.items() if key not in new)
+
+
+def _compared(finding: Row) -> list[str]:
+    """The id of a finding about a whole file depends on the checkout's path, which is new in every run."""
+    return [field for field in finding if field != "id" or finding["kind"] not in ("copy", "loading")]
