@@ -1,4 +1,13 @@
-"""How many real rules are still readable once they are masked as typed text."""
+"""How many real rules are still readable once they are masked as typed text.
+
+The figure in docs/figures.md is from ANKM0/SIFTQ, Allmight97/audiobook-boss, BeehiveInnovations/zen-mcp-server,
+BradGroux/veritas-kanban, Bucurenciu-Cristian/sauna-booking-automation, CCharlesMeng/MetricCanvas,
+EchoTools/nevr-runtime, NamoTaiXuanL/Simple_Firewall, RuinedofJoker/comfy-pilot-backend, Usagi-org/ai-goofish-monitor,
+caidaoli/ccLoad, containers/kubernetes-mcp-server, cyanheads/mcp-ts-template, czlonkowski/n8n-mcp,
+frankbria/ralph-claude-code, getsentry/sentry-cli, lfnovo/open-notebook, micro/go-micro,
+modelcontextprotocol/python-sdk, sirmalloc/ccstatusline, sooperset/mcp-atlassian, unibest-tech/unibest and
+we-promise/sure.
+"""
 
 import random
 import re

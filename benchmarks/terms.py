@@ -1,6 +1,14 @@
 """Prints `masking/terms.txt` from a folder of clones: the words that programmers in many projects have in common.
 
-Run it as `python -m benchmarks.terms FOLDER`. docs/figures.md names the repositories.
+Run it as `python -m benchmarks.terms FOLDER`. The list comes from these public repositories: getsentry/sentry-mcp,
+jlowin/fastmcp, go-vikunja/vikunja, rommapp/romm, humanlayer/humanlayer, cameroncooke/XcodeBuildMCP,
+meshtastic/Meshtastic-Android, shakacode/react_on_rails, thomhurst/TUnit, stacklok/toolhive, BloopAI/vibe-kanban,
+elie222/inbox-zero, liam-hq/liam, coleam00/Archon, dyoshikawa/rulesync, eyaltoledano/claude-task-master,
+PatrickJS/awesome-cursorrules, github/awesome-copilot, wshobson/agents, tldr-pages/tldr, github/gitignore,
+spring-projects/spring-petclinic, jhipster/generator-jhipster, laravel/boost, koel/koel, astral-sh/uv, jdx/mise,
+localsend/localsend, Dimillian/IceCubesApp, cookiecutter/cookiecutter-django, fmtlib/fmt, phoenixframework/phoenix,
+huggingface/peft, vbenjs/vue-vben-admin, macrozheng/mall, AmanVarshney01/create-better-t-stack,
+VoltAgent/awesome-claude-code-subagents and affaan-m/everything-claude-code.
 """
 
 import re
