@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.world import git
-from stilltrue.references.repository.words import occurrences
-from stilltrue.references.source.definitions import definition, is_declared
+from stilltrue.index.readers.definitions import definition, is_declared
+from stilltrue.index.words import occurrences
 
 # By file ending: the grammar's package, and the function that returns the language.
 GRAMMARS = {

@@ -30,7 +30,7 @@ Form = Literal[
     "command",  # one command of a shell line, with its words
     "line",  # a whole line of text or code, in which a kind looks for its own patterns
 ]
-# What the words around a reference make of it. `references.dispatch.apply_tone` says what each allows.
+# What the words around a reference make of it. `judge.evidence.cue_of` says what each allows.
 Tone = Literal["plain", "output", "example", "naming", "made", "guarded", "quiet"]
 Conditions = dict[str, list[str]]
 
@@ -151,6 +151,7 @@ class Finding(NamedTuple):
     why_read_only: str = ""  # why this checkout may not rewrite it
     is_error_once_merged: bool = False  # a warning that will be an error once this branch is merged
     subject: Sequence[str] = ("", "")  # the file that it is about, and the word in that file if any
+    reason: str = ""  # the row of the decision table that gave its severity
     found_at: str | None = None  # the new HEAD at which it became an error, whichever commit broke it
 
     @property
@@ -165,6 +166,7 @@ class Finding(NamedTuple):
             "workspace": self.workspace or None,
             **{name: getattr(self, name) for name in same},
             "broken_by": self.broken_by and self.broken_by.id,
+            "reason": self.reason or self.status,
             "fixable": bool(self.edits),
             "replacement": self.replacement,
             "suggestions": list(self.suggestions),

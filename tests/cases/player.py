@@ -2,7 +2,7 @@
 
 from unittest import mock
 
-from stilltrue.references import dispatch
+from stilltrue.judge import dispatch
 from tests.cases.case_files import EXPECTATIONS
 from tests.support import Repo, body
 
@@ -95,8 +95,8 @@ class Player:
         if self._judged is None:
             self._check_without_ledger()
         reasons = [
-            f"{case.file.name}:{case.reference.line}: {case.reference.kind}: {_why(case, verdict, before_tone)}"
-            for case, verdict, before_tone in self._judged
+            f"{case.file.name}:{case.reference.line}: {case.reference.kind}: {_why(verdict)}"
+            for case, verdict in self._judged
             if case.reference.text == step.rest and not verdict.is_finding
         ]
         self.has_met_a_reference |= bool(reasons)
@@ -124,21 +124,15 @@ class Player:
 
     def _check_without_ledger(self):
         """Also notes the verdicts, which no command prints for a quiet reference."""
-        judged, before_tone = [], {}
+        self._judged = []
 
         def judge_all(cases, *others, judge=dispatch.judge_all):
             result = judge(cases, *others)
-            judged.extend(zip(cases, result.verdicts, strict=True))
+            self._judged.extend(zip(cases, result.verdicts, strict=True))
             return result
 
-        def apply_tone(case, verdict, view, apply=dispatch.apply_tone):
-            before_tone[id(case)] = verdict
-            return apply(case, verdict, view)
-
-        with mock.patch.multiple(dispatch, judge_all=judge_all, apply_tone=apply_tone):
-            findings = self.repo.findings("--no-ledger")
-        self._judged = [(case, verdict, before_tone.get(id(case))) for case, verdict in judged]
-        return findings
+        with mock.patch.multiple(dispatch, judge_all=judge_all):
+            return self.repo.findings("--no-ledger")
 
     def _write(self, files):
         self.repo.write(files)
@@ -153,6 +147,7 @@ class Player:
         yield "{file}:{line}:{column}: {severity}[{status}]: ".format(**finding) + message
         details = [
             (finding["kind"], finding["text"]),
+            ("reason", finding["reason"]),
             ("broken by", commit and f"commit {self.commits.index(commit) + 1}"),
             ("anchor", anchor and "{file}:{line}".format(**anchor)),
             ("moved to", finding["moved_to"]),
@@ -162,14 +157,7 @@ class Player:
         yield from (f"  {name}: {value}" for name, value in details if value)
 
 
-def _why(case, verdict, before_tone):
+def _why(verdict):
     if verdict.status == "holds":
         return f"it holds, by {verdict.word} in {verdict.path}" if verdict.word else f"it holds, by {verdict.path}"
-    if verdict.is_unchecked:
-        return f"{verdict.path} cannot be read"
-    if before_tone and before_tone.is_finding:
-        how = f"its tone is {case.reference.tone}" if case.reference.tone != "plain" else "its neighbours excuse it"
-        return f"it would be {before_tone.status}, but {how}"
-    if not dispatch.makes_claim(case.reference):
-        return f"it claims nothing, as its tone is {case.reference.tone}"
-    return "it was judged, and nothing proves it wrong"
+    return f"{verdict.path} cannot be read" if verdict.is_unchecked else verdict.reason

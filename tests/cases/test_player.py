@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue.references.extract import passages
+from stilltrue.notes.terms import passages
 from tests.cases import case_files
 from tests.cases.test_cases import check
 from tests.support import put

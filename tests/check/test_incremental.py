@@ -9,7 +9,7 @@ import pytest
 from stilltrue import config, ledger
 from stilltrue.check import evaluate, run
 from stilltrue.check.cache import invalidation
-from stilltrue.references import dispatch
+from stilltrue.judge import dispatch
 from stilltrue.system import paged_map
 from tests.support import Repo
 

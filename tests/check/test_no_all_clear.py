@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue.notes import markdown
-from stilltrue.references.extract import passages
+from stilltrue.notes.terms import passages
 from tests.agents.events import context, ran, send
 from tests.support import AUTH, Repo, put
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from stilltrue.references.kinds import KINDS
+from stilltrue.judge.kinds import KINDS
 from tests.support import AUTH, PROGRAM, Repo, put
 
 PROJECT = Path(__file__).parents[2]

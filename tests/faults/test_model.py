@@ -7,9 +7,9 @@ import pytest
 from stilltrue import config, ledger
 from stilltrue.check import run
 from stilltrue.check.cache import invalidation
+from stilltrue.judge.kinds import KINDS
 from stilltrue.recall import lookup
 from stilltrue.recall.ranking import Pick
-from stilltrue.references.kinds import KINDS
 from stilltrue.system import paged_map
 from tests.support import SOAK, Repo, wait_for
 

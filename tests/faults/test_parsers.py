@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from stilltrue.agents import outcomes, transcripts
 from stilltrue.errors import Failure
+from stilltrue.index.readers import comments, definitions
+from stilltrue.index.readers.manifests import table as manifests
+from stilltrue.index.words import Occurrence
+from stilltrue.judge.kinds import KINDS
 from stilltrue.loading import entry, imports, index
-from stilltrue.references.kinds import KINDS
-from stilltrue.references.manifests import table as manifests
-from stilltrue.references.repository.words import Occurrence
-from stilltrue.references.runners import table as runners
-from stilltrue.references.source import comments, definitions
+from stilltrue.notes.terms import runners as runners
 from stilltrue.text import structured
 from tests.faults.test_properties import TEXT, seeded
 from tests.support import Repo, put

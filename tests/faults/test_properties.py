@@ -9,14 +9,14 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from stilltrue.errors import Failure, Unreadable
+from stilltrue.index.readers.tasks import table
+from stilltrue.index.readers.tasks.parsers import Targets
+from stilltrue.judge import kinds
 from stilltrue.language import likeness, tasks
 from stilltrue.lessons import capture, failures
 from stilltrue.masking import secrets
 from stilltrue.model import MemoryFile
 from stilltrue.notes import claims
-from stilltrue.references import kinds
-from stilltrue.references.runners import table
-from stilltrue.references.runners.parsers import Targets
 from stilltrue.text import jsonc, textfile
 from stilltrue.text.splice import Splice
 from tests.support import SOAK, Repo

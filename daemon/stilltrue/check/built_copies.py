@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Container, Sequence
 
 from stilltrue.git import content
+from stilltrue.language import names
 from stilltrue.model import MemoryFile
-from stilltrue.references import names
 from stilltrue.text import textfile
 
 _OUTPUT = names.BUILD_OUTPUT | names.OFTEN_OUTPUT | names.words("_site site public bin release .output .svelte-kit")

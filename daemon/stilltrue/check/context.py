@@ -17,7 +17,7 @@ from stilltrue.text import textfile
 
 if TYPE_CHECKING:  # a repeat check loads nothing that runs git
     from stilltrue.git.content import TreeEntry
-    from stilltrue.references.repository.commit_delta import CommitDelta
+    from stilltrue.index.commit_delta import CommitDelta
 
 
 class CheckContext:
@@ -51,7 +51,7 @@ class CheckContext:
 
     def delta(self) -> "CommitDelta":
         """Returns how HEAD has moved since history was last walked. There must be a HEAD."""
-        from stilltrue.references.repository import commit_delta
+        from stilltrue.index import commit_delta
 
         if self._delta is None:
             since = self.workspace.head if self.cache.summary.walked else None

@@ -14,16 +14,16 @@ from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Provenance, Source
 from stilltrue.check.selection import Selection, Selector
 from stilltrue.git import content
+from stilltrue.index.dependencies import Dependency
+from stilltrue.index.shared import Repository
+from stilltrue.index.trees import GitTree
+from stilltrue.judge import dispatch, evidence, kinds
+from stilltrue.judge.case import Case, Verdict
 from stilltrue.ledger import checks
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading import setup
 from stilltrue.loading.findings import FileJudge
 from stilltrue.model import USER_LEVEL, Finding, Problem
-from stilltrue.references import dispatch, kinds
-from stilltrue.references.case import Case, Verdict
-from stilltrue.references.repository.dependencies import Dependency
-from stilltrue.references.repository.shared import Repository
-from stilltrue.references.repository.trees import GitTree
 from stilltrue.text.terminal import count
 
 
@@ -180,6 +180,8 @@ class Evaluation:
                 partial(lambda n: sources[n][0], at),
                 partial(provenance.written, parsed.file.name, reference),
                 parsed.line_of(reference),
+                parsed.file.role == "journal" or any(a <= reference.line <= b for a, b in parsed.claim.past),
+                parsed.claim.topic,
             )
             for at, parsed in enumerate(selection.memories)
             for reference in parsed.references
@@ -212,7 +214,7 @@ def _watched(parsed: ParsedMemory, verdicts: list[Verdict], dependencies: set[De
     lines = (subject.partition(" ") for topic, subject in dependencies if topic == "lines")
     found = {(path, word) for word, _, path in lines}
     for reference, verdict in zip(parsed.references, verdicts, strict=True):
-        if verdict.status == "holds" and dispatch.makes_claim(reference):
+        if verdict.status == "holds" and evidence.cue_of(reference) != "no claim":
             found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
         elif verdict.status == "moved" and reference.kind == "path" and not verdict.misled_commit:
             found.add((verdict.path, "+"))

@@ -10,13 +10,13 @@ from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Source, written_at
 from stilltrue.check.shared_memory import SharedMemory
+from stilltrue.judge import kinds
+from stilltrue.judge.case import Verdict
 from stilltrue.language import words
 from stilltrue.ledger import checks
 from stilltrue.ledger.memories import TOPIC_MARK, MemoryEvent
-from stilltrue.model import Anchor, Finding, Memory, Reference, Severity, State
+from stilltrue.model import Anchor, Finding, Memory, Reference, State
 from stilltrue.notes import generated
-from stilltrue.references import kinds
-from stilltrue.references.case import Verdict
 from stilltrue.system import clock
 from stilltrue.system.digests import digest_of
 from stilltrue.text import globs, textfile
@@ -111,11 +111,6 @@ class Outcome:
             finding_id = digest_of(parsed.id, *name, seen[name])
             if finding_id in self._dismissed:
                 continue
-            is_unproven = verdict.status == "unknown" or verdict.uncommitted or verdict.is_warning
-            is_past = parsed.file.role == "journal" or any(
-                first <= reference.line <= last for first, last in parsed.claim.past
-            )
-            severity: Severity = "note" if is_past else "warning" if is_unproven else "error"
             edits, replacement, choices = offers.of(reference, verdict)
             yield Finding(
                 finding_id,
@@ -127,7 +122,7 @@ class Outcome:
                 reference.text,
                 reference.kind,
                 verdict.status,
-                severity,
+                verdict.severity,
                 f"{verdict.message} (not committed yet)" if verdict.uncommitted else verdict.message,
                 parsed.line_of(reference),
                 verdict.broken_by,
@@ -142,6 +137,7 @@ class Outcome:
                 list(choices.values()),
                 verdict.cause,
                 subject=(verdict.path, verdict.word),
+                reason=verdict.reason,
             )
 
     @cached_property

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from stilltrue.judge.case import Verdict
 from stilltrue.model import Reference
-from stilltrue.references.case import Verdict
 from stilltrue.text.patterns import lazy
 from stilltrue.text.splice import Edit
 

@@ -50,8 +50,8 @@ def read(file: MemoryFile, source: Source, cache: Cache = lambda *_: None) -> Do
         data = source(file)
         if cached := cache(file, digest := digests.digest(data)):
             return cached
+        from stilltrue.judge import kinds
         from stilltrue.notes import claims
-        from stilltrue.references import kinds
 
         found, problems = claims.parse(file, textfile.decode(data).plain())
         references = kinds.references(file, found)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from stilltrue.errors import Failure
 from stilltrue.git import content, layout, log, search
+from stilltrue.index.files import decoded
 from stilltrue.model import FILE_KINDS, Finding, Workspace
-from stilltrue.references.repository.files import decoded
 
 UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 

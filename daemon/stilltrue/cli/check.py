@@ -116,7 +116,7 @@ def _next_commit(
 def _kinds(given: Sequence[str]) -> list[str]:
     if not (names := [name.strip() for text in given for name in text.split(",")]):
         return []
-    from stilltrue.references import kinds
+    from stilltrue.judge import kinds
 
     for problem in kinds.complaints(names):
         raise Failure(str(problem))

@@ -4,8 +4,8 @@ import os
 import re
 import string
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
-from itertools import combinations, groupby
+from functools import cache, partial
+from itertools import groupby
 
 from stilltrue.errors import GitFailure
 from stilltrue.git import blob_list
@@ -72,19 +72,32 @@ def key_token(*words: str) -> str:
 
 def _search(words: Collection[str], grep: Callable[[str], set[tuple[str, str]]], prefix: int = 0) -> Hits:
     found: Hits = {}
-    ordered = sorted(words)
+    ordered = sorted(word for word in words if tokens(word))
     for start in range(0, len(ordered), _WORDS_PER_SEARCH):
-        for name, match in grep(_any_of(ordered[start : start + _WORDS_PER_SEARCH])):
-            keyword, _, word = match.rpartition(" ")
-            hits = found.setdefault(word, {})
-            hits[name[prefix:]] = bool(keyword) or hits.get(name[prefix:], False)
-    # Git prints only the longest match at a place, so `app.yaml` hides `app`.
-    wanted = set(ordered)
-    for longer in [word for word in found if not word.isidentifier()]:
-        edges = sorted({0, len(longer), *(at for part in re.finditer(r"\w+", longer) for at in part.span())})[:20]
-        for word in wanted & {longer[start:end] for start, end in combinations(edges, 2)} - {longer}:
-            found[word] = dict.fromkeys(found[longer], False) | found.get(word, {})
+        wanted = ordered[start : start + _WORDS_PER_SEARCH]
+        by_token: dict[str, list[str]] = {}
+        for word in wanted:
+            by_token.setdefault(key_token(word), []).append(word)
+        within = cache(partial(_words_within, by_token))
+        for name, match in grep(_pattern(wanted)):
+            keyword, _, run = match.rpartition(" ")
+            for word in within(run):
+                hits = found.setdefault(word, {})
+                hits[name[prefix:]] = (bool(keyword) and run.startswith(word)) or hits.get(name[prefix:], False)
     return found
+
+
+def _pattern(words: list[str]) -> str:
+    """Git prints no two matches that overlap. So a word with marks in it takes in all that could be part of another."""
+    plain, marked = ([word for word in words if _IN_WORDS.issuperset(word) == is_plain] for is_plain in (True, False))
+    marks = "".join(sorted({char for word in marked for char in word} - _IN_WORDS - set("-[]^\\() ")))
+    return "|".join(
+        [*([f"{_any_of(marked)}[A-Za-z0-9_{marks}-]*"] if marked else []), *([_any_of(plain)] if plain else [])]
+    )
+
+
+def _words_within(by_token: dict[str, list[str]], run: str) -> list[str]:
+    return [word for token in set(tokens(run)) for word in by_token.get(token, ()) if has_word(run, word)]
 
 
 def _any_of(words: list[str]) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from stilltrue.errors import Failure
 from stilltrue.git import content, layout, log, search
+from stilltrue.index.source_text import source_text
 from stilltrue.masking import secrets, shapes
-from stilltrue.references.repository.source_text import source_text
 
 _NO_TERMS = ("*.env", "*.env.*", "*secret*", "*credential*", "*.pem", "*.key", "*.min.js", "*.map")
 _FILES, _LINES, _MAX_BYTES = 8, 20, 1024 * 1024  # that are read for one token

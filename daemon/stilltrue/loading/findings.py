@@ -8,6 +8,7 @@ from functools import cache, partial
 
 from stilltrue.git import log
 from stilltrue.git.objects import ObjectReader
+from stilltrue.index.commit_delta import CommitDelta
 from stilltrue.loading import context as contexts
 from stilltrue.loading import copies, index, strays
 from stilltrue.loading.entry import Loss
@@ -15,7 +16,6 @@ from stilltrue.loading.setup import Setup
 from stilltrue.loading.tree import Tree
 from stilltrue.model import USER_LEVEL, Commit, Finding, MemoryFile, Workspace
 from stilltrue.notes import front_matter
-from stilltrue.references.repository.commit_delta import CommitDelta
 from stilltrue.system import digests, pathnames
 from stilltrue.text.splice import Edit
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.git import content
+from stilltrue.index.files import decoded
 from stilltrue.language import words
 from stilltrue.mending import doubts, hunks
 from stilltrue.mending.doubts import Doubt
@@ -13,7 +14,6 @@ from stilltrue.mending.fixes import Mender
 from stilltrue.model import Finding, Problem, Workspace
 from stilltrue.notices import causes
 from stilltrue.notices.causes import Cause
-from stilltrue.references.repository.files import decoded
 from stilltrue.system import pathnames
 from stilltrue.text.terminal import count, gist, safe, safe_lines
 

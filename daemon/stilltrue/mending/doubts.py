@@ -12,11 +12,11 @@ from functools import cache
 from typing import NamedTuple
 
 from stilltrue.git.objects import ObjectReader
+from stilltrue.index.files import decoded
+from stilltrue.index.readers.definitions import definition
+from stilltrue.index.words import occurrences
 from stilltrue.language import words
 from stilltrue.model import Anchor, Memory, Workspace
-from stilltrue.references.repository.files import decoded
-from stilltrue.references.repository.words import occurrences
-from stilltrue.references.source.definitions import definition
 
 _COMPARED = ("dependency", "version", "value", "count")  # the check has judged all that these say
 _LEAST = 0.05

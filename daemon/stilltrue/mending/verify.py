@@ -12,7 +12,7 @@ from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
 from stilltrue.model import Memory, Workspace
 from stilltrue.notes import claims
-from stilltrue.references.extract import runnable
+from stilltrue.notes.terms import runnable
 from stilltrue.system import program_files
 from stilltrue.text import textfile
 

@@ -8,11 +8,11 @@ from stilltrue import config
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.errors import Failure
 from stilltrue.git import layout
+from stilltrue.index import disk
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange
 from stilltrue.model import FILE_KINDS, USER_LEVEL, Memory, Workspace
 from stilltrue.notes import locations
-from stilltrue.references.repository import disk
 from stilltrue.system import digests
 from stilltrue.text import globs
 

@@ -6,8 +6,8 @@ from functools import cache
 
 from stilltrue.errors import Failure
 from stilltrue.git import content, layout, log
+from stilltrue.index.files import decoded
 from stilltrue.model import Memory, Workspace
-from stilltrue.references.repository.files import decoded
 from stilltrue.review.lessons import LoggedLesson
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue import homes
-from stilltrue.language import rules, words
+from stilltrue.index.disk import read_within
+from stilltrue.language import names, rules, words
 from stilltrue.model import Anchor, Memory, Workspace
-from stilltrue.references import names
-from stilltrue.references.repository.disk import read_within
 from stilltrue.review.lessons import LoggedLesson, repository_of
 from stilltrue.system import clock, pathnames
 from stilltrue.system.digests import digest_of

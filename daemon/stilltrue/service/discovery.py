@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from stilltrue import config
 from stilltrue.errors import Failure, cause
 from stilltrue.git import layout, submodules
+from stilltrue.index.disk import read_within
 from stilltrue.ledger import Ledger
 from stilltrue.model import Problem
 from stilltrue.notes import locations
 from stilltrue.notes.scan import PRUNED
-from stilltrue.references.repository.disk import read_within
 from stilltrue.service import registries
 from stilltrue.system import pathnames
 from stilltrue.workspaces import locate, worktrees

@@ -10,15 +10,15 @@ from stilltrue.edits import writer
 from stilltrue.edits.journal import FileChange
 from stilltrue.errors import Failure
 from stilltrue.git import content, log
+from stilltrue.index.disk import read_within
+from stilltrue.index.files import decoded
+from stilltrue.index.readers.tasks import table
 from stilltrue.language import tasks
 from stilltrue.ledger import Ledger
 from stilltrue.mending import marks
 from stilltrue.model import Memory, Workspace
 from stilltrue.notes import workflows
 from stilltrue.notes.locations import WORKFLOWS
-from stilltrue.references.repository.disk import read_within
-from stilltrue.references.repository.files import decoded
-from stilltrue.references.runners import table
 from stilltrue.workflows import learning
 
 _COMMITS = 2000

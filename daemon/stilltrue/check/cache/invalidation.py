@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 from stilltrue import config
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.git.branches import Standing
+from stilltrue.index import path_index
+from stilltrue.index.dependencies import Topic
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading.setup import Setup
 from stilltrue.model import MemoryFile
 from stilltrue.notes import locations
 from stilltrue.notes.scan import MAX_MEMORY_FILES, Scan
-from stilltrue.references.repository import path_index
-from stilltrue.references.repository.dependencies import Topic
 from stilltrue.system import digests
 from stilltrue.text import globs
 
 if TYPE_CHECKING:
-    from stilltrue.references.repository.commit_delta import CommitDelta
+    from stilltrue.index.commit_delta import CommitDelta
 
 SMALL_TREE = 5000  # files, which take about 20 ms to list
 MAX_CHANGES = 1000  # beyond this, judging everything is the quicker way

@@ -11,11 +11,11 @@ from functools import partial
 from typing import Any, NamedTuple, get_args
 
 from stilltrue.check.cache import rules
+from stilltrue.index import disk
+from stilltrue.index.caches import RepositoryCache
+from stilltrue.index.dependencies import Dependency, Topic
 from stilltrue.ledger import Ledger
 from stilltrue.model import Workspace
-from stilltrue.references.repository import disk
-from stilltrue.references.repository.caches import RepositoryCache
-from stilltrue.references.repository.dependencies import Dependency, Topic
 from stilltrue.system.paged_map import PagedMap, Tables
 
 TOPICS: tuple[Topic, ...] = get_args(Topic)

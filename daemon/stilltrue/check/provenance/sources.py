@@ -10,13 +10,13 @@ from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.versions import Versions, words_in
 from stilltrue.git import log
+from stilltrue.index.commit_delta import CommitDelta
+from stilltrue.index.path_index import TRACKED_FILE
+from stilltrue.index.shared import Repository
+from stilltrue.index.view import RepositoryView
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.model import Commit, Reference
 from stilltrue.notes.comments import squash
-from stilltrue.references.repository.commit_delta import CommitDelta
-from stilltrue.references.repository.path_index import TRACKED_FILE
-from stilltrue.references.repository.shared import Repository
-from stilltrue.references.repository.view import RepositoryView
 from stilltrue.system import clock
 
 Source = tuple[Commit | None, str]  # and how it was found, as `Memory.source_kind`

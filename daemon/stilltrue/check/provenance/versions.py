@@ -10,9 +10,9 @@ from functools import cache, cached_property, lru_cache
 from itertools import groupby
 
 from stilltrue.git import content, log, search
+from stilltrue.index.files import decoded
 from stilltrue.model import Commit
 from stilltrue.notes.comments import squash
-from stilltrue.references.repository.files import decoded
 
 
 class Versions:

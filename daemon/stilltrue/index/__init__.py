@@ -1,0 +1,1 @@
+"""A tree's paths, words and facts, and what history did to them. `view.RepositoryView` is the way in."""

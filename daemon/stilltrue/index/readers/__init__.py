@@ -1,0 +1,1 @@
+"""Each reader takes one file and returns its facts. It judges nothing."""

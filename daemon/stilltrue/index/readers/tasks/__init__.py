@@ -1,0 +1,1 @@
+"""The files that define tasks, read as text. No runner is ever asked."""

@@ -1,0 +1,1 @@
+"""Traces what memories name, gathers the evidence, and decides by one table."""

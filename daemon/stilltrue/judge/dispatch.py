@@ -1,0 +1,113 @@
+"""Has each reference traced by its kind, then gathers the evidence on those that do not hold and looks it up."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from itertools import groupby
+from typing import NamedTuple
+
+from stilltrue.index.batch import NotReady
+from stilltrue.index.dependencies import Dependency
+from stilltrue.index.recorder import SearchRefused, Unchecked
+from stilltrue.index.shared import Repository
+from stilltrue.index.view import RepositoryView
+from stilltrue.judge import disclosure, evidence, installed, sure_fixes, table
+from stilltrue.judge.case import SILENT, Case, Verdict, silent
+from stilltrue.judge.kinds import KINDS
+from stilltrue.system import pathnames
+
+Step = Callable[[int, RepositoryView], Verdict]
+
+
+class Judged(NamedTuple):
+    verdicts: list[Verdict]  # one for each case
+    dependencies: dict[str, set[Dependency]]  # by memory
+
+
+def judge_all(
+    cases: Sequence[Case], repository: Repository, pool: Executor, load_history: Callable[[], None] = lambda: None
+) -> Judged:
+    """Judges the cases, and has git answer their questions in batches.
+
+    `load_history` must set `repository.delta` if there are commits. It runs while git answers the first questions.
+    """
+    judged = Judged([SILENT] * len(cases), {case.memory: set() for case in cases})
+
+    def finish(step: Step, waiting: Sequence[int]) -> None:
+        while waiting := _try_each(step, cases, waiting, repository, judged):
+            with repository.fetching(pool):
+                pass
+
+    def trace(number: int, view: RepositoryView) -> Verdict:
+        return _traced(cases[number], view)
+
+    # Git is asked about a file only once history shows it gone, so until then these would be tried in vain.
+    of_files = {number for number, case in enumerate(cases) if KINDS[case.reference.kind].names_files}
+    waiting = _try_each(trace, cases, [one for one in range(len(cases)) if one not in of_files], repository, judged)
+    with repository.fetching(pool):
+        load_history()
+    finish(trace, sorted((*waiting, *of_files)))
+    neighbours = _reviewed(cases, judged.verdicts)
+    finish(lambda at, view: _decided(cases[at], judged.verdicts[at], neighbours[at], view), list(neighbours))
+    return judged
+
+
+def _makes_claim(case: Case) -> bool:
+    return evidence.cue_of(case.reference) != "no claim"
+
+
+def _traced(case: Case, view: RepositoryView) -> Verdict:
+    kind = case.reference.kind
+    if not (folder := installed.folder_of(view, case.file.name)):
+        return KINDS[kind].judge(case, view)
+    verdict = (
+        KINDS[kind].judge(case, view) if kind in ("path", "place") or case.reference.form == "argument" else SILENT
+    )
+    return verdict if pathnames.inside(verdict.path, folder) else silent("installed")
+
+
+def _decided(case: Case, verdict: Verdict, neighbours: Sequence[tuple[Case, Verdict]], view: RepositoryView) -> Verdict:
+    if not _makes_claim(case):
+        return silent("no-claim")
+    found = evidence.gather(case, verdict, neighbours, view)
+    if (row := table.decide(found)).rank is None:
+        return silent(row.name)
+    if (verdict.replacement or verdict.edits) and not sure_fixes.is_sure(case, verdict, found):
+        verdict = verdict.in_doubt()
+    verdict = verdict._replace(severity=row.rank, reason=row.name)
+    return verdict if case.reference.kind == "path" else disclosure.masked(case, verdict)  # a file's name is no secret
+
+
+def _try_each(
+    step: Step, cases: Sequence[Case], numbers: Sequence[int], repository: Repository, judged: Judged
+) -> list[int]:
+    """Returns the numbers of the cases that wait for git."""
+    waiting, view = [], RepositoryView(repository)
+    for number in numbers:
+        case = cases[number]
+        view.begin(judged.dependencies[case.memory], may_search=_makes_claim(case))
+        try:
+            judged.verdicts[number] = step(number, view)
+        except SearchRefused:
+            judged.verdicts[number] = silent("too-common" if view.may_search else "no-claim")
+        except Unchecked as lack:
+            unread = Verdict("silent", lack.path, lack.cause, reason="unreadable")
+            judged.verdicts[number] = unread if view.may_search else silent("no-claim")
+        except NotReady:
+            waiting.append(number)
+    return waiting
+
+
+def _reviewed(cases: Sequence[Case], verdicts: list[Verdict]) -> dict[int, list[tuple[Case, Verdict]]]:
+    """Lets each kind look at all its verdicts on one memory together, and returns them for each finding."""
+    found = {}
+    for _, group in groupby(range(len(cases)), key=lambda number: cases[number].memory):
+        numbers = list(group)
+        for name in {cases[number].reference.kind for number in numbers if verdicts[number].is_finding}:
+            own = [number for number in numbers if cases[number].reference.kind == name]
+            theirs = [cases[number] for number in own]
+            pairs = list(zip(theirs, KINDS[name].review(theirs, [verdicts[number] for number in own]), strict=True))
+            for number, (_, verdict) in zip(own, pairs, strict=True):
+                verdicts[number] = verdict
+                if verdict.is_finding:
+                    found[number] = pairs[:200]
+    return found

@@ -1,0 +1,141 @@
+"""What is known about a reference that no longer holds. It is gathered the same way for every kind."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from stilltrue.git import search
+from stilltrue.index.file_roles import is_searched, role_of
+from stilltrue.index.source_text import source_text
+from stilltrue.index.view import RepositoryView, shared
+from stilltrue.judge.case import Basis, Case, Verdict
+from stilltrue.language import names
+from stilltrue.model import Commit, Form, Reference, Role
+
+# When a line was written or edited, against the commit that broke it. Git cannot date a file that it does not track.
+Order = Literal["before", "with", "after", "undated"]
+Cue = Literal["none", "example", "guarded", "no claim"]
+
+_MAX_CHANGES = 300
+# What these tones mean for a kind that names files, and for any other. A build "writes `a.js`", which is then no
+# claim about the tree; but a class that "emits `saved`" does claim that event.
+_BY_KIND: dict[str, tuple[Cue, Cue]] = {
+    "plain": ("none", "none"),
+    "output": ("example", "none"),
+    "made": ("no claim", "none"),
+    "naming": ("example", "no claim"),
+    "example": ("example", "example"),
+    "guarded": ("guarded", "guarded"),
+    "quiet": ("no claim", "no claim"),
+}
+
+
+class Evidence(NamedTuple):
+    kind: str
+    status: str
+    basis: Basis
+    form: Form
+    role: Role
+    cue: Cue
+    is_generic: bool  # in an example, these words could stand for anything
+    is_committed: bool
+    is_record: bool  # it stands in a journal, or in a part of a memory that tells of its own day
+    written: Order  # when the line got these words
+    edited: Order  # when the line was last edited
+    was_there: bool  # what they name was there when the memory got them
+    other_reading: str  # a file in which the term lives on as something else
+    own_neighbours: int  # the memory's other terms of this kind that this repository has, or had
+    strange_neighbours: int  # and those that it never had
+
+
+def cue_of(reference: Reference) -> Cue:
+    if reference.tone == "naming" and reference.is_blamed:  # "naming it X breaks the build" is true once X is gone
+        return "no claim"
+    names_file = reference.kind in ("path", "command", "count")
+    cue = _BY_KIND[reference.tone][not names_file]
+    return "no claim" if cue == "example" and reference.generic and names_file else cue
+
+
+def gather(case: Case, verdict: Verdict, neighbours: Sequence[tuple[Case, Verdict]], view: RepositoryView) -> Evidence:
+    reference, commit = case.reference, verdict.broken_by
+    first, *edits = case.written() if commit and case.written() else [None]
+    others = {
+        one.reference.target: own
+        for one, own in neighbours
+        if one.reference.kind == reference.kind and one.reference.target != reference.target
+    }
+    strangers = sum(own.status == "unknown" or own.reason == "never-here" for own in others.values())
+    return Evidence(
+        reference.kind,
+        verdict.status,
+        verdict.basis,
+        reference.form,
+        case.file.role,
+        cue_of(reference),
+        reference.generic,
+        not verdict.uncommitted,
+        case.is_record,
+        _order(view, first, commit),
+        _order(view, edits[0] if edits else first, commit),
+        verdict.status != "unknown" and view.past.predates(case, commit),
+        _other_reading(view, case, verdict),
+        sum(own.status not in ("silent", "unknown") or own.reason == "still-used" for own in others.values()),
+        strangers,
+    )
+
+
+def _order(view: RepositoryView, written: Commit | None, broken_by: Commit | None) -> Order:
+    if written is None or broken_by is None:
+        return "undated"
+    return "with" if written.id == broken_by.id else "after" if view.past.is_before(broken_by, written) else "before"
+
+
+def _other_reading(view: RepositoryView, case: Case, verdict: Verdict) -> str:
+    """A name that no reader finds any more may have gone to a file that none of them can read."""
+    if (
+        verdict.status != "removed"
+        or not verdict.word
+        or case.reference.kind not in ("command", "dependency", "symbol")
+    ):
+        return ""
+    name, commit = verdict.word, verdict.broken_by
+    if case.reference.kind == "symbol":  # `code-reviewer` may be a subagent, a skill or a package
+        files = view.files.with_stem(name) + view.files.ending_in(name) if "-" in name else []
+        return next((path for path in files if role_of(path) == "code" and view.files.has(path)), "")
+    arrivals = _arrivals(view, commit, name, verdict.path) if commit else []
+    return next((path for path, by_name in arrivals if _still_has(view, path, "" if by_name else name)), "")
+
+
+@shared
+def _arrivals(view: RepositoryView, commit: Commit, name: str, source: str) -> list[tuple[str, bool]]:
+    """Returns the files that the commit added under this name, or in which it began a line with the name."""
+
+    def has(blob: str) -> bool:
+        text = source_text(view.past.blob(blob))
+        # An entry stands first on its line, perhaps after the names of the tables that hold it.
+        starts = (text[text.rfind("\n", 0, at) + 1 : at] for at in search.positions(text, name))
+        return any(re.fullmatch(r"""[ \t"'\[-]*(?:\w+[.:]["']?)*""", start) for start in starts)
+
+    found = []
+    for one in view.past.changes_in(commit)[:_MAX_CHANGES]:
+        if one.status == "D" or one.path == source or role_of(one.path) != "code" or names.is_foreign(one.path):
+            continue
+        stem = posixpath.splitext(one.path)[0]
+        if one.status == "A" and "task" in posixpath.dirname(stem) and stem.endswith("/" + name.replace(":", "/")):
+            found.append((one.path, True))
+        elif _may_list(one.path, source) and has(one.new_blob) and not has(one.old_blob):
+            found.append((one.path, False))
+    return found
+
+
+def _may_list(path: str, source: str) -> bool:
+    """Returns True for a file of settings. Another one like the source would have been read, and was."""
+    is_settings = names.extension(path) in names.DATA | {"in", "mk", "just"}
+    is_plain = is_searched(path) or path.endswith(".txt")
+    is_like_source = posixpath.basename(path) == posixpath.basename(source)
+    return is_settings and is_plain and not is_like_source and not path.startswith(".github/")
+
+
+def _still_has(view: RepositoryView, path: str, word: str) -> bool:
+    return view.files.has(path) and (not word or search.has_word(source_text(view.files.read(path) or b""), word))

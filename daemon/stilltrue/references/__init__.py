@@ -1,1 +1,0 @@
-"""Finds what memories name (`extract`), and judges it (`kinds`) against a view of the workspace (`repository`)."""

@@ -1,1 +1,0 @@
-"""Task runners: the table of them, how each takes its arguments, and parsers for the files that define tasks."""
