@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 from stilltrue.git import search
 from stilltrue.index.file_roles import is_searched, role_of
+from stilltrue.index.readers.manifests.table import is_manifest
+from stilltrue.index.readers.tasks.table import TASK_FILES
 from stilltrue.index.source_text import source_text
 from stilltrue.index.view import RepositoryView, shared
 from stilltrue.judge.case import Basis, Case, Verdict
@@ -124,17 +126,17 @@ def _arrivals(view: RepositoryView, commit: Commit, name: str, source: str) -> l
         stem = posixpath.splitext(one.path)[0]
         if one.status == "A" and "task" in posixpath.dirname(stem) and stem.endswith("/" + name.replace(":", "/")):
             found.append((one.path, True))
-        elif _may_list(one.path, source) and has(one.new_blob) and not has(one.old_blob):
+        elif _may_list(one.path) and has(one.new_blob) and not has(one.old_blob):
             found.append((one.path, False))
     return found
 
 
-def _may_list(path: str, source: str) -> bool:
-    """Returns True for a file of settings. Another one like the source would have been read, and was."""
+def _may_list(path: str) -> bool:
+    """Returns True for a file of settings that no reader understands."""
     is_settings = names.extension(path) in names.DATA | {"in", "mk", "just"}
     is_plain = is_searched(path) or path.endswith(".txt")
-    is_like_source = posixpath.basename(path) == posixpath.basename(source)
-    return is_settings and is_plain and not is_like_source and not path.startswith(".github/")
+    is_read = is_manifest(path) or any(posixpath.basename(path) in one.names for one in TASK_FILES.values())
+    return is_settings and is_plain and not is_read and not path.startswith(".github/")
 
 
 def _still_has(view: RepositoryView, path: str, word: str) -> bool:

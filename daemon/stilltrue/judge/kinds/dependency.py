@@ -116,19 +116,13 @@ def _successors(view: RepositoryView, change: Change | None, old: str) -> list[s
     gained = (after - before) & now
     named = tracer.stand_ins(view, change, old, _PACKAGE)
     in_place = [new for word in named for new in now - {old} if word == new or word.startswith(f"{new}/")]
-    # Unrelated names have changed places only if no file that lost the old one went on without the new.
-    losers = [
-        one
-        for one in view.past.changes_in(change.commit)[:100]
-        if _USED.has(one.path) and is_searched(one.path) and old.encode() in view.past.blob(one.old_blob)
-    ]
-    taken_up = {
-        new for new in gained if not losers or any(new.encode() in view.past.blob(one.new_blob) for one in losers)
-    }
     is_exchange = len(gained) <= 2 and len(before - after) <= 2
-    return [*in_place, *near_names.closest(old, gained, near_names.RELATED), *sorted(taken_up if is_exchange else ())][
-        :3
-    ]
+    # An unrelated name has taken its place only if a file that used the old one uses it now.
+    code = (one for one in view.past.changes_in(change.commit)[:100] if _USED.has(one.path) and is_searched(one.path))
+    users = [view.past.blob(one.new_blob) for one in code if old.encode() in view.past.blob(one.old_blob)]
+    unrelated = dict.fromkeys((*in_place, *sorted(gained if is_exchange else ())))
+    taken_up = [new for new in unrelated if not users or any(new.encode() in data for data in users)]
+    return list(dict.fromkeys((*taken_up, *near_names.closest(old, gained, near_names.RELATED))))[:3]
 
 
 def _lost_by_own_package(view: RepositoryView, case: Case, name: str, present: list[Declared]) -> Verdict | None:

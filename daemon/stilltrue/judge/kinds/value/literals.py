@@ -1,4 +1,4 @@
-"""The verdict on a number or a string that has no key. Its anchor is a line of the code that had it, in any language."""
+"""The verdict on a number or a string that has no key. Its anchor is a line of the code that had it."""
 
 import re
 from collections.abc import Sequence, Set
@@ -16,8 +16,8 @@ _SCOPE = Scope(("code",), lambda path: not names.is_foreign(path), most=25, is_s
 _SERVES = lazy(r"(?i)port|listen|expose|addr|bind|serve| -p\b")
 # Nearly any line of code, or of a note, may have one of these.
 _VAGUE = swaps.parts(
-    "max maximum min minimum limit cap default the an of to is in for and or at on up by with from as it be are not no if "
-    "use size length count value number const let var new return int type name set get all per ms px src app port"
+    "max maximum min minimum limit cap default the an of to is in for and or at on up by with from as it be are "
+    "not no if use size length count value number const let var new return int type name set get all per ms px src app port"
 )
 _SHAPES = {"string": lazy(r"[\w./-]*\w"), "version": lazy(r"\d+(?:\.\d+)+")}
 _NUMBER = lazy(r"\d+")
