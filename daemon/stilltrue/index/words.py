@@ -66,7 +66,8 @@ CODE = Scope(("code",))
 
 
 def occurrences(path: str, data: bytes | None, word: str) -> Iterator[Occurrence]:
-    if data:
+    # Git takes a file with a NUL for binary, and finds no word in it. It may be text all the same.
+    if data and (word.encode() in data or b"\0" in data[:100]):
         source = source_text(data)
         for offset in search.positions(source, word):
             yield Occurrence(path, source, offset, word)

@@ -7,10 +7,13 @@ from typing import Literal, NamedTuple
 
 from stilltrue.git import search
 from stilltrue.index.file_roles import is_searched, role_of
+from stilltrue.index.readers import lexer
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.manifests.table import is_manifest
 from stilltrue.index.readers.tasks.table import TASK_FILES
 from stilltrue.index.source_text import source_text
 from stilltrue.index.view import RepositoryView, shared
+from stilltrue.index.words import CODE
 from stilltrue.judge.case import Basis, Case, Verdict
 from stilltrue.language import names
 from stilltrue.model import Commit, Form, Reference, Role
@@ -20,6 +23,7 @@ Order = Literal["before", "with", "after", "undated"]
 Cue = Literal["none", "example", "guarded", "no claim"]
 
 _MAX_CHANGES = 300
+_LEXED = CODE._replace(most=5, is_sample=True)
 # What these tones mean for a kind that names files, and for any other. A build "writes `a.js`", which is then no
 # claim about the tree; but a class that "emits `saved`" does claim that event.
 _BY_KIND: dict[str, tuple[Cue, Cue]] = {
@@ -94,7 +98,11 @@ def _order(view: RepositoryView, written: Commit | None, broken_by: Commit | Non
 
 
 def _other_reading(view: RepositoryView, case: Case, verdict: Verdict) -> str:
-    """A name that no reader finds any more may have gone to a file that none of them can read."""
+    """A name that no reader finds any more may be misread, or have gone to a file that none of them can read."""
+    if case.reference.kind in ("symbol", "option") and verdict.status in ("removed", "moved") and verdict.word:
+        hidden = view.words.find(verdict.word, lambda one: not is_live(one) and lexer.is_code(one), _LEXED)
+        if hidden:
+            return hidden.path
     if (
         verdict.status != "removed"
         or not verdict.word

@@ -32,7 +32,7 @@ ROWS = (
         lambda e: e.cue == "example" and not e.was_there,
         "it is an example, and was not here when it was written",
     ),
-    Row("other-reading", None, lambda e: e.other_reading, "it lives on in a file that no reader understands"),
+    Row("other-reading", None, lambda e: e.other_reading, "it lives on in a place that no reader understands"),
     Row("record", "note", lambda e: e.is_record, "it stands in a record of its own day"),
     Row(
         "told-with-the-change",

@@ -13,6 +13,8 @@ MAX_BYTES = 8 * 1024 * 1024
 # The encodings that the manual lists. A codec that adds a byte order mark by itself is only read.
 _WRITTEN = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "gb18030", "big5", "big5hkscs", "cp1252")
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
+_MAX_DETECTED = 20_000
+_detected: dict[tuple[int, int], str] = {}
 _BOM = "\ufeff"
 
 
@@ -83,6 +85,14 @@ def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
 
 
 def encoding_of(data: bytes) -> str:
+    """A check meets the same bytes many times, and each detection takes half a millisecond."""
+    if len(_detected) > _MAX_DETECTED:
+        _detected.clear()
+    key = (len(data), hash(data))
+    return _detected.get(key) or _detected.setdefault(key, _detect(data))
+
+
+def _detect(data: bytes) -> str:
     import chardet  # which takes 0.1 s to load
 
     found = chardet.detect(

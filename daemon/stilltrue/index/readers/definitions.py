@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from stilltrue.index.readers.lexer import is_live
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.words import Occurrence
 from stilltrue.language import names
 from stilltrue.text.patterns import lazy

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from stilltrue.git.log import Change
 from stilltrue.index.file_roles import is_searched
 from stilltrue.index.path_index import parents
-from stilltrue.index.readers.lexer import is_live
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.manifests.declaration import Declaration, key_of
 from stilltrue.index.readers.manifests.table import LOCK_FILES, is_manifest
 from stilltrue.index.view import RepositoryView, Unchecked

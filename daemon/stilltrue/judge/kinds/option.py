@@ -6,7 +6,7 @@ from functools import partial
 
 from stilltrue.index.batch import gather
 from stilltrue.index.file_roles import COMMAND_LINE, is_command_line, role_of
-from stilltrue.index.readers.lexer import is_live
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.manifests.declaration import key_of
 from stilltrue.index.source_text import source_text
 from stilltrue.index.view import RepositoryView, shared

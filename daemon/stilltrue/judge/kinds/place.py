@@ -7,8 +7,8 @@ from functools import partial
 from urllib.parse import unquote
 
 from stilltrue.index.files import decoded
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.definitions import is_declared
-from stilltrue.index.readers.lexer import is_live
 from stilltrue.index.source_text import source_text
 from stilltrue.index.view import RepositoryView
 from stilltrue.index.words import CODE

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence, Set
 from fnmatch import fnmatchcase
-from functools import lru_cache, partial
+from functools import partial
 
 from stilltrue.git.log import Change
 from stilltrue.index.batch import gather
@@ -199,13 +199,13 @@ def _dropping_change(view: RepositoryView, task: Task) -> Change | None:
 
 
 def _defines(view: RepositoryView, task: Task, data: bytes | None) -> bool:
-    last = task.name.rpartition(":")[2].lower()
-    return last in _lowered(data) and task.name in _names_in(view, task.tool, data or b"")
+    data, last = data or b"", task.name.rpartition(":")[2].lower().encode()
+    return (last in _lowered(view, data) or b"\0" in data[:100]) and task.name in _names_in(view, task.tool, data)
 
 
-@lru_cache(maxsize=2)
-def _lowered(data: bytes | None) -> str:
-    return (decoded(data) or "").lower()
+@shared
+def _lowered(_view: RepositoryView, data: bytes) -> bytes:
+    return data.lower()
 
 
 @shared

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from stilltrue.index.history import PathOutcome
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.definitions import is_declared
-from stilltrue.index.readers.lexer import is_live
 from stilltrue.index.view import RepositoryView
 from stilltrue.index.words import CODE
 from stilltrue.judge import near_names, tracer

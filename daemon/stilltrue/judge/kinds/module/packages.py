@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from stilltrue.index.readers.lexer import is_live
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.manifests.declaration import Declaration, key_of
 from stilltrue.index.view import RepositoryView, Unchecked
 from stilltrue.index.words import CODE, Occurrence

@@ -6,8 +6,8 @@ from itertools import islice
 
 from stilltrue.git.log import Change
 from stilltrue.index.file_roles import role_of
+from stilltrue.index.readers.comments import is_live, is_used
 from stilltrue.index.readers.definitions import definition, is_declared, is_local
-from stilltrue.index.readers.lexer import is_in_sentence, is_live, is_surely_live, is_used
 from stilltrue.index.readers.manifests.table import is_manifest
 from stilltrue.index.source_text import source_text
 from stilltrue.index.view import RepositoryView, shared
@@ -73,8 +73,7 @@ def _in_the_code(view: RepositoryView, name: str, form: Form) -> Verdict | None:
     # Files with a keyword before the name come first.
     if found := view.words.find(name, defines, CODE._replace(most=8 if form == "span" else 1, is_sample=True)):
         return Verdict("holds", found.path, word=name)
-    is_plain = view.words.find(name, lambda one: is_surely_live(one) and not is_in_sentence(one), CODE)
-    return _STILL_USED if is_plain or view.words.find(name, is_used, CODE) else None
+    return _STILL_USED if view.words.find(name, is_used, CODE) else None
 
 
 def renamed(view: RepositoryView, case: Case, verdict: Verdict, changes: list[Change]) -> Verdict:

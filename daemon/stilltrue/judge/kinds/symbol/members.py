@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from stilltrue.git import search
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.definitions import is_declared, parameters
-from stilltrue.index.readers.lexer import is_live
 from stilltrue.index.view import RepositoryView
 from stilltrue.index.words import CODE, Occurrence
 from stilltrue.judge import swaps, tracer

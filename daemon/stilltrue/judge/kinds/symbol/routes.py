@@ -7,7 +7,7 @@ from functools import partial
 from stilltrue.git.log import Change
 from stilltrue.index.batch import gather
 from stilltrue.index.file_roles import is_searched
-from stilltrue.index.readers.lexer import is_live
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.view import RepositoryView
 from stilltrue.index.words import CODE, Occurrence
 from stilltrue.judge import swaps, tracer

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from stilltrue.index.readers.lexer import is_live
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.view import RepositoryView
 from stilltrue.index.words import Occurrence, Scope, occurrences
 from stilltrue.judge import tracer

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence, Set
 from functools import partial
 
-from stilltrue.index.readers.lexer import is_live
+from stilltrue.index.readers.comments import is_live
 from stilltrue.index.view import RepositoryView
 from stilltrue.index.words import Accept, Occurrence, Scope
 from stilltrue.judge import swaps, tracer
@@ -17,7 +17,8 @@ _SERVES = lazy(r"(?i)port|listen|expose|addr|bind|serve| -p\b")
 # Nearly any line of code, or of a note, may have one of these.
 _VAGUE = swaps.parts(
     "max maximum min minimum limit cap default the an of to is in for and or at on up by with from as it be are "
-    "not no if use size length count value number const let var new return int type name set get all per ms px src app port"
+    "not no if use size length count value number const let var new return int type name set get all per "
+    "ms px src app port"
 )
 _SHAPES = {"string": lazy(r"[\w./-]*\w"), "version": lazy(r"\d+(?:\.\d+)+")}
 _NUMBER = lazy(r"\d+")
