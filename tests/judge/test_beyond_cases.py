@@ -143,3 +143,17 @@ def test_commits_are_ordered_by_ancestry_not_by_their_dates():
     repo = Repo(files={"AGENTS.md": "Start in auth.py, on Node 20.\n", "src/auth.py": ..., ".nvmrc": "20\n"})
     commit = repo.commit({"src/auth.py": None, ".nvmrc": "22\n"}, at=1_000_000_000)
     assert [finding["broken_by"] for finding in repo.findings()] == [commit] * 2
+
+
+def test_show_gives_the_reason_for_each_silence_and_the_summary_counts_bare_memories():
+    note = "- Be brief.\n- See `src/a.py`, not `src/b.py`. Use `useState` and `made_up()`.\n"
+    repo = Repo(files={"AGENTS.md": note, "src/a.py": ..., "src/b.py": ..., "a.ts": "useState(1)\n"})
+    repo.commit({"src/b.py": None})
+    assert "nothing is stale. 1 memory had nothing to check." in repo.cli("check").out
+    name = repo.memories()[1]["id"]
+    assert [(one["text"], one["reason"]) for one in repo.ask("show", name)["not_checked"]] == [
+        ("src/b.py", "no-claim"),
+        ("useState", "still-used"),
+        ("made_up()", "never-here"),
+    ]
+    assert "the code still has the word" in repo.cli("show", name).out

@@ -23,7 +23,7 @@ from stilltrue.ledger import checks
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading import setup
 from stilltrue.loading.findings import FileJudge
-from stilltrue.model import USER_LEVEL, Finding, Problem
+from stilltrue.model import USER_LEVEL, Finding, Problem, Reference
 from stilltrue.text.terminal import count
 
 
@@ -38,6 +38,7 @@ class Evaluation:
         self._selection = Selection([], [], [])
         self._is_whole = False
         self._dependencies: dict[str, set[Dependency]] = {}
+        self.verdicts: dict[str, list[tuple[Reference, Verdict]]] | None = None  # by memory, if this is set
         self.unchecked: list[Problem] = []  # one for each file that references could not be checked against
 
     @property
@@ -61,6 +62,8 @@ class Evaluation:
         for parsed, source in zip(selection.memories, sources, strict=True):
             own = list(islice(remaining, len(parsed.references)))
             self._outcome.add(parsed, source, own)
+            if self.verdicts is not None:
+                self.verdicts[parsed.id] = list(zip(parsed.references, own, strict=True))
             self._cache.set_watched(parsed.id, _watched(parsed, own, self._dependencies.get(parsed.id, set())))
             self._cache.set_unchecked(parsed.id, [(one.path, one.message) for one in own if one.is_unchecked])
         kept = {parsed.id for parsed in selection.memories if parsed.references}

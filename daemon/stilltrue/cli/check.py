@@ -60,6 +60,7 @@ def check_command(
         with console.progress("Checking"):
             workspaces, failures = checking.check_each(ledger, scopes, settings)
         findings: list[Finding] = []
+        bare = 0
         repositories = worktrees.folded(workspaces)
         for at, workspace in enumerate(workspaces):
             found = ledger.checks.findings(workspace)
@@ -76,12 +77,14 @@ def check_command(
 
                 found = broken_since(workspace, found, since)
             findings += (finding for finding in found if finding.kind not in skipped)
+            by_file = ledger.memories.unanchored(workspace) if style == "text" and workspace in repositories else {}
+            bare += sum(number for file, number in by_file.items() if any(scope.holds(file) for scope in own))
     problems = [
         *failures,
         *(problem for workspace in workspaces for problem in _problems(workspace, len(workspaces) > 1)),
     ]
     console.warn(problems)
-    _print(style, workspaces, findings, problems, staged)
+    _print(style, workspaces, findings, problems, staged, bare)
     failing = ("error", "warning") if strict else ("error",)
     is_failed = any(finding.severity in failing for finding in findings) or (strict and any(map(is_conflict, problems)))
     refused = (
@@ -139,8 +142,14 @@ def _problems(workspace: Workspace, several: bool) -> list[Problem]:
 
 
 def _print(
-    style: str, workspaces: Sequence[Workspace], findings: Sequence[Finding], problems: Sequence[Problem], staged: bool
+    style: str,
+    workspaces: Sequence[Workspace],
+    findings: Sequence[Finding],
+    problems: Sequence[Problem],
+    staged: bool,
+    bare: int,
 ) -> None:
+    """`bare` is the number of memories that have nothing to check."""
     if style == "json":
         rows = [workspace.as_json() for workspace in workspaces if workspace.path]
         console.emit(workspaces=rows, findings=list(map(Finding.as_json, findings)), problems=list(map(str, problems)))
@@ -166,6 +175,7 @@ def _print(
             console.say(
                 f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: "
                 f"{excerpts.tally(findings)}.{rest}"
+                + (f" {count(bare, 'memory')} had nothing to check." if bare else "")
             )
         elif refused:
             console.say(f"Nothing was checked{where}: {count(refused, 'memory file')} could not be read.")

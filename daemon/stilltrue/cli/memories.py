@@ -52,11 +52,15 @@ def list_command(path: str, everywhere: bool, state: str | None, style: str) -> 
 def show_command(name: str, style: str) -> None:
     """Show one memory with its provenance, findings and history."""
     with ledgers.opened() as ledger:
-        memory, notes = checking.memory(ledger, name), []
+        memory, notes, passed_over = checking.memory(ledger, name), [], []
         try:
             workspace = run.check(ledger, memory.workspace, checking.settings())
             memory = marks.current(ledger, memory.workspace, memory.id)
             notes = drift.findings(workspace, [memory])
+            if memory.gone_at is None:
+                from stilltrue.check import silences
+
+                passed_over = silences.of(ledger, workspace, memory, checking.settings())
         except Failure as error:
             console.warn([f"{error}; this is how it last stood"])
         findings = [
@@ -67,7 +71,11 @@ def show_command(name: str, style: str) -> None:
         checked = [{"text": a.text, "kind": a.kind, "file": a.path, "word": a.word or None} for a in memory.anchors]
         history = [{"at": clock.iso(e.at), "event": e.what, "detail": e.detail, "commit": e.commit} for e in events]
         console.emit(
-            memory=as_json(memory), findings=list(map(Finding.as_json, findings)), history=history, checked=checked
+            memory=as_json(memory),
+            findings=list(map(Finding.as_json, findings)),
+            history=history,
+            checked=checked,
+            not_checked=[{"text": one.text, "kind": one.kind, "reason": one.reason} for one in passed_over],
         )
         return
     console.say(memory.text + "\n")
@@ -75,6 +83,9 @@ def show_command(name: str, style: str) -> None:
     if memory.anchors:
         console.say("\nChecked", bold=True)
         console.table([("", a.text, a.kind, f"{a.word} in {a.path}" if a.word else a.path) for a in memory.anchors])
+    if passed_over:
+        console.say("\nNot checked", bold=True)
+        console.table([("", one.text, one.kind, one.meaning) for one in passed_over])
     for finding in findings:
         click.echo("\n" + excerpts.render(Cause(finding.message, [finding]), None), nl=False)
     console.say("\nHistory", bold=True)

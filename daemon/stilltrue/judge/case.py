@@ -6,7 +6,10 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from stilltrue.model import Commit, MemoryFile, Reference, Severity
+from stilltrue.text.patterns import lazy
 from stilltrue.text.splice import Edit
+
+_SENTENCE_END = lazy(r"[.!?;](?:\s|$)|[。！？；]")
 
 # How a reference is tied to its anchor. With any but the first, it need not be a copy of it.
 Basis = Literal[
@@ -20,6 +23,8 @@ Basis = Literal[
     "count",
     "line",  # a line's number
     "flag",  # a flag without its program
+    "mention",  # a name in running text or in sample code, for which no other came
+    "any project",  # what a skill says to run, in whichever project it is used
 ]
 
 
@@ -34,6 +39,13 @@ class Case(NamedTuple):
     line: str = ""  # the text of the reference's line
     is_record: bool = False  # it stands in a journal, or in a part of a memory that tells of its own day
     topic: str = ""  # the headings above it
+
+    @property
+    def rest_of_sentence(self) -> str:
+        """The words before and after the reference, as far as its sentence and its line go."""
+        start = self.reference.column - 1
+        before, after = self.line[:start], self.line[start + len(self.reference.text) :]
+        return f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}"
 
     @property
     def folder(self) -> str:

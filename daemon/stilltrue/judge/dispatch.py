@@ -46,8 +46,9 @@ def judge_all(
     with repository.fetching(pool):
         load_history()
     finish(trace, sorted((*waiting, *of_files)))
-    neighbours = _reviewed(cases, judged.verdicts)
-    finish(lambda at, view: _decided(cases[at], judged.verdicts[at], neighbours[at], view), list(neighbours))
+    _review(cases, judged.verdicts)
+    broken = [number for number, verdict in enumerate(judged.verdicts) if verdict.is_finding]
+    finish(lambda number, view: _decided(cases[number], judged.verdicts[number], view), broken)
     return judged
 
 
@@ -65,10 +66,10 @@ def _traced(case: Case, view: RepositoryView) -> Verdict:
     return verdict if pathnames.inside(verdict.path, folder) else silent("installed")
 
 
-def _decided(case: Case, verdict: Verdict, neighbours: Sequence[tuple[Case, Verdict]], view: RepositoryView) -> Verdict:
+def _decided(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
     if not _makes_claim(case):
         return silent("no-claim")
-    found = evidence.gather(case, verdict, neighbours, view)
+    found = evidence.gather(case, verdict, view)
     if (row := table.decide(found)).rank is None:
         return silent(row.name)
     if (verdict.replacement or verdict.edits) and not sure_fixes.is_sure(case, verdict, found):
@@ -97,17 +98,12 @@ def _try_each(
     return waiting
 
 
-def _reviewed(cases: Sequence[Case], verdicts: list[Verdict]) -> dict[int, list[tuple[Case, Verdict]]]:
-    """Lets each kind look at all its verdicts on one memory together, and returns them for each finding."""
-    found = {}
+def _review(cases: Sequence[Case], verdicts: list[Verdict]) -> None:
+    """Lets each kind look at its verdicts on one memory together: a drawing's other entries, or a list's."""
     for _, group in groupby(range(len(cases)), key=lambda number: cases[number].memory):
         numbers = list(group)
         for name in {cases[number].reference.kind for number in numbers if verdicts[number].is_finding}:
             own = [number for number in numbers if cases[number].reference.kind == name]
-            theirs = [cases[number] for number in own]
-            pairs = list(zip(theirs, KINDS[name].review(theirs, [verdicts[number] for number in own]), strict=True))
-            for number, (_, verdict) in zip(own, pairs, strict=True):
+            reviewed = KINDS[name].review([cases[number] for number in own], [verdicts[number] for number in own])
+            for number, verdict in zip(own, reviewed, strict=True):
                 verdicts[number] = verdict
-                if verdict.is_finding:
-                    found[number] = pairs[:200]
-    return found

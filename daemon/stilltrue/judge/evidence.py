@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from stilltrue.git import search
@@ -17,11 +16,19 @@ from stilltrue.index.words import CODE
 from stilltrue.judge.case import Basis, Case, Verdict
 from stilltrue.language import names
 from stilltrue.model import Commit, Form, Reference, Role
+from stilltrue.text.patterns import lazy
 
 # When a line was written or edited, against the commit that broke it. Git cannot date a file that it does not track.
 Order = Literal["before", "with", "after", "undated"]
 Cue = Literal["none", "example", "guarded", "no claim"]
 
+# A word anywhere in its sentence that may turn its sense. Unlike a cue, it need not be about the reference.
+Hedge = Literal["none", "past", "doubt"]
+
+_PAST = lazy(r"(?i)\b(?:was|were|had|previously|earlier|formerly|no longer)\b")
+_DOUBT = lazy(r"(?i)\b(?:not|no|never|without|instead|if|unless|removed)\b|n['’]t\b")
+# A numbered file among a subagent's notes is about one piece of work, such as `story-2-8-findings.md`.
+_NUMBERED_NOTE = lazy(r"agent-memory(?:-local)?/.*\d[^/]*$")
 _MAX_CHANGES = 300
 _LEXED = CODE._replace(most=5, is_sample=True)
 # What these tones mean for a kind that names files, and for any other. A build "writes `a.js`", which is then no
@@ -44,6 +51,7 @@ class Evidence(NamedTuple):
     form: Form
     role: Role
     cue: Cue
+    hedge: Hedge
     is_generic: bool  # in an example, these words could stand for anything
     is_committed: bool
     is_record: bool  # it stands in a journal, or in a part of a memory that tells of its own day
@@ -51,8 +59,6 @@ class Evidence(NamedTuple):
     edited: Order  # when the line was last edited
     was_there: bool  # what they name was there when the memory got them
     other_reading: str  # a file in which the term lives on as something else
-    own_neighbours: int  # the memory's other terms of this kind that this repository has, or had
-    strange_neighbours: int  # and those that it never had
 
 
 def cue_of(reference: Reference) -> Cue:
@@ -63,15 +69,9 @@ def cue_of(reference: Reference) -> Cue:
     return "no claim" if cue == "example" and reference.generic and names_file else cue
 
 
-def gather(case: Case, verdict: Verdict, neighbours: Sequence[tuple[Case, Verdict]], view: RepositoryView) -> Evidence:
+def gather(case: Case, verdict: Verdict, view: RepositoryView) -> Evidence:
     reference, commit = case.reference, verdict.broken_by
     first, *edits = case.written() if commit and case.written() else [None]
-    others = {
-        one.reference.target: own
-        for one, own in neighbours
-        if one.reference.kind == reference.kind and one.reference.target != reference.target
-    }
-    strangers = sum(own.status == "unknown" or own.reason == "never-here" for own in others.values())
     return Evidence(
         reference.kind,
         verdict.status,
@@ -79,16 +79,22 @@ def gather(case: Case, verdict: Verdict, neighbours: Sequence[tuple[Case, Verdic
         reference.form,
         case.file.role,
         cue_of(reference),
+        _hedge(case),
         reference.generic,
         not verdict.uncommitted,
-        case.is_record,
+        case.is_record or _NUMBERED_NOTE.search(case.file.name) is not None,
         _order(view, first, commit),
         _order(view, edits[0] if edits else first, commit),
         verdict.status != "unknown" and view.past.predates(case, commit),
         _other_reading(view, case, verdict),
-        sum(own.status not in ("silent", "unknown") or own.reason == "still-used" for own in others.values()),
-        strangers,
     )
+
+
+def _hedge(case: Case) -> Hedge:
+    if case.reference.form in ("link", "import", "tree", "condition"):  # these are followed, whatever is said of them
+        return "none"
+    words = re.sub(r"`[^`]*`", "", case.rest_of_sentence)
+    return "past" if _PAST.search(words) else "doubt" if _DOUBT.search(words) else "none"
 
 
 def _order(view: RepositoryView, written: Commit | None, broken_by: Commit | None) -> Order:
@@ -110,16 +116,20 @@ def _other_reading(view: RepositoryView, case: Case, verdict: Verdict) -> str:
     ):
         return ""
     name, commit = verdict.word, verdict.broken_by
-    if case.reference.kind == "symbol":  # `code-reviewer` may be a subagent, a skill or a package
-        files = view.files.with_stem(name) + view.files.ending_in(name) if "-" in name else []
-        return next((path for path in files if role_of(path) == "code" and view.files.has(path)), "")
-    arrivals = _arrivals(view, commit, name, verdict.path) if commit else []
-    return next((path for path, by_name in arrivals if _still_has(view, path, "" if by_name else name)), "")
+    # `code-reviewer` may be a subagent or a package, and `lint` a file among the tasks.
+    tail = name.replace(":", "/")
+    namesakes = view.files.with_stem(tail) + view.files.ending_in(tail) if case.reference.kind != "dependency" else []
+    is_like = (lambda _: "-" in name) if case.reference.kind == "symbol" else re.compile(r"tasks/").search
+    found = [path for path in namesakes if is_like(path) and role_of(path) == "code" and view.files.has(path)]
+    if commit and case.reference.kind != "symbol" and not found:
+        arrivals = _arrivals(view, commit, name, verdict.path)
+        found = [path for path in arrivals if search.has_word(source_text(view.files.read(path) or b""), name)]
+    return next(iter(found), "")
 
 
 @shared
-def _arrivals(view: RepositoryView, commit: Commit, name: str, source: str) -> list[tuple[str, bool]]:
-    """Returns the files that the commit added under this name, or in which it began a line with the name."""
+def _arrivals(view: RepositoryView, commit: Commit, name: str, source: str) -> list[str]:
+    """Returns the files in which the commit began a line with the name."""
 
     def has(blob: str) -> bool:
         text = source_text(view.past.blob(blob))
@@ -127,16 +137,8 @@ def _arrivals(view: RepositoryView, commit: Commit, name: str, source: str) -> l
         starts = (text[text.rfind("\n", 0, at) + 1 : at] for at in search.positions(text, name))
         return any(re.fullmatch(r"""[ \t"'\[-]*(?:\w+[.:]["']?)*""", start) for start in starts)
 
-    found = []
-    for one in view.past.changes_in(commit)[:_MAX_CHANGES]:
-        if one.status == "D" or one.path == source or role_of(one.path) != "code" or names.is_foreign(one.path):
-            continue
-        stem = posixpath.splitext(one.path)[0]
-        if one.status == "A" and "task" in posixpath.dirname(stem) and stem.endswith("/" + name.replace(":", "/")):
-            found.append((one.path, True))
-        elif _may_list(one.path) and has(one.new_blob) and not has(one.old_blob):
-            found.append((one.path, False))
-    return found
+    changes = (one for one in view.past.changes_in(commit)[:_MAX_CHANGES] if one.status != "D" and one.path != source)
+    return [one.path for one in changes if _may_list(one.path) and has(one.new_blob) and not has(one.old_blob)]
 
 
 def _may_list(path: str) -> bool:
@@ -144,8 +146,5 @@ def _may_list(path: str) -> bool:
     is_settings = names.extension(path) in names.DATA | {"in", "mk", "just"}
     is_plain = is_searched(path) or path.endswith(".txt")
     is_read = is_manifest(path) or any(posixpath.basename(path) in one.names for one in TASK_FILES.values())
-    return is_settings and is_plain and not is_read and not path.startswith(".github/")
-
-
-def _still_has(view: RepositoryView, path: str, word: str) -> bool:
-    return view.files.has(path) and (not word or search.has_word(source_text(view.files.read(path) or b""), word))
+    is_own = role_of(path) == "code" and not names.is_foreign(path) and not path.startswith(".github/")
+    return is_settings and is_plain and is_own and not is_read

@@ -7,7 +7,7 @@ from stilltrue.judge.case import Case, Verdict
 from stilltrue.judge.evidence import Evidence
 from stilltrue.text.patterns import lazy
 
-_SENTENCE_END = lazy(r"[.!?;](?:\s|$)|[。！？；]")
+_UNSURE = ("several", "literal", "mention", "any project")
 # With one of these, a sentence takes a stand on its value.
 _STAND = lazy(
     r"(?i)\b(?:not|no|never|cannot|until|yet|unless|except|but|want\w*|wish|hope|plan\w*|will|would|wait\w*|stuck)\b|"
@@ -18,18 +18,19 @@ _STAND = lazy(
 def is_sure(case: Case, verdict: Verdict, evidence: Evidence) -> bool:
     reference, new = case.reference, verdict.replacement or next((edit.new for edit in verdict.edits), "")
     # Whoever wrote the line in or after the change may have meant the old words.
-    if "with" in (evidence.written, evidence.edited) or evidence.written == "after":
+    if "with" in (evidence.written, evidence.edited) or evidence.written == "after" or evidence.hedge == "past":
+        return False
+    if evidence.is_record or (evidence.edited == "after" and evidence.hedge != "none") or verdict.basis in _UNSURE:
         return False
     if reference.is_blamed or reference.tone == "naming":
         return False
     if verdict.status != "outdated":
         return f"`{new}`" not in case.line or reference.form == "link"
     before, after = case.line[: reference.column - 1], case.line[reference.column - 1 + len(reference.text) :]
-    rest = f"{_SENTENCE_END.split(before)[-1]} {_SENTENCE_END.split(after)[0]}"
     # The new value, the old one again, the file that gave way, or its own name with a second value.
     words = [*(one for one in (new, reference.text) if not one.isdigit()), posixpath.basename(verdict.replaced_file)]
     has_second = any(
         len(re.findall(rf"(?i)\b{re.escape(name)}\W+v?\d", case.line)) > 1 for name in reference.dated_by[1:]
     )
     has_other = any(re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", f"{before} {after}") for word in words if word)
-    return not (reference.is_rule or has_second or has_other or _STAND.search(rest))
+    return not (reference.is_rule or has_second or has_other or _STAND.search(case.rest_of_sentence))

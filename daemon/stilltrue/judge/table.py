@@ -18,33 +18,34 @@ class Row(NamedTuple):
     meaning: str
 
 
+def _is_late(evidence: Evidence) -> bool:
+    """Whoever edited the line at or after the change may have left the old words on purpose."""
+    return evidence.edited == "with" or (evidence.edited == "after" and evidence.hedge != "none")
+
+
 ROWS = (
     Row("no-claim", None, lambda e: e.cue == "no claim", "its sentence does not say that it is here now"),
     Row(
-        "not-to-be-touched",
-        None,
-        lambda e: e.cue == "guarded" and e.status != "moved",
-        "its sentence says never to touch it, which is harmless now that it is gone",
+        "guarded", None, lambda e: e.cue == "guarded" and e.status != "moved", "it is never to be touched, and is gone"
     ),
-    Row(
-        "made-up-example",
-        None,
-        lambda e: e.cue == "example" and not e.was_there,
-        "it is an example, and was not here when it was written",
-    ),
+    Row("made-up", None, lambda e: e.cue == "example" and not e.was_there, "it is an example that was never here"),
     Row("other-reading", None, lambda e: e.other_reading, "it lives on in a place that no reader understands"),
+    Row("tells-of-it", None, lambda e: e.written == "with", "the commit that took it away also wrote these words"),
+    Row("hedged", None, lambda e: e.status == "unknown" and e.hedge != "none", "it was never here, nor is said to be"),
     Row("record", "note", lambda e: e.is_record, "it stands in a record of its own day"),
-    Row(
-        "told-with-the-change",
-        None,
-        lambda e: "with" in (e.written, e.edited),
-        "its line was written or edited by the very commit that took it away, and so tells of that",
-    ),
+    Row("cited-line", "note", lambda e: e.basis == "line" and e.role != "instructions", "a line was cited in passing"),
     Row("uncommitted", "warning", lambda e: not e.is_committed, "the change is not committed"),
     Row("never-had", "warning", lambda e: e.status == "unknown", "it is presented as ours, and history never had it"),
-    Row("loose-anchor", "warning", lambda e: e.basis != "named", "it need not have been copied from there"),
+    Row("loose-anchor", "warning", lambda e: e.basis != "named", "it need not be a copy of its anchor"),
     Row("example", "warning", lambda e: e.cue == "example" and e.is_generic, "it is an example of what was here"),
-    Row("lost", "error", lambda e: True, "it was here when it was written, and a commit took it away"),
+    Row("written-later", "warning", lambda e: e.written == "after", "it was gone when these words were written"),
+    Row("edited-later", "warning", _is_late, "its line was edited when it went, or hedged after that"),
+    Row("past-tense", "warning", lambda e: e.hedge == "past", "its sentence may tell of the past"),
+    Row("file-lost", "error", lambda e: e.kind == "path" or e.form == "argument", "git saw the file go or move"),
+    Row("task-lost", "error", lambda e: e.kind == "command", "the file that defined the task dropped it"),
+    Row("name-lost", "error", lambda e: e.kind in ("symbol", "module", "option", "place"), "its definition went"),
+    Row("fact-changed", "error", lambda e: e.kind in ("dependency", "version", "value"), "its declaration changed"),
+    Row("changed", "warning", lambda e: True, "what it was copied from has changed"),
 )
 
 # Why a kind has nothing to say about a reference, before there is any evidence to weigh.

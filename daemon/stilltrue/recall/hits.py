@@ -9,7 +9,7 @@ from stilltrue.system import clock, pathnames
 def heading(pick: Pick) -> str:
     memory = pick.memory
     source = f", written at {memory.source.id[:7]}" if memory.source else ""
-    verified = f"verified {clock.day(memory.verified_at)}" if memory.verified_at else "not verified"
+    verified = f"names checked {clock.day(memory.verified_at)}" if memory.verified_at else "not checked"
     return f"[{memory.id}] {pathnames.short(memory.file)}:{memory.line}{source}, {verified}"
 
 

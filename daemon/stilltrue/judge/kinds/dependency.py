@@ -250,6 +250,7 @@ def _judge_manager(view: RepositoryView, case: Case) -> Verdict:
             word=name,
             line=1,
             replaced_file=lock,
+            basis="any project" if case.file.role == "procedure" else "named",
             replacement=other if is_sure else None,
             suggestions=() if is_sure else [other],
         )

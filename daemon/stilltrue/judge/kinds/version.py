@@ -97,8 +97,8 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         path, own = agreeing[0]
         return Verdict("holds", path, word=own.name or "version", watch=[(path, own.number)])
     # No reader knows it. A whole version is rare enough to be traced in any file.
-    is_whole = case.reference.target.count(".") > 1 and all(case.reference.details["keys"])
-    return literals.judge(case, view, "version") if is_whole else SILENT
+    name = "".join(case.reference.dated_by[1:])
+    return literals.judge(case, view, "version", name) if name and case.reference.target.count(".") > 1 else SILENT
 
 
 def _is_stricter(case: Case, present: Sequence[Declared], every: Sequence[Declared]) -> bool:
@@ -119,6 +119,8 @@ def _ungrounded(view: RepositoryView, case: Case, key: str, present: Sequence[De
         and own.is_floor
         and written < now[: len(written)]
         and case.reference.details["is_floor"]
+        # A longer sentence mostly names the version that brought a feature.
+        and (case.reference.details["is_required"] or len(re.findall(r"[^\W\d]+", case.rest_of_sentence)) < 5)
     )
     is_behind = (
         not key

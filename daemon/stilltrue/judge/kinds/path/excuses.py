@@ -83,7 +83,7 @@ def is_claim(case: Case, search: Search) -> bool:
     if case.file.role in ("log", "journal") or names.is_placeholder(search.tail or search.target):
         return False
     if reference.target.rstrip("/") == f"/{search.target}":  # as likely a route or a system file
-        return reference.form == "link" and names.extension(search.target) == "md"
+        return reference.form == "link" and names.extension(search.target) == "md" and case.file.role != "procedure"
     is_firm = reference.form == "link" or case.file.role != "procedure"
     return is_firm and reference.form not in ("word", "code") and not is_loose(case)
 

@@ -58,7 +58,11 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     if not (last := tracer.last_loss(view, paths, name, "uses", is_used, scope)):
         return SILENT
     changes = [tracer.loss(view, anchor.path, name, "uses", is_used), last]
-    return renamed(view, case, _removed(anchor)._replace(broken_by=last.commit), list(filter(None, changes)))
+    verdict = renamed(view, case, _removed(anchor)._replace(broken_by=last.commit), list(filter(None, changes)))
+    # A variable of the environment and a key such as `cart-updated` are the same wherever they stand.
+    is_named = case.reference.form == "span" or name.isupper() or not name.isidentifier()
+    is_swapped = verdict.status == "moved" and role_of(anchor.path) == "code"
+    return verdict if is_named or is_swapped else verdict._replace(basis="mention")
 
 
 @shared

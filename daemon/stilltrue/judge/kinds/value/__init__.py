@@ -60,7 +60,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     verdict = keyed.judge(case, view) if details["keys"] else SILENT
     if verdict.status != "silent" or not (how := details["literal"]):
         return verdict
-    verdict = literals.judge(case, view, how)
+    verdict = literals.judge(case, view, how, f"{case.line} {case.topic}" if how == "port" else case.rest_of_sentence)
     if not verdict.is_finding or how != "string":
         return verdict
     reference = case.reference

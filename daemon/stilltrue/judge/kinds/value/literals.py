@@ -18,16 +18,16 @@ _SERVES = lazy(r"(?i)port|listen|expose|addr|bind|serve| -p\b")
 _VAGUE = swaps.parts(
     "max maximum min minimum limit cap default the an of to is in for and or at on up by with from as it be are "
     "not no if use size length count value number const let var new return int type name set get all per "
-    "ms px src app port"
+    "version ms px src app port"
 )
 _SHAPES = {"string": lazy(r"[\w./-]*\w"), "version": lazy(r"\d+(?:\.\d+)+")}
 _NUMBER = lazy(r"\d+")
 _MAX_ANCHORS = 4
 
 
-def judge(case: Case, view: RepositoryView, how: str) -> Verdict:
-    """`how` is port, limit, version or string."""
-    literal, words = case.reference.target, swaps.parts(f"{case.line} {case.topic if how == 'port' else ''}") - _VAGUE
+def judge(case: Case, view: RepositoryView, how: str, said: str) -> Verdict:
+    """`how` is port, limit, version or string. `said` is the text that tells what the literal belongs to."""
+    literal, words = case.reference.target, swaps.parts(said) - _VAGUE
     words = {word for word in words if len(word) > 2 and not word.isdigit()}
     is_anchor: Accept = {"port": _is_port, "string": _is_quoted}.get(how, partial(_is_beside, words))
     kept = view.words.find_all(literal, is_anchor, _SCOPE)
