@@ -85,7 +85,8 @@ class Player:
             self.repo.commit({"unrelated": body("unrelated")})  # so that HEAD is not the cause of everything
             assert findings == self._check(), "an unrelated commit changes the findings"
         if self._checks > 1:
-            assert findings == self._check_without_ledger(), "a check with no ledger says something else"
+            anew = self._check_without_ledger()
+            assert _without_ids(findings) == _without_ids(anew), "a check with no ledger says something else"
         self.has_looked = True
         self.has_met_a_reference |= bool(findings)
         return [line for finding in findings for line in self._described(finding)]
@@ -155,6 +156,11 @@ class Player:
             *(("suggestion", one) for one in finding["suggestions"]),
         ]
         yield from (f"  {name}: {value}" for name, value in details if value)
+
+
+def _without_ids(findings):
+    """Only a ledger knows the id that a memory had before it was edited."""
+    return [finding | {"id": None, "memory": None} for finding in findings]
 
 
 def _why(verdict):

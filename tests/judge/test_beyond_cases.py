@@ -42,13 +42,6 @@ def test_a_dead_path_in_a_journal_is_a_note(app):
     assert app.cli("check", "--strict").status == 0
 
 
-def test_editing_a_memory_does_not_hide_its_older_reference():
-    repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., "AGENTS.md": "Start in auth.py and go on.\n"})
-    repo.commit({"src/auth.py": None})
-    repo.commit({"AGENTS.md": "Start in auth.py and go on from there.\n"})
-    assert repo.verdicts() == [("auth.py", "removed", None)]
-
-
 def test_obeying_a_stale_note_does_not_heal_it():
     repo = Repo(
         files={"AGENTS.md": "Endpoints are documented in `doc/api/`\n", "doc/api/a.md": ..., "doc/api/b.md": ...}

@@ -100,8 +100,8 @@ class Memories:
     def unanchored(self, workspace: Workspace) -> dict[str, int]:
         """Returns how many memories of each file have nothing that could be checked."""
         sql = """SELECT file, count(*) FROM memories
-            WHERE workspace = ? AND gone_at IS NULL AND state = 'unanchored' AND anchors = '[]' GROUP BY file"""
-        return {file: number for file, number in self._db.rows(sql, workspace.id)}
+            WHERE workspace = ? AND gone_at IS NULL AND state = 'unanchored' AND refs = 0 GROUP BY file"""
+        return {row[0]: row[1] for row in self._db.rows(sql, workspace.id)}
 
     def put(self, workspace: Workspace, memories: Iterable[Memory]) -> None:
         self._db.many(_UPSERT, (_row(workspace.id, memory) for memory in memories))
