@@ -73,7 +73,7 @@ def test_a_line_that_moved_far_is_a_warning(added, expected):
     assert repo.findings() == []
     repo.commit({"a.py": "\n" * added + code})
     for options in ((), ("--no-ledger",)):
-        assert [(f["status"], f["severity"], f["replacement"]) for f in repo.findings(*options)] == expected
+        assert [(f["status"], f["severity"], *f["suggestions"]) for f in repo.findings(*options)] == expected
 
 
 def test_a_submodule_that_is_not_checked_out():

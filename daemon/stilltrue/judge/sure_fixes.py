@@ -7,7 +7,8 @@ from stilltrue.judge.case import Case, Verdict
 from stilltrue.judge.evidence import Evidence
 from stilltrue.text.patterns import lazy
 
-_UNSURE = ("several", "literal", "mention", "any project")
+_UNSURE = ("several", "literal", "mention", "any project", "line")
+_SHORT_TAIL = 4  # words. With more after it, a version is what its sentence makes a claim about
 # With one of these, a sentence takes a stand on its value.
 _STAND = lazy(
     r"(?i)\b(?:not|no|never|cannot|until|yet|unless|except|but|want\w*|wish|hope|plan\w*|will|would|wait\w*|stuck)\b|"
@@ -24,6 +25,10 @@ def is_sure(case: Case, verdict: Verdict, evidence: Evidence) -> bool:
         return False
     if reference.is_blamed or reference.tone == "naming":
         return False
+    if verdict.basis == "tail" and "/" not in reference.target.strip("/"):
+        return False
+    if reference.kind == "symbol" and reference.form == "code" and evidence.role == "procedure":
+        return False
     if verdict.status != "outdated":
         return f"`{new}`" not in case.line or reference.form == "link"
     before, after = case.line[: reference.column - 1], case.line[reference.column - 1 + len(reference.text) :]
@@ -33,4 +38,6 @@ def is_sure(case: Case, verdict: Verdict, evidence: Evidence) -> bool:
         len(re.findall(rf"(?i)\b{re.escape(name)}\W+v?\d", case.line)) > 1 for name in reference.dated_by[1:]
     )
     has_other = any(re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", f"{before} {after}") for word in words if word)
-    return not (reference.is_rule or has_second or has_other or _STAND.search(case.rest_of_sentence))
+    tail = re.match(r"[\w' -]*", after) if reference.kind == "version" else None
+    is_subject = tail is not None and len(tail[0].split()) > _SHORT_TAIL
+    return not (reference.is_rule or is_subject or has_second or has_other or _STAND.search(case.rest_of_sentence))

@@ -53,6 +53,7 @@ SILENCES = {
     "no-anchor": "nothing here is known to be its original",
     "never-here": "the code did not define it when it was written",
     "still-used": "the code still has the word, but no definition of it was found",
+    "namesake": "files of that name are here, but it need not mean one of them",
     "too-common": "too many files have the word",
     "installed": "its file was installed from elsewhere, and answers only for its own files",
     "not-in-git": "git ignores it, or it is made by a build or at run time",

@@ -64,8 +64,9 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
     if present := [one for one in declared.now(view, key) if one.declaration.subject != "program"]:
         if lost := _lost_by_own_package(view, case, name, present):
             return lost
-        if all(one.declaration.subject == "project" for one in present) and case.reference.kind == "dependency":
-            return SILENT  # the project's own name says nothing about it
+        is_passing = all(one.declaration.subject == "project" or one.declaration.is_weak for one in present)
+        if is_passing and case.reference.form == "line" and case.reference.kind == "dependency":
+            return SILENT  # neither the project's own name nor what CI sets up is listed anywhere
         return Verdict(
             "holds",
             present[0].path,

@@ -31,6 +31,7 @@ _OWN = lazy(
 )
 _OR_LATER = lazy(r"(?i)[`*)]* (?:or|and) (?:higher|later|newer|above|greater|up)\b|[`*]* minimum\b|\s*(?:及|或)?以上")
 _AT_LEAST = lazy(r"(?i)\b(?:minimum|min|at least|msrv)\b[^.;,|\d]*$|[>≥]=?\s*$")
+_EARLY = lazy(r"(?i)\d[.-]?(?:a|b|rc|alpha|beta|pre|dev|next|canary)(?![a-z])")  # the number alone is not out yet
 _MINOR_MATTERS = ("python", "go", "ruby", "php", "kotlin", "swift", "rust")
 
 
@@ -182,8 +183,8 @@ def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Decla
         # "React 18+" is still true of 19. Only a change to a runtime's own floor can make it false.
         basis="floor" if case.reference.details["is_floor"] and not is_wrong else "named",
     )
-    if own.is_range or (
-        verdict.basis == "floor" and not is_raised
+    if (
+        own.is_range or _EARLY.search(own.version) or (verdict.basis == "floor" and not is_raised)
     ):  # "use the APIs of 15+" holds although 14 is supported now
         verdict = verdict.in_doubt()
     anchor = homes.get(now.path, anchors[0])

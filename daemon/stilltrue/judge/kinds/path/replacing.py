@@ -49,7 +49,11 @@ def of_dead(view: RepositoryView, case: Case, outcome: PathOutcome, start: str |
     if case.reference.target.startswith("/") and view.files.is_folder(new) and case.reference.form != "link":
         return verdict.in_doubt()  # it may be the address of a page
     is_run = case.reference.kind == "command" and names.extension(path) != names.extension(new)
-    return verdict.in_doubt() if is_run or changes_meaning(view, case, path, new, commit) else verdict
+    return (
+        verdict.in_doubt()
+        if is_run or _is_another_file(view, path, new, commit) or changes_meaning(view, case, path, new, commit)
+        else verdict
+    )
 
 
 def offering(view: RepositoryView, case: Case, verdict: Verdict, start: str | None, paths: Sequence[str]) -> Verdict:
@@ -143,6 +147,17 @@ def _added_under(view: RepositoryView, commit: Commit) -> dict[str, list[str]]:
 
 def _is_package_file(path: str, folder: str) -> bool:
     return path.startswith(folder) and _PACKAGE_FILE.fullmatch(path, len(folder)) is not None
+
+
+def _is_another_file(view: RepositoryView, old: str, new: str, commit: Commit | None) -> bool:
+    """Returns True if both the name and a good part of the content are new."""
+    is_alike = (
+        near_names.likeness(*(successors.stem(posixpath.basename(path)) for path in (old, new))) >= near_names.RELATED
+    )
+    if not commit or is_alike or view.files.is_folder(new) or not view.past.had(commit.id, new):
+        return False
+    changes = [change for change in view.past.changes_in(commit) if change.path in (old, new)]
+    return successors.shares(view, old, changes).get(new, 1) < 1 - _SPLIT
 
 
 def _parts(view: RepositoryView, old: str, new: str, commit: Commit | None) -> list[Successor]:

@@ -87,7 +87,13 @@ def _plain(view: RepositoryView, case: Case, search: Search) -> Verdict:
         message = f"{meant} does not exist, and a link does not lead to {alive}"
         return Verdict("unknown", meant, message, suggestions=[posixpath.relpath(f"/{alive}", f"/{case.folder}")])
     if alive:
-        return Verdict("holds", alive)
+        # A skill's `design.md` or `scripts/` stands for any file of that name.
+        is_any = (
+            case.file.role == "procedure"
+            and excuses.is_bare(case.reference)
+            and len(elsewhere) + names.is_generic(search.target) > 1
+        )
+        return silent("namesake") if is_any and case.reference.kind == "path" else Verdict("holds", alive)
     if tail and (outcome := _latest_of_tail(view, case, search, [*elsewhere, *view.history.ending_in(tail)], tail)):
         # A name that a template or an example still has is not taken for a dead one somewhere else.
         samples = (p for p in view.files.ending_in(tail) if p != outcome.successor and not is_vendored(p))

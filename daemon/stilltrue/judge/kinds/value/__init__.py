@@ -46,6 +46,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
         if is_literal and not names.is_placeholder(value) and match.span("value") not in found:
             is_labelled = how == "labelled" and len(value) > 1
             details = {"keys": keys, "how": how, "literal": "limit" if is_labelled else "" if keys else how}
+            details["is_in_code"] = mention.around is not None and mention.around.language not in (None, "tree")
             dated_by = (value, *(key for key in keys[:1] if key in mention.text))
             found[match.span("value")] = mention.part(
                 "value", match.span("value"), value, match.span(), dated_by=dated_by, details=details
@@ -62,7 +63,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return verdict
     verdict = literals.judge(case, view, how, f"{case.line} {case.topic}" if how == "port" else case.rest_of_sentence)
     if not verdict.is_finding or how != "string":
-        return verdict
+        return verdict.in_doubt() if details.get("is_in_code") else verdict
     reference = case.reference
     return verdict._replace(suggestions=[reference.text.replace(reference.target, new) for new in verdict.suggestions])
 
