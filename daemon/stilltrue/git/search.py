@@ -58,7 +58,7 @@ def positions(text: str, word: str) -> Iterator[int]:
 
 
 def has_word(text: str, word: str) -> bool:
-    return next(positions(text, word), None) is not None
+    return word in text and next(positions(text, word), None) is not None
 
 
 def tokens(text: str) -> list[str]:

@@ -14,13 +14,19 @@ T = TypeVar("T")
 
 
 class NotReady(Exception):
-    """A question is waiting for git."""
+    """A question is waiting for git. `cost` is that of the cheapest batch that its judge waits for."""
+
+    def __init__(self, cost: int = 0) -> None:
+        self.cost = cost
 
 
 class Batch(Generic[K, V]):
-    def __init__(self, load: Callable[[set[K]], Mapping[K, V]], default: V) -> None:
-        """`load` runs on another thread. A key that it leaves out gets the default."""
-        self._load, self._default = load, default
+    def __init__(self, load: Callable[[set[K]], Mapping[K, V]], default: V, cost: int = 0) -> None:
+        """`load` runs on another thread. A key that it leaves out gets the default.
+
+        A batch with a `cost` reads much whatever it is asked, so it waits until no cheaper one has questions.
+        """
+        self._load, self._default, self.cost = load, default, cost
         self._answers: dict[K, V] = {}
         self._wanted: set[K] = set()
 
@@ -30,7 +36,7 @@ class Batch(Generic[K, V]):
     def get(self, key: K) -> V:
         if key not in self._answers:
             self._wanted.add(key)
-            raise NotReady
+            raise NotReady(self.cost)
         return self._answers[key]
 
     def start(self, pool: Executor) -> Callable[[], None]:
@@ -47,12 +53,12 @@ class Batch(Generic[K, V]):
 
 def gather(function: Callable[[T], V], items: Iterable[T]) -> list[V]:
     """Works as `map`, but lets every item put its questions before it waits for any."""
-    results, is_ready = [], True
+    results, costs = [], []
     for item in items:
         try:
             results.append(function(item))
-        except NotReady:
-            is_ready = False
-    if not is_ready:
-        raise NotReady
+        except NotReady as waiting:
+            costs.append(waiting.cost)
+    if costs:
+        raise NotReady(min(costs))
     return results

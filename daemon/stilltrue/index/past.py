@@ -1,9 +1,9 @@
 """What files held at earlier commits, when a reference was written, and which commit changed what it names."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Protocol
 
-from stilltrue.git import log
+from stilltrue.git import content, log
 from stilltrue.index.batch import NotReady, gather
 from stilltrue.index.commit_delta import CommitDelta
 from stilltrue.index.recorder import DependencyRecorder, Unchecked
@@ -99,6 +99,14 @@ class Past:
         """Returns the commits that added or deleted a file in the folder, newest first."""
         self._recorder.note("pattern", f"{folder}/**")
         return self._repository.arrivals.get(folder) if self._can_search() else []
+
+    def every_line(self, paths: Collection[str], most: int) -> set[bytes] | None:
+        """Returns the lines that these files ever had, or None unless all of history is in hand and they are few."""
+        if not self._can_search() or not self._delta().is_whole:
+            return None
+        blobs = {blob for change in self._delta().recent(paths) for blob in (change.old_blob, change.new_blob)}
+        found = content.blobs(self._repository.root, blobs).values() if len(blobs) <= most else None
+        return None if found is None else {line for data in found for line in data.replace(b"\0", b"").split(b"\n")}
 
     def remember(self, commit: Commit, question: str, compute: Callable[[], Any]) -> Any:
         """Caches, between checks, an answer that rests on this commit alone. It comes back as JSON would give it."""

@@ -45,10 +45,10 @@ class Repository:
         self._others: dict[str, Repository] = {}
         at = head or ""
         self.ignored = Batch(partial(_ignored, root), False)
-        self.words_at_head: Batch[str, dict[str, bool]] = Batch(partial(_words, root, at), {})
+        self.words_at_head: Batch[str, dict[str, bool]] = Batch(partial(_words, root, at), {}, cost=1)
         self.words_in_tree: Batch[str, dict[str, bool]] = Batch(lambda words: _words(root, self.tree.name, words), {})
         self.replaced_since: Batch[tuple[Commit, str], list[str]] = Batch(
-            partial(past_search.replaced_since, root, at), []
+            partial(past_search.replaced_since, root, at), [], cost=2
         )
         self.last_replaced: Batch[str, list[tuple[str, str]]] = Batch(partial(past_search.last_replaced, root, at), [])
         self.renames: Batch[str, dict[str, str]] = Batch(partial(log.renames, root), {})
@@ -59,11 +59,14 @@ class Repository:
         self.merges: Batch[str, list[log.Change]] = Batch(lambda paths: _by_path(log.merges(root, at, paths)), [])
 
     @contextlib.contextmanager
-    def fetching(self, pool: Executor) -> Iterator[None]:
-        """Has git answer every waiting question while the body runs."""
+    def fetching(self, pool: Executor, cost: int) -> Iterator[None]:
+        """Has git answer every waiting question up to this cost while the body runs."""
         repositories = (self, *self._others.values())
         waits: list[Callable[[], None]] = [
-            batch.start(pool) for one in repositories for batch in vars(one).values() if isinstance(batch, Batch)
+            batch.start(pool)
+            for one in repositories
+            for batch in vars(one).values()
+            if isinstance(batch, Batch) and batch.cost <= cost
         ]
         yield
         for wait in waits:

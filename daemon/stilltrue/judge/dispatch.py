@@ -32,10 +32,11 @@ def judge_all(
     """
     judged = Judged([SILENT] * len(cases), {case.memory: set() for case in cases})
 
-    def finish(step: Step, waiting: Sequence[int]) -> None:
-        while waiting := _try_each(step, cases, waiting, repository, judged):
-            with repository.fetching(pool):
-                pass
+    def finish(step: Step, numbers: Sequence[int], waiting: dict[int, int]) -> None:
+        while waiting := waiting | _try_each(step, cases, numbers, repository, judged):
+            with repository.fetching(pool, cheapest := min(waiting.values())):
+                numbers = sorted(number for number, cost in waiting.items() if cost == cheapest)
+                waiting = {number: cost for number, cost in waiting.items() if cost > cheapest}
 
     def trace(number: int, view: RepositoryView) -> Verdict:
         return _traced(cases[number], view)
@@ -43,12 +44,12 @@ def judge_all(
     # Git is asked about a file only once history shows it gone, so until then these would be tried in vain.
     of_files = {number for number, case in enumerate(cases) if KINDS[case.reference.kind].names_files}
     waiting = _try_each(trace, cases, [one for one in range(len(cases)) if one not in of_files], repository, judged)
-    with repository.fetching(pool):
+    with repository.fetching(pool, cost=0):
         load_history()
-    finish(trace, sorted((*waiting, *of_files)))
+    finish(trace, sorted(of_files), waiting)
     _review(cases, judged.verdicts)
     broken = [number for number, verdict in enumerate(judged.verdicts) if verdict.is_finding]
-    finish(lambda number, view: _decided(cases[number], judged.verdicts[number], view), broken)
+    finish(lambda number, view: _decided(cases[number], judged.verdicts[number], view), broken, {})
     return judged
 
 
@@ -80,9 +81,9 @@ def _decided(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
 
 def _try_each(
     step: Step, cases: Sequence[Case], numbers: Sequence[int], repository: Repository, judged: Judged
-) -> list[int]:
-    """Returns the numbers of the cases that wait for git."""
-    waiting, view = [], RepositoryView(repository)
+) -> dict[int, int]:
+    """Returns the numbers of the cases that wait for git, each with the cost of what it waits for."""
+    waiting, view = {}, RepositoryView(repository)
     for number in numbers:
         case = cases[number]
         view.begin(judged.dependencies[case.memory], may_search=_makes_claim(case))
@@ -93,8 +94,8 @@ def _try_each(
         except Unchecked as lack:
             unread = Verdict("silent", lack.path, lack.cause, reason="unreadable")
             judged.verdicts[number] = unread if view.may_search else silent("no-claim")
-        except NotReady:
-            waiting.append(number)
+        except NotReady as question:
+            waiting[number] = question.cost
     return waiting
 
 

@@ -6,13 +6,15 @@ reflowing, renumbering, stamps and moves between files.
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import groupby
 
 from stilltrue.git import content, log, search
 from stilltrue.index.files import decoded
 from stilltrue.model import Commit
 from stilltrue.notes.comments import squash
+
+_FIRST_LETTERS = 8
 
 
 class Versions:
@@ -25,7 +27,9 @@ class Versions:
         self._blobs = content.blobs(root, (blob for change in changes for blob in (change.old_blob, change.new_blob)))
         self._known_lines: dict[str, str] = {}  # so that all versions share one copy of each line
         self._squash, self._lines, self._difference = cache(squash), cache(self._lines_of), cache(self._lines_only_in)
-        self._text, self._words = lru_cache(64)(lambda blob: "\n".join(self._lines(blob))), cache(self._words_of)
+        self._line_set, self._words = cache(lambda blob: frozenset(self._lines(blob))), cache(self._words_of)
+        self._lost = cache(self._words_lost)
+        self._offsets: dict[str, int] = {}  # where each text was last found
 
     def origins(self, wanted: Sequence[tuple[str, str]]) -> list[Commit | None]:
         """Returns, for each path and text, the newest commit that brought those words into being."""
@@ -41,7 +45,7 @@ class Versions:
             for change in (one for one in changes if one.path not in self._born):
                 new_lines = map(self._squash, self._difference(change.new_blob, change.old_blob).split("\n"))
                 added = {line for line in new_lines if (change.path, line) in by_line}
-                added.difference_update(map(self._squash, self._lines(change.old_blob)) if added else ())
+                added.difference_update(map(self._squash, self._line_set(change.old_blob)) if added else ())
                 touched = {at for line in added for at in by_line[change.path, line]}
                 for at in touched | relaid.get(change.path, set()):
                     if found[at] or home[at] != change.path or (change.status == "D" and at not in touched):
@@ -67,12 +71,12 @@ class Versions:
         The list ends at the commit since which one of the files has always had such a line. The second value is False
         if that commit is not among the changes.
         """
-        homes, found = set(paths), []
-        for at, lines in self._additions.get(search.key_token(*words), {}).items():
-            if (change := self._changes[at]).path not in homes or not any(_has_line(line, words) for line in lines):
+        homes, found, token = set(paths), [], search.key_token(*words)
+        for at, lines in self._additions.get(token, {}).items():
+            if (change := self._changes[at]).path not in homes or not _has_line("\n".join(lines), words):
                 continue
             found.append(change.commit)
-            if not _has_line(self._text(change.old_blob), words):
+            if not _has_line(self._with(change.old_blob, token), words):
                 siblings = (other for other in self._by_commit[change.commit] if other.status != "A")
                 givers = {c.path for c in siblings if _has_line(self._difference(c.old_blob, c.new_blob), words)}
                 if not givers:
@@ -95,12 +99,38 @@ class Versions:
         return found
 
     def _lines_only_in(self, blob: str, other: str) -> str:
-        return "\n".join(set(self._lines(blob)).difference(self._lines(other)))
+        return "\n".join(self._line_set(blob) - self._line_set(other))
+
+    def _words_lost(self, old: str, new: str) -> str:
+        kept = self._line_set(new)
+        return "".join(self._squash(line) for line in self._lines(old) if line not in kept)
+
+    def _with(self, blob: str, token: str) -> str:
+        """Returns the lines of a version that have the token."""
+        return "\n".join(self._line_set(blob) & self._lines_by_token.get(token, set()))
+
+    @cached_property
+    def _lines_by_token(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for line in set().union(*(self._line_set(blob) for c in self._changes for blob in (c.old_blob, c.new_blob))):
+            for token in ("", *search.tokens(line)):
+                found.setdefault(token, set()).add(line)
+        return found
+
+    def _has(self, blob: str, words: str) -> bool:
+        """Looks first where the last version had them, since most versions of a file are nearly the same."""
+        text, near = self._words(blob), max(0, self._offsets.get(words, 0) - 500)
+        if (at := text.find(words, near, near + len(words) + 1000)) < 0:
+            at = text.find(words)
+        self._offsets[words] = max(at, 0)
+        return at >= 0
 
     def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:
-        if words in self._words(change.old_blob):
+        if self._has(change.old_blob, words):
             return change.path
-        others = (other for other in siblings if other.status != "A" and words in self._words(other.old_blob))
+        # Words that moved here were taken out of another file, and so were their first letters.
+        losers = (other for other in siblings if words[:_FIRST_LETTERS] in self._lost(other.old_blob, other.new_blob))
+        others = (other for other in losers if words in self._words(other.old_blob))
         return next((other.path for other in others if words not in self._words(other.new_blob)), None)
 
     def _lines_of(self, blob: str) -> list[str]:

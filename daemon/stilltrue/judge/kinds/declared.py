@@ -1,13 +1,15 @@
 """What a workspace's manifests declare, now and at a reference's dates. Versions, dependencies and others share it."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from stilltrue.git import search
 from stilltrue.index.file_roles import role_of
 from stilltrue.index.readers.manifests import table
-from stilltrue.index.readers.manifests.declaration import Declaration
+from stilltrue.index.readers.manifests.declaration import Declaration, key_of
 from stilltrue.index.view import RepositoryView, Unchecked, shared
 from stilltrue.judge.case import Case
 from stilltrue.judge.kinds import base_folders
@@ -16,6 +18,7 @@ from stilltrue.masking import secrets
 from stilltrue.model import Commit
 from stilltrue.system import pathnames
 
+_MAX_VERSIONS = 5000
 _MAX_MANIFESTS = 150  # the shallowest ones
 
 
@@ -48,6 +51,12 @@ def at(view: RepositoryView, commit: Commit, key: str) -> list[Declared]:
     return [Declared(path, Declaration(*row)) for path, row in rows]
 
 
+def may_have_had(view: RepositoryView, name: str) -> bool:
+    """Returns False if no manifest ever had this name. Most words of a note are ruled out so, without being dated."""
+    known = _words_ever(view)
+    return known is None or key_of(name) in known or known.issuperset(search.tokens(name.lower().replace("_", " ")))
+
+
 def in_file(view: RepositoryView, path: str, data: bytes | None) -> tuple[Declaration, ...] | None:
     """Returns None if the file cannot be understood."""
     return () if data is None else _parse(view, path, data)
@@ -68,6 +77,8 @@ def test_for(view: RepositoryView, path: str, wanted: Callable[[Declaration], bo
 
 def nearest(view: RepositoryView, case: Case, found: Iterable[Declared]) -> list[Declared]:
     """Returns those in the files that the memory most likely means: one that it names, or else the closest."""
+    if len(found := list(found)) < 2:
+        return found
     named = case.reference.details.get("files", ())
     folders = [folder for folder in base_folders.folders(view, case) if folder] or [""]
 
@@ -125,6 +136,15 @@ def _damaged(view: RepositoryView) -> set[str]:
 @shared
 def _paths_ever(view: RepositoryView) -> list[str]:
     return _own([*_paths_now(view), *view.history.matching(table.PATTERN, table.is_manifest)])
+
+
+@shared
+def _words_ever(view: RepositoryView) -> set[str] | None:
+    if (lines := view.past.every_line(set(_paths_ever(view)), _MAX_VERSIONS)) is None:
+        return None
+    runs = {os.fsdecode(run) for run in re.findall(rb"[\w@./:-]+", b"\n".join(lines).lower())}
+    parts = {part for run in runs for part in (run, *re.split("[/:]", run))}
+    return {*map(key_of, parts), *search.tokens(" ".join(runs).replace("_", " "))}
 
 
 @shared

@@ -73,6 +73,8 @@ def judge_package(view: RepositoryView, case: Case, name: str) -> Verdict:
             word=(own := present[0].declaration.name),
             watch=[(present[0].path, own.rpartition(":")[2])],
         )
+    if not declared.may_have_had(view, name):
+        return SILENT
     anchors = declared.nearest(view, case, _listed_then(view, case, key))
     if not anchors or _has_relative(view, key, anchors[0]):
         return SILENT

@@ -33,6 +33,8 @@ def of_own_package(view: RepositoryView, case: Case, name: str) -> Verdict:
     key = key_of(name)
     for one in declared.now(view, key):
         return Verdict("holds", one.path, word=one.declaration.name)
+    if not declared.may_have_had(view, name):
+        return SILENT
     is_own = partial(_is_project, name)
     anchor = next(
         (one for date in view.past.dates(case) for one in declared.at(view, date, key) if is_own(one.declaration)), None
