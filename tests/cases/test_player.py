@@ -30,9 +30,9 @@ def test_an_update_fills_in_the_manuals_example_and_leaves_other_cases(home):
     check(case_files.read(path)[0])
 
 
-@pytest.mark.parametrize(("old", "new"), [("error[", "warning["), ("commit 2", "commit 1"), ("is quiet", "is plain")])
+@pytest.mark.parametrize(("old", "new"), [("error[", "warning["), ("commit 2", "commit 1"), ("no-claim", "no-anchor")])
 def test_another_expectation_fails_at_its_line(old, new):
-    with pytest.raises(AssertionError, match=r"own\.test:(9|13)"):
+    with pytest.raises(AssertionError, match=r"own\.test:(9|14)"):
         check(only_case(EXAMPLE.replace(old, new)))
 
 

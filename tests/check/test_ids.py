@@ -12,7 +12,8 @@ def test_ids_do_not_depend_on_the_path(app):
 
 def test_worktrees_share_ids_and_a_command_means_the_one_that_it_runs_in(app, home):
     app.memories()
-    app.commit({"src/auth.py": None, "CLAUDE.md": AUTH.replace("refreshed", "renewed")})
+    app.commit({"CLAUDE.md": AUTH.replace("refreshed", "renewed")})
+    app.commit({"src/auth.py": None})
     [(finding, memory)] = ids(app)
     app.git("worktree", "add", "-q", home / "linked")
     linked = Repo("linked", init=False)

@@ -58,13 +58,14 @@ def test_a_file_edited_while_fix_waits_is_left_alone(moved, monkeypatch):
     assert "has changed since it was read" in result.err
 
 
-def test_a_read_only_file_is_named_and_the_others_are_mended(moved):
-    moved.commit({"AGENTS.md": AUTH})
-    (moved.path / "CLAUDE.md").chmod(0o444)
-    result = moved.cli("fix", "--yes")
-    assert (result.status, moved.read("CLAUDE.md")) == (2, AUTH)
+def test_a_read_only_file_is_named_and_the_others_are_mended(app):
+    app.commit({"AGENTS.md": AUTH})
+    app.move("src/auth.py", "src/tokens.py")
+    (app.path / "CLAUDE.md").chmod(0o444)
+    result = app.cli("fix", "--yes")
+    assert (result.status, app.read("CLAUDE.md")) == (2, AUTH)
     assert "CLAUDE.md is read-only" in result.err
-    assert "tokens.py" in moved.read("AGENTS.md")
+    assert "tokens.py" in app.read("AGENTS.md")
 
 
 def test_a_write_that_runs_out_of_room_leaves_the_file_whole(moved):

@@ -63,6 +63,7 @@ def test_a_fix_changes_nothing_until_there_is_room(app, home, small_disk, full):
     disk = small_disk(home / full)
     rule = disk.outside / "rule.md" if "rules" in full else app.path / "AGENTS.md"
     rule.write_text(AUTH)
+    app.commit()
     app.move("src/auth.py", "src/tokens.py")
     disk.fill()
     refused = disk.run("fix", "--yes", app.path)

@@ -239,7 +239,9 @@ def test_recall_withholds_just_what_a_check_from_nothing_finds(seed):
                 broken = {
                     lines[f.memory]
                     for f in empty.checks.findings(row)
-                    if f.status != "unknown" and f.kind != "count" and (f.severity == "error" or not f.broken_by)
+                    if f.status != "unknown"
+                    and f.kind != "count"
+                    and (f.severity == "error" or not f.broken_by or f.reason in ("written-later", "edited-later"))
                 }
             # One hit at a time, so that no other hit's doubt brings on the check that this one needs.
             for place in world.chance.sample(sorted(lines.values()), 6):

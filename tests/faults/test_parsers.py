@@ -11,6 +11,7 @@ from stilltrue.agents import outcomes, transcripts
 from stilltrue.errors import Failure
 from stilltrue.index.readers import comments, definitions
 from stilltrue.index.readers.manifests import table as manifests
+from stilltrue.index.readers.tasks import table as tasks
 from stilltrue.index.words import Occurrence
 from stilltrue.judge.kinds import KINDS
 from stilltrue.loading import entry, imports, index
@@ -57,8 +58,8 @@ def read_as_everything(text):
     for path in PATHS:
         for found in manifests.parse(path, text.encode()) or ():
             assert all(isinstance(part, str) for part in (found.name, found.version, found.number, *found.keys))
-    for tool in runners.TASK_FILES:
-        assert all(isinstance(name, str) for name in runners.parse(tool, text).names)
+    for tool in tasks.TASK_FILES:
+        assert all(isinstance(name, str) for name in tasks.parse(tool, text).names)
 
 
 @seeded(150)

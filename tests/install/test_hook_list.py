@@ -97,11 +97,13 @@ def test_the_old_word_in_an_added_line_hides_nothing(program, note, name, before
     assert errors or "locales" in note
 
 
-def test_a_note_that_is_stale_when_it_is_committed_is_told_once(repo):
+def test_a_note_that_is_stale_when_it_is_merged_is_told_once(repo):
     repo.commit({"gone/old.py": ...})
+    repo.git("switch", "-qc", "notes")
+    written = repo.commit({"AGENTS.md": NOTES + "- See `gone/old.py`.\n"})
+    repo.git("switch", "-q", "main")
     repo.commit({"gone/old.py": None})
-    repo.commit({"AGENTS.md": NOTES + "- See `gone/old.py`.\n"})
-    assert "gone/old.py was removed" in repo.said
+    assert "gone/old.py was removed" in repo.git("merge", "--no-edit", written)
     repo.commit({"AGENTS.md": NOTES + "- See `gone/old.py`.\n- Be brief.\n"})
     assert repo.said == ""
 

@@ -47,7 +47,7 @@ def test_all_that_it_stored_opens(installed):
         kept = ("id", "line", "state", "source_commit", "confirmed_at")
         return (
             [[memory[key] for key in kept] for memory in installed(repo, "list")["memories"]],
-            installed(repo, "check")["findings"],
+            [finding | {"reason": None} for finding in installed(repo, "check")["findings"]],  # a key that it lacked
             installed(repo, "show", main)["history"],
             installed(repo, "inbox")["notices"],
             installed(repo, "undo", "--list")["changes"],

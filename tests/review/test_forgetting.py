@@ -93,7 +93,7 @@ def test_other_changes_to_its_log_can_be_undone_and_do_not_bring_it_back(app, ho
 
 
 def test_its_words_from_before_a_fix_go_too(app, home):
-    app.write(
+    app.commit(
         {ERRORS: failed("Run zanzibar on `src/auth.py`.").replace("Build failed\n\n", "Build failed\n\n### Fix\n")}
     )
     app.move("src/auth.py", "src/tokens.py")

@@ -57,6 +57,7 @@ class Evidence(NamedTuple):
     is_record: bool  # it stands in a journal, or in a part of a memory that tells of its own day
     written: Order  # when the line got these words
     edited: Order  # when the line was last edited
+    is_new_file: bool  # the breaking commit added the whole file, which may have lain untracked before
     was_there: bool  # what they name was there when the memory got them
     other_reading: str  # a file in which the term lives on as something else
 
@@ -71,7 +72,8 @@ def cue_of(reference: Reference) -> Cue:
 
 def gather(case: Case, verdict: Verdict, view: RepositoryView) -> Evidence:
     reference, commit = case.reference, verdict.broken_by
-    first, *edits = case.written() if commit and case.written() else [None]
+    is_dated = commit and case.written() and not view.past.may_predate(case, commit)
+    first, *edits = case.written() if is_dated else [None]
     return Evidence(
         reference.kind,
         verdict.status,
@@ -85,6 +87,7 @@ def gather(case: Case, verdict: Verdict, view: RepositoryView) -> Evidence:
         case.is_record or _NUMBERED_NOTE.search(case.file.name) is not None,
         _order(view, first, commit),
         _order(view, edits[0] if edits else first, commit),
+        first is not None and first == commit and not view.past.had(f"{first.id}^", case.file.name),
         verdict.status != "unknown" and view.past.predates(case, commit),
         _other_reading(view, case, verdict),
     )

@@ -37,7 +37,13 @@ def is_sure(case: Case, verdict: Verdict, evidence: Evidence) -> bool:
     has_second = any(
         len(re.findall(rf"(?i)\b{re.escape(name)}\W+v?\d", case.line)) > 1 for name in reference.dated_by[1:]
     )
-    has_other = any(re.search(rf"(?<![\w.]){re.escape(word)}(?!\w)", f"{before} {after}") for word in words if word)
+    has_other = any(_has(f"{before} {after}", word) for word in words if word)
     tail = re.match(r"[\w' -]*", after) if reference.kind == "version" else None
     is_subject = tail is not None and len(tail[0].split()) > _SHORT_TAIL
     return not (reference.is_rule or is_subject or has_second or has_other or _STAND.search(case.rest_of_sentence))
+
+
+def _has(text: str, word: str) -> bool:
+    """A number may follow letters, as in `node20.1`."""
+    before, after = (r"(?<![\d.])", r"(?!\d)") if word[0].isdigit() else (r"\b", r"\b")
+    return re.search(before + re.escape(word) + after, text) is not None

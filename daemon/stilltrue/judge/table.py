@@ -30,7 +30,12 @@ ROWS = (
     ),
     Row("made-up", None, lambda e: e.cue == "example" and not e.was_there, "it is an example that was never here"),
     Row("other-reading", None, lambda e: e.other_reading, "it lives on in a place that no reader understands"),
-    Row("tells-of-it", None, lambda e: e.written == "with", "the commit that took it away also wrote these words"),
+    Row(
+        "tells-of-it",
+        None,
+        lambda e: e.written == "with" and not e.is_new_file,
+        "it went as these words came",
+    ),
     Row("hedged", None, lambda e: e.status == "unknown" and e.hedge != "none", "it was never here, nor is said to be"),
     Row("record", "note", lambda e: e.is_record, "it stands in a record of its own day"),
     Row("cited-line", "note", lambda e: e.basis == "line" and e.role != "instructions", "a line was cited in passing"),

@@ -11,7 +11,7 @@ from stilltrue.git import layout
 from stilltrue.index import disk
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange
-from stilltrue.model import FILE_KINDS, USER_LEVEL, Memory, Workspace
+from stilltrue.model import FILE_KINDS, USER_LEVEL, Finding, Memory, Workspace
 from stilltrue.notes import locations
 from stilltrue.system import digests
 from stilltrue.text import globs
@@ -63,7 +63,7 @@ def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | 
         for finding in findings
         if finding.memory == memory.id
         and finding.status != "unknown"
-        and (finding.severity != "warning" or not finding.broken_by or finding.is_error_once_merged)
+        and not _is_mild(finding)
         and finding.kind not in ("count", *FILE_KINDS)
     )
     return "; ".join(reasons) or None
@@ -78,3 +78,9 @@ def _places(root: str, settings: config.Settings) -> list[tuple[str, locations.L
     inside = [(f"{root}/{folder}", row._replace(pattern=row.pattern[len(folder) + 1 :])) for folder, row in split]
     plain = [(folder, row) for folder, row in inside if os.path.isdir(folder) and os.path.realpath(folder) == folder]
     return plain + locations.outside(root, layout.of(root))
+
+
+def _is_mild(finding: Finding) -> bool:
+    """Some warnings doubt only what the line means to say. What it names is gone all the same."""
+    is_gone = finding.is_error_once_merged or finding.reason in ("written-later", "edited-later")
+    return finding.severity == "warning" and finding.broken_by is not None and not is_gone

@@ -78,11 +78,12 @@ class Provenance:
     def _find_written(self, name: str, words: Sequence[str], before: list[Commit] | None) -> list[Commit]:
         found: list[Commit] = []
         is_complete = False
+        own = {name, *self._view.history.former_names(name)}  # another file counts only if it handed the words over
         if not self._delta.is_whole and self._delta.is_on_top:
-            found, is_complete = self._recent.writing(self._names(name), words)
+            found, is_complete = self._recent.writing(own, words)
             if not found and before is not None:
                 return before
-        found = found if is_complete else self._all.writing(self._names(name), words)[0]
+        found = found if is_complete else self._all.writing(own, words)[0]
         return [*found[-1:], *found[:-1][:_LATER_EDITS]]
 
     @property
