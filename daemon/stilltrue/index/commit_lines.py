@@ -59,7 +59,7 @@ def _lines(data: bytes) -> dict[str, None]:
 
 
 def _stand_ins(lines: Lines, word: str, shape: Pattern[str]) -> Iterator[str]:
-    for old in [line for line in lines.removed if search.has_word(line, word)][:3]:
+    for old in [line for line in lines.removed if word in line and search.has_word(line, word)][:3]:
         before = shape.findall(old)
         for new in get_close_matches(old, lines.added[:100], n=1):
             after = shape.findall(new)

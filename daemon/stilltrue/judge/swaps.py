@@ -30,7 +30,7 @@ def swaps(
     telling = parts(word) - _COMMON_PARTS if word.isupper() else parts(word)
     exact: Counter[str] = Counter()
     near: Counter[str] = Counter()
-    lost = [at for at in removed if word in before[at] and on(before[at])][:50]
+    lost = [at for at in _rarest(removed, word) if word in before[at] and on(before[at])][:50]
     for at, offset in ((n, start) for n in lost for start in list(search.positions(before[n], word))[:1]):
         for other in (other for other in added if after[other].startswith(before[at][:offset])):
             if not (found := shape.match(after[other], offset)) or found[0] == word:
@@ -53,13 +53,21 @@ def swaps(
     return [Swap(name, is_sure and not number) for number, name in enumerate(names)]
 
 
+def _rarest(by_token: dict[str, list[int]], word: str) -> list[int]:
+    return min((by_token.get(token, []) for token in search.tokens(word)), key=len, default=[])
+
+
 @lru_cache(maxsize=2)
-def _compared(old: bytes, new: bytes) -> tuple[list[str], list[str], list[int], list[int]]:
-    """Returns the lines of both versions, then the numbers of those that only the old one has, and only the new."""
+def _compared(old: bytes, new: bytes) -> tuple[list[str], list[str], dict[str, list[int]], list[int]]:
+    """Returns the lines of both versions, then the numbers of those that went, by their tokens, and that came."""
     before, after = ([line.strip() for line in source_text(data).split("\n")] for data in (old, new))
     kept = set(before) & set(after)
     removed, added = ([at for at, line in enumerate(lines) if line not in kept] for lines in (before, after))
-    return before, after, removed, added[:_MAX_LINES]
+    by_token: dict[str, list[int]] = {}
+    for at in removed:
+        for token in set(search.tokens(before[at])):
+            by_token.setdefault(token, []).append(at)
+    return before, after, by_token, added[:_MAX_LINES]
 
 
 def split(name: str) -> list[str]:
