@@ -26,6 +26,7 @@ from stilltrue.notes.terms.runners import RUNNERS
 from stilltrue.text.patterns import lazy
 
 _NO_WORK = rb"""(?:["']?:\s*["'](?:true|:|exit 0)?["']|\(\w*\):\s*(?:\.\.\.|pass))"""
+_MAX_SKIMMED = 50_000  # bytes. A longer file is parsed once, which is quicker than skimming it for each name
 _MAX_OTHERS = 40
 _PLAIN_CALLS = {"make": "make", "just": "just", "task": "task", "mise": "mise run", "package": "npm run"}
 _TASK_SHAPE = lazy(r"\w[\w:.-]*\w")
@@ -200,7 +201,8 @@ def _dropping_change(view: RepositoryView, task: Task) -> Change | None:
 
 def _defines(view: RepositoryView, task: Task, data: bytes | None) -> bool:
     data, last = data or b"", task.name.rpartition(":")[2].lower().encode()
-    return (last in _lowered(view, data) or b"\0" in data[:100]) and task.name in _names_in(view, task.tool, data)
+    may_have = len(data) > _MAX_SKIMMED or b"\0" in data[:100] or last in _lowered(view, data)
+    return may_have and task.name in _names_in(view, task.tool, data)
 
 
 @shared
