@@ -12,7 +12,7 @@ from stilltrue.index.source_text import source_text
 from stilltrue.index.view import RepositoryView, shared
 from stilltrue.index.words import Accept, Occurrence, Scope
 from stilltrue.judge import near_names, swaps, tracer
-from stilltrue.judge.case import SILENT, Case, Verdict
+from stilltrue.judge.case import SILENT, Case, Verdict, silent
 from stilltrue.judge.kinds import declared
 from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.path import within
@@ -173,6 +173,8 @@ def _lost(view: RepositoryView, case: Case, anchor: Occurrence, defines: Accept,
         return SILENT
     if any(view.words.find(word, _may_define, home) for word in _spellings(name)):
         return SILENT
+    if view.words.find(name, _is_given_as_name, scope):
+        return silent("other-reading")
     is_moved = partial(_is_still_named, name)
     if any(tracer.arrives_elsewhere(view, change, word, is_moved) for word in _spellings(name)):
         return SILENT
@@ -274,6 +276,10 @@ def _is_variant(found: Occurrence) -> bool:
 def _may_define(found: Occurrence) -> bool:
     """Returns True for a constant that holds the name, or a variant of an enum."""
     return _is_variant(found) or (_is_quoted(found) and found.before[:-1].rstrip().endswith("="))
+
+
+def _is_given_as_name(found: Occurrence) -> bool:
+    return _is_quoted(found) and re.search(r"(?i)\bname\s*[=:]\s*.$", found.before) is not None
 
 
 def _is_program(path: str) -> bool:

@@ -96,9 +96,8 @@ class Reader:
             at, written = link.start(group), self._text[link.start(group) : link.end(group)]
             opening = masked.rfind("[", max(0, link.start() - 300), link.start()) if group in "ab" else -1
             start = link.start() if opening < 0 else opening
-            rooted = written.startswith("mdc:")
-            if rooted:
-                at, written = at + 4, written[4:]
+            if rooted := re.match(r"mdc:|@(?=\w)", written):  # as Cursor and Windsurf write a path from the root
+                at, written = at + rooted.end(), written[rooted.end() :]
             fragment = "#" + written.partition("#")[2] if "#" in written else ""
             written = re.split(r"[#?]", written)[0]
             spelling = names.as_path(unquote(written), certain=True)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence, Set
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import islice
 
 from stilltrue.git.log import Change
 from stilltrue.index.batch import gather
@@ -16,7 +17,7 @@ from stilltrue.index.readers.tasks.table import TASK_FILES
 from stilltrue.index.view import RepositoryView, Unchecked, shared
 from stilltrue.index.words import Occurrence
 from stilltrue.judge import near_names, swaps, tracer
-from stilltrue.judge.case import SILENT, Case, Verdict
+from stilltrue.judge.case import SILENT, Case, Verdict, silent
 from stilltrue.judge.kinds.command import task_files
 from stilltrue.judge.kinds.command.task_files import Task, targets
 from stilltrue.language import names
@@ -105,6 +106,11 @@ def _missing(
     is_claimed = reference.sends_reader and case.file.role in ("instructions", "notes", "workflow")
     if not (present and is_claimed) or names.is_placeholder(reference.target.replace(":", "/")):
         return SILENT
+    # An example's own task file is no anchor, but a memory may well send its reader there.
+    tool = present[0].tool
+    foreign = (path for name in TASK_FILES[tool].names for path in view.files.ending_in(name) if names.is_foreign(path))
+    if any(present[0].name in targets(view, tool, path).names for path in islice(foreign, _MAX_OTHERS)):
+        return silent("other-reading")
     path, noun = present[0].path, TASK_FILES[present[0].tool].noun
     message = f"{path} has no {noun} {reference.target}, and {view.history.never_had}"
     verdict = Verdict("unknown", path, message, word=reference.target)
