@@ -8,12 +8,14 @@ from stilltrue.git import search
 from stilltrue.index.file_roles import is_searched, role_of
 from stilltrue.index.readers import lexer
 from stilltrue.index.readers.comments import is_live
+from stilltrue.index.readers.manifests.declaration import key_of
 from stilltrue.index.readers.manifests.table import is_manifest
 from stilltrue.index.readers.tasks.table import TASK_FILES
 from stilltrue.index.source_text import source_text
 from stilltrue.index.view import RepositoryView, shared
 from stilltrue.index.words import CODE
 from stilltrue.judge.case import Basis, Case, Verdict
+from stilltrue.judge.kinds import declared
 from stilltrue.language import names
 from stilltrue.model import Commit, Form, Reference, Role
 from stilltrue.text.patterns import lazy
@@ -112,6 +114,10 @@ def _other_reading(view: RepositoryView, case: Case, verdict: Verdict) -> str:
         hidden = view.words.find(verdict.word, lambda one: not is_live(one) and lexer.is_code(one), _LEXED)
         if hidden:
             return hidden.path
+    if verdict.status == "unknown" and case.reference.kind == "path" and not names.extension(case.reference.target):
+        package, _, inner = case.reference.target.partition("/")  # as `convex/react` is a part of a dependency
+        listed = declared.now(view, key_of(package)) if inner and view.head else []
+        return next((one.path for one in listed if one.declaration.subject == "dependency"), "")
     if (
         verdict.status != "removed"
         or not verdict.word
