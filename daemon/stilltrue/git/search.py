@@ -10,12 +10,14 @@ from itertools import groupby
 from stilltrue.errors import GitFailure
 from stilltrue.git import blob_list
 from stilltrue.git.process import run
+from stilltrue.text.patterns import lazy
 
 INDEX, WORK_TREE = "--cached", "--untracked"
 _WORDS_PER_SEARCH = 1200  # a compiled pattern has a size limit
 _BLOBS_PER_SEARCH = 3000  # and so has a command line
 _KEYWORD = "((def|func|function|fn|fun|class) )?"
 _IN_WORDS = frozenset(string.ascii_letters + string.digits + "_")
+_TOKEN = lazy(r"[A-Za-z0-9_]+")
 # Without `-a`, git would pass over a source file that `.gitattributes` marks `-diff`.
 _OPTIONS = ("-a", "-o", "-z", "-n", "--heading", "--no-column", "--no-textconv", "--no-color", "--full-name")
 
@@ -62,7 +64,7 @@ def has_word(text: str, word: str) -> bool:
 
 
 def tokens(text: str) -> list[str]:
-    return re.findall(r"[A-Za-z0-9_]+", text)
+    return _TOKEN.findall(text)
 
 
 def key_token(*words: str) -> str:

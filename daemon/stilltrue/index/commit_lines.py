@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
+from heapq import nlargest
 from re import Pattern
 from typing import NamedTuple
 
@@ -61,7 +62,9 @@ def _lines(data: bytes) -> dict[str, None]:
 def _stand_ins(lines: Lines, word: str, shape: Pattern[str]) -> Iterator[str]:
     for old in [line for line in lines.removed if word in line and search.has_word(line, word)][:3]:
         before = shape.findall(old)
-        for new in get_close_matches(old, lines.added[:100], n=1):
+        own = set(search.tokens(old))
+        likely = nlargest(4, lines.added[:100], key=lambda line: len(own.intersection(search.tokens(line))))
+        for new in get_close_matches(old, likely, n=1):
             after = shape.findall(new)
             if any(search.has_word(gone, word) for gone in set(before).difference(after)):
                 shown = secrets.from_code(new)

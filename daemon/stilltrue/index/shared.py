@@ -10,13 +10,12 @@ from typing import Any
 from stilltrue.git import content, layout, log, search
 from stilltrue.git.objects import ObjectReader
 from stilltrue.git.partial import is_partial
-from stilltrue.index import commit_delta, past_search, path_index
+from stilltrue.index import commit_delta, past_search, path_index, source_text
 from stilltrue.index.batch import Batch
 from stilltrue.index.caches import RepositoryCache
 from stilltrue.index.commit_delta import CommitDelta
 from stilltrue.index.file_roles import NOT_CODE
 from stilltrue.index.removed_paths import RemovedPaths
-from stilltrue.index.source_text import source_text
 from stilltrue.index.trees import GitTree, Tree, WorkTree
 from stilltrue.model import Commit
 from stilltrue.system.paged_map import Tables
@@ -83,7 +82,7 @@ class Repository:
     def close(self) -> None:
         self.objects.close()
         self.read.cache_clear()
-        source_text.cache_clear()
+        source_text.forget()
         self.results.clear()
         for other in self._others.values():
             other.close()

@@ -3,41 +3,33 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from stilltrue.git import search
 from stilltrue.index.batch import gather
 from stilltrue.index.dependencies import lines_subject, word_subject
 from stilltrue.index.file_roles import ROLES, FileRole, role_of
 from stilltrue.index.files import Files
 from stilltrue.index.recorder import DependencyRecorder, SearchRefused
-from stilltrue.index.source_text import source_text
+from stilltrue.index.source_text import offsets_of, source_text
 from stilltrue.index.word_index import WordIndex
 
 _MAX_WATCHED = 20  # of the files in which a word was sought in vain, so many are watched for uncommitted edits
 _MAX_LINE_CHARS = 500
 
 
-class Occurrence(NamedTuple):
+class Occurrence:
     """One place at which a file has a word."""
 
-    path: str
-    source: str  # the whole file
-    offset: int
-    word: str
+    __slots__ = ("after", "before", "offset", "path", "source", "word")
+
+    def __init__(self, path: str, source: str, offset: int, word: str) -> None:
+        """`source` is the whole file. `before` and `after` are the rest of the word's line."""
+        self.path, self.source, self.offset, self.word = path, source, offset, word
+        start, end = max(0, offset - _MAX_LINE_CHARS), offset + len(word)
+        self.before = source[source.rfind("\n", start, offset) + 1 or start : offset]
+        self.after = source[end : end + _MAX_LINE_CHARS].partition("\n")[0].rstrip("\r")
 
     @property
     def line(self) -> int:
         return self.source.count("\n", 0, self.offset) + 1
-
-    @property
-    def before(self) -> str:
-        """The text of its line before the word."""
-        return self.source[max(0, self.offset - _MAX_LINE_CHARS) : self.offset].rpartition("\n")[2]
-
-    @property
-    def after(self) -> str:
-        """The text of its line after the word."""
-        end = self.offset + len(self.word)
-        return self.source[end : end + _MAX_LINE_CHARS].partition("\n")[0].rstrip("\r")
 
 
 Accept = Callable[[Occurrence], bool]
@@ -66,10 +58,9 @@ CODE = Scope(("code",))
 
 
 def occurrences(path: str, data: bytes | None, word: str) -> Iterator[Occurrence]:
-    # Git takes a file with a NUL for binary, and finds no word in it. It may be text all the same.
-    if data and (word.encode() in data or b"\0" in data[:100]):
+    if data and (offsets := offsets_of(data, word)):
         source = source_text(data)
-        for offset in search.positions(source, word):
+        for offset in offsets:
             yield Occurrence(path, source, offset, word)
 
 

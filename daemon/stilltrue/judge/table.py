@@ -61,6 +61,7 @@ SILENCES = {
     "namesake": "files of that name are here, but it need not mean one of them",
     "too-common": "too many files have the word",
     "installed": "its file was installed from elsewhere, and answers only for its own files",
+    "any-project": "its skill names the other package manager too, and so is for any project",
     "not-in-git": "git ignores it, or it is made by a build or at run time",
     "unreadable": "a file that it rests on cannot be read",
     "sketch": "most of its drawing was never here",

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from stilltrue.text.patterns import lazy
@@ -34,9 +35,22 @@ def yaml(text: str) -> Any:
     if len(_ALIAS.findall(bounded(text))) * len(text) > _MAX_ALIASED_CHARS:
         raise ValueError("it has too many aliases")
     try:
-        return yaml.load(text, yaml.BaseLoader)
+        return yaml.load(text, _yaml_loader())
     except yaml.YAMLError as error:
         raise ValueError(error) from None
+
+
+@cache
+def _yaml_loader() -> Any:
+    """libyaml's parser is ten times as quick as PyYAML's. Its composer would crash on deep nesting, so that stays."""
+    import yaml
+
+    class Loader(yaml.composer.Composer, yaml.CBaseLoader):
+        def __init__(self, text: str) -> None:
+            yaml.CBaseLoader.__init__(self, text)
+            yaml.composer.Composer.__init__(self)
+
+    return Loader
 
 
 def python(text: str) -> "ast.Module":

@@ -12,9 +12,7 @@ MAX_BYTES = 8 * 1024 * 1024
 
 # The encodings that the manual lists. A codec that adds a byte order mark by itself is only read.
 _WRITTEN = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "gb18030", "big5", "big5hkscs", "cp1252")
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
-_MAX_DETECTED = 20_000
-_detected: dict[tuple[int, int], str] = {}
+_DETECTED = frozenset("ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp1252".split())
 _BOM = "\ufeff"
 
 
@@ -85,20 +83,12 @@ def read_bytes(path: str, limit: int = MAX_BYTES) -> bytes:
 
 
 def encoding_of(data: bytes) -> str:
-    """A check meets the same bytes many times, and each detection takes half a millisecond."""
-    if len(_detected) > _MAX_DETECTED:
-        _detected.clear()
-    key = (len(data), hash(data))
-    return _detected.get(key) or _detected.setdefault(key, _detect(data))
+    # `chardet.detect` is this, and then a guess at the language, which takes ten times as long.
+    from chardet import EncodingEra
+    from chardet.pipeline.orchestrator import _run_pipeline_core as detect
 
-
-def _detect(data: bytes) -> str:
-    import chardet  # which takes 0.1 s to load
-
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
-    )
-    return found["encoding"] or "utf-8"
+    found = detect(data, EncodingEra.ALL, len(data) + 1, include_encodings=_DETECTED, no_match_encoding="utf-8")
+    return found[0].encoding or "utf-8"
 
 
 def to_text(data: bytes, encoding: str = "") -> str:

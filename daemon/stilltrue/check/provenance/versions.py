@@ -4,7 +4,7 @@
 reflowing, renumbering, stamps and moves between files.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 from itertools import groupby
@@ -14,7 +14,7 @@ from stilltrue.index.files import decoded
 from stilltrue.model import Commit
 from stilltrue.notes.comments import squash
 
-_FIRST_LETTERS = 8
+_FIRST_LETTERS = 12
 
 
 class Versions:
@@ -28,7 +28,7 @@ class Versions:
         self._known_lines: dict[str, str] = {}  # so that all versions share one copy of each line
         self._squash, self._lines, self._difference = cache(squash), cache(self._lines_of), cache(self._lines_only_in)
         self._line_set, self._words = cache(lambda blob: frozenset(self._lines(blob))), cache(self._words_of)
-        self._lost = cache(self._words_lost)
+        self._losers, self._lines_with = cache(self._losers_in), cache(self._lines_having)
         self._offsets: dict[str, int] = {}  # where each text was last found
 
     def origins(self, wanted: Sequence[tuple[str, str]]) -> list[Commit | None]:
@@ -40,17 +40,16 @@ class Versions:
                 by_line.setdefault((path, line), []).append(at)
         relaid: dict[str, set[int]] = {}  # their lines were once different, so every older version is searched
         home = [path for path, _ in wanted]
-        for commit, group in groupby(self._changes, key=lambda change: change.commit):
-            changes = list(group)
+        for commit, changes in self._by_commit.items():
             for change in (one for one in changes if one.path not in self._born):
-                new_lines = map(self._squash, self._difference(change.new_blob, change.old_blob).split("\n"))
+                new_lines = map(self._squash, self._difference(change.new_blob, change.old_blob))
                 added = {line for line in new_lines if (change.path, line) in by_line}
                 added.difference_update(map(self._squash, self._line_set(change.old_blob)) if added else ())
                 touched = {at for line in added for at in by_line[change.path, line]}
                 for at in touched | relaid.get(change.path, set()):
                     if found[at] or home[at] != change.path or (change.status == "D" and at not in touched):
                         continue
-                    if earlier := self._held_before(self._squash(wanted[at][1]), change, changes):
+                    if earlier := self._held_before(wanted[at][1], change):
                         home[at] = earlier
                         relaid.setdefault(earlier, set()).add(at)
                     elif at in touched or self._squash(wanted[at][1]) in self._words(change.new_blob):
@@ -71,14 +70,14 @@ class Versions:
         The list ends at the commit since which one of the files has always had such a line. The second value is False
         if that commit is not among the changes.
         """
-        homes, found, token = set(paths), [], search.key_token(*words)
-        for at, lines in self._additions.get(token, {}).items():
-            if (change := self._changes[at]).path not in homes or not _has_line("\n".join(lines), words):
+        homes, found, lines = set(paths), [], self._lines_with(tuple(words))
+        for change in (self._changes[at] for at in sorted({at for line in lines for at in self._adders.get(line, ())})):
+            if change.path not in homes:
                 continue
             found.append(change.commit)
-            if not _has_line(self._with(change.old_blob, token), words):
+            if lines.isdisjoint(self._line_set(change.old_blob)):
                 siblings = (other for other in self._by_commit[change.commit] if other.status != "A")
-                givers = {c.path for c in siblings if _has_line(self._difference(c.old_blob, c.new_blob), words)}
+                givers = {c.path for c in siblings if not lines.isdisjoint(self._difference(c.old_blob, c.new_blob))}
                 if not givers:
                     return found, True
                 homes |= givers
@@ -89,32 +88,37 @@ class Versions:
         return {commit: list(group) for commit, group in groupby(self._changes, key=lambda change: change.commit)}
 
     @cached_property
-    def _additions(self) -> dict[str, dict[int, list[str]]]:
-        """For each token, the numbers of the changes that added lines with it, and those lines."""
-        found: dict[str, dict[int, list[str]]] = {}
+    def _adders(self) -> dict[str, list[int]]:
+        """For each line, the numbers of the changes that added it."""
+        found: dict[str, list[int]] = {}
         for at, change in enumerate(self._changes):
-            for line in self._difference(change.new_blob, change.old_blob).split("\n"):
-                for token in {"", *search.tokens(line)}:
-                    found.setdefault(token, {}).setdefault(at, []).append(line)
+            for line in self._difference(change.new_blob, change.old_blob):
+                found.setdefault(line, []).append(at)
         return found
 
-    def _lines_only_in(self, blob: str, other: str) -> str:
-        return "\n".join(self._line_set(blob) - self._line_set(other))
+    def _lines_only_in(self, blob: str, other: str) -> frozenset[str]:
+        return self._line_set(blob) - self._line_set(other)
 
-    def _words_lost(self, old: str, new: str) -> str:
-        kept = self._line_set(new)
-        return "".join(self._squash(line) for line in self._lines(old) if line not in kept)
+    def _losers_in(self, commit: Commit) -> dict[str, dict[log.Change, None]]:
+        """Returns the commit's changes by the first letters of each line that they took out."""
+        found: dict[str, dict[log.Change, None]] = {}
+        for change in self._by_commit[commit]:
+            for line in self._difference(change.old_blob, change.new_blob):
+                found.setdefault(self._squash(line)[:_FIRST_LETTERS], {})[change] = None
+        return found
 
-    def _with(self, blob: str, token: str) -> str:
-        """Returns the lines of a version that have the token."""
-        return "\n".join(self._line_set(blob) & self._lines_by_token.get(token, set()))
+    def _lines_having(self, words: tuple[str, ...]) -> set[str]:
+        """Returns the lines of any version that have all these whole words."""
+        lines = self._lines_by_token.get(search.key_token(*words), ())
+        return {line for line in lines if all(search.has_word(line, word) for word in words)}
 
     @cached_property
-    def _lines_by_token(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {}
-        for line in set().union(*(self._line_set(blob) for c in self._changes for blob in (c.old_blob, c.new_blob))):
-            for token in ("", *search.tokens(line)):
-                found.setdefault(token, set()).add(line)
+    def _lines_by_token(self) -> dict[str, list[str]]:
+        blobs = {blob for change in self._changes for blob in (change.old_blob, change.new_blob)}
+        found = defaultdict(list, {"": list(set().union(*map(self._line_set, blobs)))})
+        for line in found[""]:
+            for token in search.tokens(line):
+                found[token].append(line)
         return found
 
     def _has(self, blob: str, words: str) -> bool:
@@ -125,11 +129,12 @@ class Versions:
         self._offsets[words] = max(at, 0)
         return at >= 0
 
-    def _held_before(self, words: str, change: log.Change, siblings: list[log.Change]) -> str | None:
+    def _held_before(self, text: str, change: log.Change) -> str | None:
+        words = self._squash(text)
         if self._has(change.old_blob, words):
             return change.path
-        # Words that moved here were taken out of another file, and so were their first letters.
-        losers = (other for other in siblings if words[:_FIRST_LETTERS] in self._lost(other.old_blob, other.new_blob))
+        # Words that moved here were taken out of another file, where a line began as they do.
+        losers = self._losers(change.commit).get(self._squash(text.partition("\n")[0])[:_FIRST_LETTERS], ())
         others = (other for other in losers if words in self._words(other.old_blob))
         return next((other.path for other in others if words not in self._words(other.new_blob)), None)
 
@@ -144,10 +149,3 @@ class Versions:
 def words_in(data: bytes) -> str:
     """Returns a version of a file without its layout, as `squash` gives a memory."""
     return "".join(map(squash, (decoded(data) or "").split("\n")))
-
-
-def _has_line(text: str, words: Sequence[str]) -> bool:
-    """Returns True if one line of the text has all these whole words."""
-    starts = (text.rfind("\n", 0, at) + 1 for at in search.positions(text, words[0]))
-    lines = (text[start : text.find("\n", start) % (len(text) + 1)] for start in starts)
-    return any(all(search.has_word(line, word) for word in words[1:]) for line in lines)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
+from stilltrue.git import search
 from stilltrue.git.log import Change
 from stilltrue.index.file_roles import is_searched
 from stilltrue.index.path_index import parents
@@ -14,7 +15,7 @@ from stilltrue.index.readers.manifests.table import LOCK_FILES, is_manifest
 from stilltrue.index.view import RepositoryView, Unchecked
 from stilltrue.index.words import Occurrence, Scope
 from stilltrue.judge import near_names, tracer
-from stilltrue.judge.case import SILENT, Case, Verdict
+from stilltrue.judge.case import SILENT, Case, Verdict, silent
 from stilltrue.judge.kinds import base_folders, declared
 from stilltrue.judge.kinds.declared import Declared
 from stilltrue.judge.kinds.kind import Kind, Sample
@@ -170,6 +171,9 @@ def _in_command(mention: Mention) -> Iterator[Reference]:
 def _in_prose(mention: Mention) -> Iterator[Reference]:
     assert mention.around
     text, is_listing = mention.text, any(map(_is_about_the_stack, mention.around.context[:3]))
+    # A skill names many libraries in passing, so there a name must stand in a code span.
+    if (needs_span := mention.around.is_procedure) and "`" not in text:
+        return
     used = {found.end() for found in _USES.finditer(text)}
     # Outside a list of libraries, only a name in a code span, after "use" or before a version can be a package's.
     if not (is_listing or used or "`" in text or _VERSION.search(text)):
@@ -178,6 +182,8 @@ def _in_prose(mention: Mention) -> Iterator[Reference]:
         start, end = found.span()
         is_used, is_spanned = start in used, text[start - 1 : start] == text[end : end + 1] == "`"
         is_listing, has_version = is_listing or is_used, _VERSION.match(text, end)
+        if not (is_spanned or (not needs_span and (is_listing or has_version))):
+            continue
         before, name = text[max(0, start - 30) : start], found[0]
         is_item = is_listing and _ENDS_ITEM.match(text, end) and (is_used or _JOINED.search(before))
         if not (is_item or is_spanned or is_used or has_version) or (text.count("`", 0, start) % 2 and not is_spanned):
@@ -243,6 +249,8 @@ def _judge_manager(view: RepositoryView, case: Case) -> Verdict:
         ):
             continue
         other, path = others[0]
+        if case.file.role == "procedure" and search.has_word(view.files.text(case.file.name) or "", other):
+            return silent("any-project")
         is_sure = case.reference.details["is_portable"] and len({other for other, _ in others}) == 1
         return Verdict(
             "outdated",

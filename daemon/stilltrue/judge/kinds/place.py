@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
 from stilltrue.index.files import decoded
@@ -154,6 +154,7 @@ def _heading(view: RepositoryView, case: Case, path: str, data: bytes) -> Verdic
     return SILENT
 
 
+@lru_cache(maxsize=4)
 def _slugs(data: bytes) -> dict[str, str]:
     """Returns each name by which GitHub lets a link reach a place in a page, with the text that gives it."""
     text, found = re.sub(r"(?ms)^ *(```|~~~).*?^ *\1", "", decoded(data) or ""), {}

@@ -21,6 +21,7 @@ class Surroundings(NamedTuple):
     context: Sequence[str]  # as `Passage.context`
     mentions: Sequence["Mention"]  # the others on the line
     tone_at: Callable[[int, int], tuple[Tone, bool]]  # of the text between two offsets, and whether it is a rule
+    is_procedure: bool  # it stands in a skill, a command or a subagent
 
 
 class Mention(NamedTuple):

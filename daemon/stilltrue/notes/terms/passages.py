@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from stilltrue.language import names
-from stilltrue.model import Claim, MemoryFile, Passage, Tone
+from stilltrue.model import Claim, MemoryFile, Passage, Role, Tone
 from stilltrue.notes.terms import drawn_trees, prose, shell, tone
 from stilltrue.notes.terms.mention import Mention, Surroundings, Word, weaker
 from stilltrue.text import globs
@@ -53,8 +53,7 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
             found += (
                 Mention("line", text, number, 1) for number, text in enumerate(passage.text.split("\n"), passage.line)
             )
-        # A log or a journal tells of its own day, so the versions and values in it do not go stale.
-        found = _with_surroundings(found, passage, tone_at, keep_lines=file.role not in ("log", "journal"))
+        found = _with_surroundings(found, passage, tone_at, file.role)
         if not found:
             continue
         outer = tone.of_passage(passage, is_heading=claim.kind == "heading")
@@ -69,7 +68,7 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
             yield mention._replace(tone=weaker(outer, mention.tone), bases=bases, details=details)
 
 
-def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt, keep_lines: bool) -> list[Mention]:
+def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt, role: Role) -> list[Mention]:
     parts = [mention for mention in found if mention.form != "line"]
     by_line: dict[int, list[Mention]] = {}
     for mention in parts:
@@ -84,9 +83,12 @@ def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt,
         # "Run `make format` (backend)" may name the package that has the task.
         beside = sorted({*re.findall(r"[\w-]+(?=[/)])|(?<=/)[\w-]+", passage.text)})[:20]
         parts = [m._replace(details={**m.details, "beside": beside}) if m.form == "target" else m for m in parts]
-    for line in (one for one in found if one.form == "line" and keep_lines and len(one.text) <= _MAX_LINE_CHARS):
+    # A log or a journal tells of its own day, so the versions and values in it do not go stale.
+    lines = (one for one in found if one.form == "line" and role not in ("log", "journal"))
+    for line in (one for one in lines if len(one.text) <= _MAX_LINE_CHARS):
         language = None if passage.kind != "code" else line.value or passage.language
-        around = Surroundings(language, passage.context, by_line.get(line.line, ()), partial(tone_at, line.line))
+        others, own_tone = by_line.get(line.line, ()), partial(tone_at, line.line)
+        around = Surroundings(language, passage.context, others, own_tone, role == "procedure")
         parts.append(line._replace(value="", around=around))
     return parts
 

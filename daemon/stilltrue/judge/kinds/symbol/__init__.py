@@ -37,6 +37,10 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return routes.judge(case, view)
     if "parameters" in details:
         return members.judge_parameter(case, view)
+    if "owner" in details:
+        view.words.expect(
+            members.type_name(details["owner"]), *[case.reference.target] * ("is_plain_word" not in details)
+        )
     verdict = SILENT if "is_plain_word" in details else identifiers.judge(case, view)
     if verdict.is_finding or not ("owner" in details or "arguments" in details):
         return verdict

@@ -7,7 +7,7 @@ from functools import partial
 from stilltrue.git import search
 from stilltrue.index.readers.comments import is_live
 from stilltrue.index.readers.definitions import is_declared, parameters
-from stilltrue.index.view import RepositoryView
+from stilltrue.index.view import RepositoryView, shared
 from stilltrue.index.words import CODE, Occurrence
 from stilltrue.judge import swaps, tracer
 from stilltrue.judge.case import SILENT, Case, Verdict
@@ -18,10 +18,16 @@ _LIKELY = CODE._replace(most=12, is_sample=True)  # files that have a keyword be
 _TYPE = lazy(r"\b(?:class|struct|interface|enum|trait|module|object|protocol|record|type|actor)\s+$")
 
 
+def type_name(written: str) -> str:
+    return written if written[0].isupper() else "".join(part.capitalize() for part in written.split("_"))
+
+
 def judge_member(case: Case, view: RepositoryView) -> Verdict:
     """Judges `Type.member`, or `instance.member` where a type has the instance's name."""
     written, member = case.reference.details["owner"], case.reference.target
-    owner = written if written[0].isupper() else "".join(part.capitalize() for part in written.split("_"))
+    owner = type_name(written)
+    if not _type(view, owner):
+        return SILENT
     if found := view.words.find(owner, lambda one: _is_type(one) and search.has_word(one.source, member), _LIKELY):
         view.files.read(found.path)
         return Verdict("holds", found.path, word=member)
@@ -108,8 +114,13 @@ def judge_parameter(case: Case, view: RepositoryView) -> Verdict:
     return SILENT
 
 
+@shared
+def _type(view: RepositoryView, name: str) -> Occurrence | None:
+    return view.words.find(name, _is_type, _LIKELY)
+
+
 def _is_type(found: Occurrence) -> bool:
-    return bool(_TYPE.search(found.before)) and is_declared(found)
+    return found.before.endswith(" ") and bool(_TYPE.search(found.before[-30:])) and is_declared(found)
 
 
 def _is_inherited(view: RepositoryView, home: Occurrence, member: str) -> bool:

@@ -72,7 +72,7 @@ def _claims(mention: Mention) -> Iterator[tuple[re.Match[str], list[str], str]]:
     """Yields each stated value with the names that its key may have in the code, and how it is stated."""
     assert mention.around
     text, is_prose = mention.text, mention.around.language in (None, "tree")
-    for found in _DEFAULT.finditer(text):
+    for found in _DEFAULT.finditer(text) if "default" in text.lower() or "默认" in text else ():
         if keys := [next(filter(None, key.groups())) for key in _KEY_IN_TEXT.finditer(text, 0, found.start())]:
             is_own = len(keys) == 1 or re.search(r"`\s*[(:—–-]?\s*$", text[: found.start()])
             yield found, _spellings(keys[-1] if is_own else keys[0]), "default"
@@ -107,6 +107,8 @@ def _in_table(mention: Mention) -> Iterator[tuple[re.Match[str], list[str], str]
     """Reads the Default column of a row whose first cell is a key."""
     assert mention.around
     header = next((above for above in mention.around.context[:1] if above.lstrip().startswith("|")), "")
+    if not header:
+        return
     titles = [title.strip(" *").lower() for title in header.split("|")]
     column = next(
         (at for at, title in enumerate(titles) if title in ("default", "default value", "value", "默认值")), 0

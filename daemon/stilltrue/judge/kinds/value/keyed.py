@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from stilltrue.index.readers.comments import is_live
-from stilltrue.index.view import RepositoryView
+from stilltrue.index.view import RepositoryView, shared
 from stilltrue.index.words import Occurrence, Scope, occurrences
 from stilltrue.judge import tracer
 from stilltrue.judge.case import SILENT, Case, Verdict
@@ -31,22 +31,22 @@ _FORMS = (
     # "--key", type=int, default=5; key: z.number().default(5)
     (False, lazy(rf"""["':].*?\bdefault(?:_value(?:_t)?)?\s*[=:(]\s*{_LITERAL}{_END}""")),
 )
+_MAY_ASSIGN = lazy(r"[=:,?|{]|or|default")  # most lines fail this, and far sooner
 _PLAIN_FILE = lazy(r"""\s*(?::[-=]|[=:]\s*)["']?(?P<bare>[\w./:@-]+)["']?\s*(?:$|[#}])""")
 
 
 def judge(case: Case, view: RepositoryView) -> Verdict:
     reference = case.reference
-    keys, agrees = reference.details["keys"], partial(_says, reference.target)
-    view.words.expect(*keys)
+    view.words.expect(*(keys := reference.details["keys"]))
     for key in keys:
-        if found := view.words.find(key, agrees, _SCOPE):
+        if found := _saying(view, key, reference.target):
             return Verdict(
                 "holds", found.path, word=key, watch=[(found.path, key), (found.path, assigned(found) or key)]
             )
     is_setting = reference.details["how"] == "setting"
     if is_setting and reference.target.lower() in ("true", "false", "0", "1"):
         return SILENT  # "set `DEBUG=true`" says what to do, whatever the default is
-    present = [one for key in keys for one in view.words.find_all(key, lambda one: assigned(one) is not None, _SCOPE)]
+    present = [one for key in keys for one in _assignments(view, key)]
     for date in view.past.dates(case) if present else ():
         names_then = {one.path: tracer.name_at(view, date, one.path) for one in present[:20]}
         versions = {path: view.past.read(date.id, old) for path, old in names_then.items() if old}
@@ -68,8 +68,20 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     return SILENT
 
 
+@shared
+def _saying(view: RepositoryView, key: str, value: str) -> Occurrence | None:
+    return view.words.find(key, partial(_says, value), _SCOPE)
+
+
+@shared
+def _assignments(view: RepositoryView, key: str) -> list[Occurrence]:
+    return view.words.find_all(key, lambda one: assigned(one) is not None, _SCOPE)
+
+
 def assigned(found: Occurrence) -> str | None:
     """Returns the literal that the code gives to the key here, or None if it gives none."""
+    if not _MAY_ASSIGN.search(found.after):
+        return None
     after, starts = found.after, _STARTS_STATEMENT.fullmatch(found.before[-200:])
     forms = [] if found.before.endswith("${") and after.startswith(":-") else _FORMS
     match = next(filter(None, (form.match(after) for needs_start, form in forms if starts or not needs_start)), None)
