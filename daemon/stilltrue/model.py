@@ -3,8 +3,8 @@
 They are named tuples, not dataclasses, whose import alone would take a sixth of the prompt hook's time.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypedDict
 
 from stilltrue.text.splice import Edit
 
@@ -103,6 +103,52 @@ class Claim(NamedTuple):
     is_partial: bool = False  # one of its lines was too long to be read
 
 
+class Details(TypedDict, total=False):
+    """What else the wording says about a reference. It is cached as JSON, so a tuple comes back as a list."""
+
+    # path
+    exact: bool  # a command needs it at that very place
+    label: tuple[int, int, str]  # the line, column and text of a link's label that repeats the path
+    titles: Sequence[str]  # those of its bases that are only a heading's words
+    # command and dependency
+    tool: str  # whose task it is
+    package: str  # the package or file that the runner is limited to
+    after: Sequence[str]  # the tasks before it on the line
+    beside: Sequence[str]  # words of its passage that may name its package
+    through: str  # the program that starts it, such as npx
+    is_borrowed: bool  # a slash command that is said to be another program's
+    is_installed: bool  # the command works only while a manifest lists it
+    is_portable: bool  # the words would be the same with another package manager
+    is_entry: bool  # an item in a list of libraries
+    # symbol, module and option
+    owner: str  # what stands before the member
+    is_plain_word: bool  # without its owner, it could be any word
+    arguments: Sequence[str]
+    function: str  # whose parameter it is
+    parameters: Sequence[str]
+    route: str  # its method, or nothing
+    style: str  # how an import joins its names
+    items: Sequence[str]  # what is imported from it
+    program: str
+    parent: str  # the subcommand before it
+    # version, value and count
+    keys: Sequence[str]  # the names under which the code may have it
+    files: Sequence[str]  # the others that its line names
+    is_floor: bool
+    is_required: bool
+    is_tag: bool  # of an image
+    is_in_code: bool  # it stands in a fenced block
+    how: str  # the way in which it is stated
+    literal: str  # what to trace it as where no key is found
+    nouns: Sequence[str]
+    plural: str
+    paths: Sequence[tuple[Form, str, Sequence[str]]]  # the nearest on its line, each with its bases
+    # place
+    line: int
+    heading: str
+    name: str
+
+
 class Reference(NamedTuple):
     """Something checkable that a memory names."""
 
@@ -121,7 +167,7 @@ class Reference(NamedTuple):
     is_rule: bool = False  # it says how things ought to be, so the code may be what is wrong
     is_blamed: bool = False  # the sentence says that it is wrong, which may be for its name alone
     dated_by: Sequence[str] = ()  # the words whose arrival on a line dates it; by default its text
-    details: Mapping[str, Any] = {}  # whatever else its kind keeps, in a form that JSON can hold
+    details: Details = Details()
 
 
 class Finding(NamedTuple):

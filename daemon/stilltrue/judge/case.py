@@ -23,7 +23,7 @@ Basis = Literal[
     "count",
     "line",  # a line's number
     "flag",  # a flag without its program
-    "mention",  # a name in running text or in sample code, for which no other came
+    "mention",  # a name in running text or in sample code for which no other came, or a package's bare name
     "any project",  # what a skill says to run, in whichever project it is used
 ]
 

@@ -25,10 +25,11 @@ Order = Literal["before", "with", "after", "undated"]
 Cue = Literal["none", "example", "guarded", "no claim"]
 
 # A word anywhere in its sentence that may turn its sense. Unlike a cue, it need not be about the reference.
-Hedge = Literal["none", "past", "doubt"]
+Hedge = Literal["none", "past", "denial", "doubt"]
 
 _PAST = lazy(r"(?i)\b(?:was|were|had|previously|earlier|formerly|no longer)\b")
-_DOUBT = lazy(r"(?i)\b(?:not|no|never|without|instead|if|unless|removed)\b|n['’]t\b")
+_DENIAL = lazy(r"(?i)\b(?:not|no|never|removed)\b|n['’]t\b")
+_DOUBT = lazy(r"(?i)\b(?:without|instead|if|unless)\b")
 # A numbered file among a subagent's notes is about one piece of work, such as `story-2-8-findings.md`.
 _NUMBERED_NOTE = lazy(r"agent-memory(?:-local)?/.*\d[^/]*$")
 _MAX_CHANGES = 300
@@ -99,7 +100,8 @@ def _hedge(case: Case) -> Hedge:
     if case.reference.form in ("link", "import", "tree", "condition"):  # these are followed, whatever is said of them
         return "none"
     words = re.sub(r"`[^`]*`", "", case.rest_of_sentence)
-    return "past" if _PAST.search(words) else "doubt" if _DOUBT.search(words) else "none"
+    hedges: tuple[tuple[Hedge, re.Pattern[str]], ...] = (("past", _PAST), ("denial", _DENIAL), ("doubt", _DOUBT))
+    return next((hedge for hedge, pattern in hedges if pattern.search(words)), "none")
 
 
 def _order(view: RepositoryView, written: Commit | None, broken_by: Commit | None) -> Order:

@@ -18,6 +18,12 @@ class Row(NamedTuple):
     meaning: str
 
 
+def _tells_of_it(evidence: Evidence) -> bool:
+    """Words that came with the change, or a "not" or a "was" that came then or later, are about the change."""
+    is_late = evidence.edited in ("with", "after") and evidence.hedge in ("past", "denial")
+    return is_late or (evidence.written == "with" and not evidence.is_new_file)
+
+
 def _is_late(evidence: Evidence) -> bool:
     """Whoever edited the line at or after the change may have left the old words on purpose."""
     return evidence.edited == "with" or (evidence.edited == "after" and evidence.hedge != "none")
@@ -30,12 +36,7 @@ ROWS = (
     ),
     Row("made-up", None, lambda e: e.cue == "example" and not e.was_there, "it is an example that was never here"),
     Row("other-reading", None, lambda e: e.other_reading, "it lives on in a place that no reader understands"),
-    Row(
-        "tells-of-it",
-        None,
-        lambda e: e.written == "with" and not e.is_new_file,
-        "it went as these words came",
-    ),
+    Row("tells-of-it", None, _tells_of_it, "it went as these words came, or they say that it went"),
     Row("hedged", None, lambda e: e.status == "unknown" and e.hedge != "none", "it was never here, nor is said to be"),
     Row("record", "note", lambda e: e.is_record, "it stands in a record of its own day"),
     Row("cited-line", "note", lambda e: e.basis == "line" and e.role != "instructions", "a line was cited in passing"),

@@ -5,12 +5,16 @@ from collections.abc import Callable
 
 from stilltrue.git.log import Change
 from stilltrue.index.batch import gather
+from stilltrue.index.readers.comments import is_used
 from stilltrue.index.view import RepositoryView
-from stilltrue.index.words import Accept, Occurrence, Scope, occurrences
+from stilltrue.index.words import CODE, Accept, Occurrence, Scope, occurrences
+from stilltrue.judge import swaps
 from stilltrue.judge.case import SILENT, Case, Verdict
 from stilltrue.model import Commit
+from stilltrue.text.patterns import lazy
 
 _MAX_FILES, _MAX_MOVES = 8, 6
+_TERM = lazy(r"\w[\w.:-]*\w")
 
 
 def current_name(view: RepositoryView, path: str) -> str | None:
@@ -117,3 +121,18 @@ def arrives_elsewhere(view: RepositoryView, change: Change, word: str, accept: A
         and not accepted(one.path, view.past.blob(one.old_blob), word, accept)
         for one in others
     )
+
+
+def swapped(view: RepositoryView, case: Case, term: str) -> Verdict:
+    """Judges a term that has no other anchor: the code had it, and the commit that took it put another in its place."""
+    if view.words.find(term, is_used, CODE) or not (anchors := grounded(view, case, term, is_used, CODE)):
+        return SILENT
+    change = last_loss(view, [one.path for one in anchors], term, "uses", is_used, CODE)
+    shape = swaps.IDENTIFIER if term.isidentifier() else _TERM
+    found = swaps.swaps(view.past.blob(change.old_blob), new_side(view, change), term, shape) if change else []
+    new = next((swap.word for swap in found if swap.is_sure or len(found) == 1), "")
+    if not (change and new and view.words.find(new, is_used, CODE)):
+        return SILENT
+    message = f"the code has {new} where it had {term} (in {change.path})"
+    text = case.reference.text.replace(term, new, 1)
+    return Verdict("outdated", change.path, message, change.commit, word=term, suggestions=[text], basis="literal")

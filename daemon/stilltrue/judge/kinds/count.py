@@ -16,7 +16,7 @@ from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.path import within
 from stilltrue.language import names
 from stilltrue.language.words import stem
-from stilltrue.model import Reference
+from stilltrue.model import Details, Reference
 from stilltrue.notes.terms.mention import Mention
 from stilltrue.text import structured
 from stilltrue.text.patterns import lazy
@@ -62,7 +62,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
         ):
             continue
         nearest = sorted(paths, key=lambda one: abs(one.column - found.start()))[:2]
-        details = {
+        details: Details = {
             "how": "about" if found["about"] else "least" if found["plus"] or found["least"] else "exact",
             "nouns": list(map(stem, nouns)),
             "plural": nouns[-1],

@@ -17,7 +17,7 @@ from stilltrue.judge.kinds import declared
 from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.path import within
 from stilltrue.language import names
-from stilltrue.model import Reference
+from stilltrue.model import Details, Reference
 from stilltrue.notes.terms import shell
 from stilltrue.notes.terms.mention import Mention
 from stilltrue.text.patterns import lazy
@@ -58,7 +58,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
     program, *rest = mention.words
     if program.text in shell.KNOWN or not re.fullmatch(r"[\w./-]+", program.text):
         return
-    details, is_leading = {"program": program.text}, True
+    details: Details = {"program": program.text}
+    is_leading = True
     for number, word in enumerate(rest):
         if word.text == "--":
             break

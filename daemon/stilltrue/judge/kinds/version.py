@@ -12,18 +12,20 @@ from stilltrue.judge.kinds import declared
 from stilltrue.judge.kinds.declared import Declared
 from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.value import literals
-from stilltrue.model import Reference
+from stilltrue.model import Details, Reference
 from stilltrue.notes.terms.mention import Mention
+from stilltrue.notes.terms.passages import SHELLS
 from stilltrue.text.patterns import lazy
 
 _NUMBER = lazy(
     r"(?<![\w.+/#$%])(?<!\d[,-])(?:v|(?<=[:@=])|\b)(\d{1,4}(?:\.\d{1,4}){0,3})(\.x|\.\*)?(\+)?(?![\w%]|[.,:/]\d)"
 )
-_GAP = r"""[\s*`|:"'(\[=@>≥^~]"""
+_GAP = r"""[\s*`|:"'(\[\]=@>≥^~]"""
 _NAME = r"[@.]?[A-Za-z][\w#./-]*"
 _NAMED = lazy(
     rf"(?:({_NAME}) )?({_NAME})(?:{_GAP}+(?i:version|sdk|runtime|toolchain|is|at least|minimum))*({_GAP}{{1,12}})$"
 )
+_LINK_TARGET = lazy(r"\]\([^()\s]*\)")
 _LISTED = lazy(rf"({_NAME})[`*]*(?: \(\w+\))? [-–—] $")
 _OWN = lazy(
     r"(?i)(?:(?:^|[|·•(,>—-])[\s*_#]*(?:(?:project|app|package|release) )?version|\b(?:current|latest)"
@@ -40,8 +42,10 @@ def extract(mention: Mention) -> Iterator[Reference]:
     text, is_prose = mention.text, mention.around.language in (None, "tree")
     for number in _NUMBER.finditer(text):
         start, before = max(0, number.start() - 90), text[max(0, number.start() - 90) : number.start()]
-        if not is_prose and not re.search(r"(?:^|\s)(?:#|//) |^\s*FROM |image:", before):
+        is_in_code = not is_prose and not re.search(r"(?:^|\s)(?:#|//) |^\s*FROM |image:", before)
+        if is_in_code and (mention.around.is_procedure or mention.around.language not in SHELLS):
             continue  # a block of code mostly shows someone else's manifest
+        before = _LINK_TARGET.sub("]", before) if "](" in before else before
         if "." in number[1] and is_prose and (own := _OWN.search(before)):
             keys, start, words = [""], start + own.start(), []
         elif named := _NAMED.search(before):
@@ -55,12 +59,13 @@ def extract(mention: Mention) -> Iterator[Reference]:
             continue
         is_floor = bool(number[3] or _OR_LATER.match(text, number.end()) or _AT_LEAST.search(before))
         files = [one.value for one in mention.around.mentions if one.value and one.form != "target"]
-        details = {
+        details: Details = {
             "keys": list(dict.fromkeys(keys)),
             "is_floor": is_floor,
             "is_required": is_floor and re.search(r"(?i)requir|minimum|msrv", text) is not None,
             "is_tag": before[-1:] == ":" and before[-2:-1].islower(),
             "files": files,
+            "is_in_code": is_in_code,
         }
         phrase = (start, number.end())
         yield mention.part(
@@ -190,6 +195,8 @@ def _compare(view: RepositoryView, case: Case, key: str, present: Sequence[Decla
     anchor = homes.get(now.path, anchors[0])
     path = now.path if followed else anchor.path
     holds = declared.test_for(view, path, partial(_is_anchor, case, key, anchor.declaration.subject))
+    if case.reference.details["is_in_code"]:
+        verdict = verdict._replace(basis="literal")
     blamed = tracer.blame(view, verdict._replace(path=path), f"{key} is {written}", holds, anchor.path)
     return blamed._replace(path=now.path) if blamed.is_finding else blamed
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from stilltrue.index.readers.tasks.table import TASK_FILES
 from stilltrue.language.names import EXTENSIONS, as_path, extension, words
+from stilltrue.model import Details
 from stilltrue.notes.terms.mention import Mention, Word
 from stilltrue.notes.terms.runners import RUNNERS, Runner
 from stilltrue.text.patterns import lazy
@@ -24,7 +25,7 @@ def target(first: Word, name: Word, tool: str, sends_reader: bool, package: str 
     The text is filled in by the caller, who has the line: it runs from `first` to the end of `name`.
     """
     blank = " " * (name.column + len(name.text) - first.column)
-    details = {"tool": tool, "package": package}
+    details: Details = {"tool": tool, "package": package}
     return Mention("target", blank, first.line, first.column, name.text, sends_reader=sends_reader, details=details)
 
 

@@ -1,9 +1,9 @@
 """What extraction finds in a memory's text, before any kind of reference has claimed it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, get_args
 
-from stilltrue.model import Form, Reference, Tone
+from stilltrue.model import Details, Form, Reference, Tone
 
 _RANK = {tone: rank for rank, tone in enumerate(get_args(Tone))}
 
@@ -37,13 +37,13 @@ class Mention(NamedTuple):
     bases_only: bool = False
     sends_reader: bool = False
     fragment: str = ""
-    details: Mapping[str, Any] = {}
+    details: Details = Details()
     words: Sequence[Word] = ()  # of a command
     around: "Surroundings | None" = None  # of a line
     is_rule: bool = False
     is_blamed: bool = False
 
-    def reference(self, kind: str, target: str, **changes: Any) -> Reference:
+    def reference(self, kind: str, target: str, details: Details | None = None, **changes: Any) -> Reference:
         """Returns a reference at this place, with this tone and context."""
         found = Reference(
             kind,
@@ -59,21 +59,28 @@ class Mention(NamedTuple):
             self.fragment,
             is_rule=self.is_rule,
             is_blamed=self.is_blamed,
-            details=self.details,
+            details=self.details if details is None else details,
         )
         return found._replace(**changes) if changes else found
 
     def part(
-        self, kind: str, span: tuple[int, int], target: str, phrase: tuple[int, int] | None = None, **changes: Any
+        self,
+        kind: str,
+        span: tuple[int, int],
+        target: str,
+        phrase: tuple[int, int] | None = None,
+        details: Details | None = None,
+        **changes: Any,
     ) -> Reference:
         """Returns a reference to the text between two offsets. Its tone is that of the `phrase` which it stands in."""
         tone, is_rule = self.around.tone_at(*(phrase or span)) if self.around else ("plain", False)
-        place = {"text": self.text[span[0] : span[1]], "column": self.column + span[0], "details": {}}
-        return self.reference(kind, target, **(place | {"tone": weaker(self.tone, tone), "is_rule": is_rule} | changes))
+        place = {"text": self.text[span[0] : span[1]], "column": self.column + span[0]}
+        changes = place | {"tone": weaker(self.tone, tone), "is_rule": is_rule} | changes
+        return self.reference(kind, target, details or {}, **changes)
 
-    def word(self, kind: str, word: Word, target: str, **changes: Any) -> Reference:
+    def word(self, kind: str, word: Word, target: str, details: Details | None = None, **changes: Any) -> Reference:
         """Returns a reference to one word of a command."""
-        return self.reference(kind, target, **(word._asdict() | {"details": {}} | changes))
+        return self.reference(kind, target, details or {}, **(word._asdict() | changes))
 
 
 def weaker(one: Tone, other: Tone) -> Tone:

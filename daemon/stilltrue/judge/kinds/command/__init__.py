@@ -11,7 +11,7 @@ from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.module import packages
 from stilltrue.judge.kinds.symbol import identifiers
 from stilltrue.language import names
-from stilltrue.model import Reference
+from stilltrue.model import Details, Reference
 from stilltrue.notes.terms.mention import Mention, Word
 from stilltrue.text.patterns import lazy
 
@@ -32,10 +32,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
     elif mention.form == "script":
         yield from (found._replace(kind="command") for found in path.extract(mention._replace(form="argument")))
     elif mention.fragment.startswith("::"):
-        test, details = (
-            mention.fragment.partition("[")[0].rpartition("::")[2],
-            {"tool": "test", "package": mention.value},
-        )
+        test = mention.fragment.partition("[")[0].rpartition("::")[2]
+        details: Details = {"tool": "test", "package": mention.value}
         yield mention.reference("command", test, form="target", bases_only=False, sends_reader=False, details=details)
 
 

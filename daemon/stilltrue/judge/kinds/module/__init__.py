@@ -33,10 +33,14 @@ _IMPORTS = (
     ("php", lazy(r"\s*use (?P<name>[A-Z]\w*(?:\\\w+)+)")),
 )
 _PACKAGE = lazy(r"(?P<name>@[\w.-]+/[\w.-]+(?:/[\w./-]+)?)")
+_OWN_NAME = lazy(r"[a-z]\w*(?:-\w+)+")
 
 
 def extract(mention: Mention) -> Iterator[Reference]:
     if mention.around and mention.around.language in (None, "tree"):
+        return
+    if not mention.around and _OWN_NAME.fullmatch(mention.text):
+        yield mention.reference("module", mention.text, {"style": "own"}, generic=True)
         return
     forms = _IMPORTS if mention.around else (*_IMPORTS, ("quoted", re.compile(f"{_PACKAGE.pattern}$")))
     for style, found in ((style, form.match(mention.text)) for style, form in forms):
@@ -49,6 +53,8 @@ def extract(mention: Mention) -> Iterator[Reference]:
 def judge(case: Case, view: RepositoryView) -> Verdict:
     if view.head is None:
         return SILENT
+    if case.reference.details["style"] == "own":
+        return packages.of_own_package(view, case, case.reference.target)._replace(basis="mention")
     for way in (files.judge, files.judge_never_had, packages.judge, packages.judge_by_imports):
         if (verdict := way(case, view)).status != "silent":
             return verdict

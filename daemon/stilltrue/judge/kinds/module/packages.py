@@ -46,7 +46,7 @@ def of_own_package(view: RepositoryView, case: Case, name: str) -> Verdict:
         raise Unchecked(path)
     verdict = Verdict("removed", path, f"the package {name} was removed (it was in {anchor.path})", word=name)
     if new := next((one.name for one in present if one.subject == "project" and one.name), None):
-        if "-" in new and case.reference.details.get("style") not in (None, "quoted"):
+        if "-" in new and case.reference.details.get("style") not in (None, "quoted", "own"):
             return SILENT  # the name of a Python distribution need not be that of its module
         text = case.reference.text.replace(name, new)
         verdict = verdict._replace(status="moved", message=f"the package {name} is now {new}", replacement=text)

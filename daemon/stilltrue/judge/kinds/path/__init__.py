@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stilltrue.index.view import RepositoryView
+from stilltrue.judge import tracer
 from stilltrue.judge.case import SILENT, Case, Verdict, silent
 from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.path import beside, excuses, outside, within
@@ -13,6 +14,7 @@ from stilltrue.text.patterns import lazy
 from stilltrue.text.splice import Edit
 
 FORMS: tuple[Form, ...] = ("span", "prose", "word", "link", "import", "tree", "argument", "condition", "module", "code")
+_FILE_NAME = lazy(r"[\w-]+(?:\.\w+)+")
 _BLANK = lazy(r"\[[\w -]+\]|\b(?:your|my)[-_]")
 
 
@@ -33,7 +35,12 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return outside.judge(case, view)
     if case.reference.target.removeprefix("./").startswith(".git/"):  # a worktree has no such folder
         return SILENT
-    return beside.find(case, view) or beside.reworded(case, within.judge(case, view))
+    verdict = beside.find(case, view) or beside.reworded(case, within.judge(case, view))
+    # A file that git never had may be one that the program seeks or makes.
+    name, is_claim = case.reference.target, case.file.role != "procedure" and case.reference.tone != "quiet"
+    if verdict is SILENT and is_claim and case.reference.form == "span" and _FILE_NAME.fullmatch(name):
+        return SILENT if view.history.ending_in(name) else tracer.swapped(view, case, name)
+    return verdict
 
 
 def _review(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequence[Verdict]:

@@ -215,7 +215,9 @@ def _unknown(view: RepositoryView, case: Case, search: Search, exact: dict[str, 
     else:
         in_usual_place = is_file and (names.is_generic(target.partition("/")[0]) or not view.head)
         presented = (bool(near) or in_usual_place) and (is_file or reference.form != "argument")
-        presented &= not (target.startswith(".") and names.extension(target) == "json")  # a tool's own settings
+        presented &= is_file or not names.extension(target)  # `pkg/cart.Total` is a name in a package
+    if reference.form not in excuses.EXACT_FORMS and target[0] == "." and names.extension(target) in names.DATA - {""}:
+        return SILENT  # a tool's own file
     is_bare_name = is_file and reference.form not in excuses.EXACT_FORMS and "/" not in target
     if not presented or (is_bare_name and excuses.is_in_code(view, target)):
         return SILENT

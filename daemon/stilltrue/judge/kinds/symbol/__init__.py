@@ -8,7 +8,7 @@ from stilltrue.judge.case import SILENT, Case, Verdict
 from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.symbol import identifiers, members, routes
 from stilltrue.language import names
-from stilltrue.model import Reference
+from stilltrue.model import Details, Reference
 from stilltrue.notes.terms.mention import Mention
 from stilltrue.text.patterns import lazy
 
@@ -53,16 +53,14 @@ def _in_span(mention: Mention) -> Iterator[Reference]:
     if not text or names.extension(text) in names.EXTENSIONS or text in names.NAMED_FILES or len(text) > 300:
         return
     name, member, call = names.as_symbol(text), _MEMBER.fullmatch(text), _CALL.fullmatch(text)
-    details: dict[str, object] = {"owner": member[1]} if member else {}
+    details: Details = {"owner": member[1]} if member else {}
     if call:
         found = list(re.finditer(r"(?:^|,\s*)(\w+)", call[2]))
         arguments = [one[1] for one in found]
         details |= {} if member else {"arguments": arguments}
         for one in found if len(found) > 1 else ():
-            span, own = (
-                (call.start(2) + one.start(1), call.start(2) + one.end(1)),
-                {"function": call[1], "parameters": arguments},
-            )
+            span = (call.start(2) + one.start(1), call.start(2) + one.end(1))
+            own: Details = {"function": call[1], "parameters": arguments}
             yield mention.part(
                 "symbol", span, one[1], form="span", generic=True, dated_by=(call[1], one[1]), details=own
             )

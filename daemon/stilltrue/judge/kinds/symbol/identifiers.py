@@ -44,13 +44,16 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return Verdict("holds", survivor.path, word=name) if case.reference.form == "span" else _STILL_USED
     if _SUPPLIED.match(name):
         return SILENT
-    is_anchor, scope = partial(_is_anchor, case), CODE if survivor else _OWN
+    is_anchor, scope = partial(_is_anchor, case), _OWN if case.reference.form == "span" and not survivor else CODE
     if committed := view.words.find_committed(name, is_anchor, scope):
         if found := view.words.find_uncommitted(name, is_used, scope):
             return Verdict("holds", found.path, word=name) if definition(found) else _STILL_USED
         return _removed(committed)._replace(uncommitted=True)
     anchors = tracer.grounded(view, case, name, is_anchor, scope) or _of_undated_note(view, case, scope)
     if not anchors:
+        is_own = case.reference.form == "span" and case.file.role != "procedure"
+        if is_own and (swap := tracer.swapped(view, case, name)).is_finding:
+            return swap
         return _STILL_USED if survivor else _namesake(view, case) or silent("never-here")
     anchor = min(anchors, key=lambda one: (role_of(one.path) != "code", not is_declared(one)))
     scope = Scope((role_of(anchor.path),))

@@ -9,7 +9,7 @@ from stilltrue.judge.case import SILENT, Case, Verdict
 from stilltrue.judge.kinds.kind import Kind, Sample
 from stilltrue.judge.kinds.value import keyed, literals
 from stilltrue.language import names
-from stilltrue.model import Reference
+from stilltrue.model import Details, Reference
 from stilltrue.notes.terms.mention import Mention
 from stilltrue.text.patterns import lazy
 
@@ -35,8 +35,7 @@ _LITERALS = names.words("true false none null nil")
 def extract(mention: Mention) -> Iterator[Reference]:
     if mention.form == "inline":
         outside = _OUTSIDE.fullmatch(mention.text)
-        details: dict[str, object] = {"keys": [], "literal": "string"}
-        return iter([mention.reference("value", outside[1], details=details)] if outside else [])
+        return iter([mention.reference("value", outside[1], {"keys": [], "literal": "string"})] if outside else [])
     found: dict[tuple[int, int], Reference] = {}
     for match, keys, how in _claims(mention):
         value = match["value"]
@@ -45,7 +44,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
         )
         if is_literal and not names.is_placeholder(value) and match.span("value") not in found:
             is_labelled = how == "labelled" and len(value) > 1
-            details = {"keys": keys, "how": how, "literal": "limit" if is_labelled else "" if keys else how}
+            details: Details = {"keys": keys, "how": how, "literal": "limit" if is_labelled else "" if keys else how}
             details["is_in_code"] = mention.around is not None and mention.around.language not in (None, "tree")
             dated_by = (value, *(key for key in keys[:1] if key in mention.text))
             found[match.span("value")] = mention.part(
