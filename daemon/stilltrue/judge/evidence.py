@@ -32,6 +32,7 @@ _DENIAL = lazy(r"(?i)\b(?:not|no|never|removed)\b|n['’]t\b")
 _DOUBT = lazy(r"(?i)\b(?:without|instead|if|unless)\b")
 # A numbered file among a subagent's notes is about one piece of work, such as `story-2-8-findings.md`.
 _NUMBERED_NOTE = lazy(r"agent-memory(?:-local)?/.*\d[^/]*$")
+_FOLLOWED = ("link", "import", "tree", "condition")  # whatever is said of them
 _MAX_CHANGES = 300
 _LEXED = CODE._replace(most=5, is_sample=True)
 # What these tones mean for a kind that names files, and for any other. A build "writes `a.js`", which is then no
@@ -56,6 +57,7 @@ class Evidence(NamedTuple):
     cue: Cue
     hedge: Hedge
     is_generic: bool  # in an example, these words could stand for anything
+    is_entry: bool  # of a table or a drawing, or a link: it has no sentence that could tell of a change
     is_committed: bool
     is_record: bool  # it stands in a journal, or in a part of a memory that tells of its own day
     written: Order  # when the line got these words
@@ -86,6 +88,7 @@ def gather(case: Case, verdict: Verdict, view: RepositoryView) -> Evidence:
         cue_of(reference),
         _hedge(case),
         reference.generic,
+        reference.form in _FOLLOWED or case.line.lstrip().startswith("|"),
         not verdict.uncommitted,
         case.is_record or _NUMBERED_NOTE.search(case.file.name) is not None,
         _order(view, first, commit),
@@ -97,7 +100,7 @@ def gather(case: Case, verdict: Verdict, view: RepositoryView) -> Evidence:
 
 
 def _hedge(case: Case) -> Hedge:
-    if case.reference.form in ("link", "import", "tree", "condition"):  # these are followed, whatever is said of them
+    if case.reference.form in _FOLLOWED:
         return "none"
     words = re.sub(r"`[^`]*`", "", case.rest_of_sentence)
     hedges: tuple[tuple[Hedge, re.Pattern[str]], ...] = (("past", _PAST), ("denial", _DENIAL), ("doubt", _DOUBT))

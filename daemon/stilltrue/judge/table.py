@@ -21,7 +21,7 @@ class Row(NamedTuple):
 def _tells_of_it(evidence: Evidence) -> bool:
     """Words that came with the change, or a "not" or a "was" that came then or later, are about the change."""
     is_late = evidence.edited in ("with", "after") and evidence.hedge in ("past", "denial")
-    return is_late or (evidence.written == "with" and not evidence.is_new_file)
+    return is_late or (evidence.written == "with" and not evidence.is_new_file and not evidence.is_entry)
 
 
 def _is_late(evidence: Evidence) -> bool:

@@ -39,7 +39,7 @@ _ENVIRONMENT = lazy(
     r"""(?i)(?:env\w*|getenv|config|settings?|var(?:_os)?)(?:(?:\.|::)\w+)?(?:\.|[\[(:=]\s*[:"'])$|\$\{?$"""
 )
 _REGISTRATION = lazy(
-    r"""(?i)(?:\b(?:\w*name|id|key|event|type|json|yaml|toml|mapstructure|rename|alias)["']?\s*[:=]|\bcase|"""
+    r"""(?i)(?:\b(?:(?!classname)\w*name|id|key|event|type|json|yaml|toml|mapstructure|rename|alias)["']?\s*[:=]|\bcase|"""
     r"""\b(?:\w*tool|emit|on|handle|register\w*|publish|t\.\w+)[( ]|^\s*(?:(?:export )?const )?\w+ =)\s*["']$"""
 )
 

@@ -480,7 +480,7 @@ CUES = (
     Cue(
         "example",
         "context",
-        r"\bexamples?\b|\be\.g\b|\btodo\b|\bnext steps\b|\b(?:adding|creating) (?:an? )?new\b|示例|例如|模板",
+        r"\bexamples?\b|\be\.g\b|\btodo\b|\bnext steps\b|\b(?:adding|creating) (?:an? )?new\b|示例|例[如:：]|模板",
         "## Examples\n\n- X",
         "# Example shop\n\n- X",
     ),

@@ -57,7 +57,8 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
         return packages.of_own_package(view, case, case.reference.target)._replace(basis="mention")
     for way in (files.judge, files.judge_never_had, packages.judge, packages.judge_by_imports):
         if (verdict := way(case, view)).status != "silent":
-            return verdict
+            is_sample = case.file.role == "procedure" and case.reference.form == "line" and verdict.status == "removed"
+            return verdict._replace(basis="mention") if is_sample else verdict
     return SILENT
 
 

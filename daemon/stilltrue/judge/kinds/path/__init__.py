@@ -70,6 +70,7 @@ def _excuse_sketches(cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequ
     if len(invented) <= max(1, len(drawn) / 5):
         return verdicts
     is_pattern = sum(bool(_BLANK.search(reference.text)) for reference in invented) >= 2
+    is_pattern |= cases[0].file.role == "procedure" and len(invented) * 2 > len(drawn)
     dropped = ("unknown", "removed") if is_pattern else ("unknown",)
     return [silent("sketch") if case.reference.form == "tree" and v.status in dropped else v for case, v in pairs]
 

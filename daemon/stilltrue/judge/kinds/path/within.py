@@ -180,6 +180,8 @@ def _respelled(view: RepositoryView, case: Case, search: Search, exact: dict[str
         return None
     for found in (path for path in view.files.ending_in(tail, any_case=True) if view.files.has(path)):
         meant = next((path for path in exact if path.lower() == found.lower()), None)
+        if meant is None and search.tail is None:
+            continue  # `/orders` is a route, and no folder of that name further down
         if meant is None or not excuses.is_claim(case, search) or ("/" not in tail and case.reference.form != "link"):
             return Verdict("holds", found)
         edits = rewrite.edits(case.reference, view, exact[meant], meant, found, case.file.base)
@@ -215,7 +217,7 @@ def _unknown(view: RepositoryView, case: Case, search: Search, exact: dict[str, 
     else:
         in_usual_place = is_file and (names.is_generic(target.partition("/")[0]) or not view.head)
         presented = (bool(near) or in_usual_place) and (is_file or reference.form != "argument")
-        presented &= is_file or not names.extension(target)  # `pkg/cart.Total` is a name in a package
+        presented &= is_file or not (names.extension(target) or "@" in target)  # `pkg/cart.Total`, `a/action@v2`
     if reference.form not in excuses.EXACT_FORMS and target[0] == "." and names.extension(target) in names.DATA - {""}:
         return SILENT  # a tool's own file
     is_bare_name = is_file and reference.form not in excuses.EXACT_FORMS and "/" not in target
