@@ -10,7 +10,7 @@ from stilltrue.text.splice import Edit
 
 Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
 State = Literal["fresh", "stale", "suspect", "unanchored", "disabled", "archived"]
-Status = Literal["moved", "removed", "outdated", "unknown", "changed", "unloaded"]
+Status = Literal["moved", "removed", "outdated", "unknown", "changed", "unloaded", "incomplete"]
 Severity = Literal["error", "warning", "note"]
 # How a reference is written, which says how sure we are that it is one.
 Form = Literal[
@@ -28,10 +28,12 @@ Form = Literal[
     "module",  # a dotted name
     "code",  # a path or a name within source code
     "command",  # one command of a shell line, with its words
+    "list",  # the first item of a list of names
     "line",  # a whole line of text or code, in which a kind looks for its own patterns
 ]
 # What the words around a reference make of it. `judge.evidence.cue_of` says what each allows.
 Tone = Literal["plain", "output", "example", "naming", "made", "guarded", "quiet"]
+Shape = Literal["tree", "rows", "sentence"]  # of a list
 Conditions = dict[str, list[str]]
 
 STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")
@@ -101,6 +103,7 @@ class Claim(NamedTuple):
     past: Sequence[tuple[int, int]] = ()  # the first and last line of each part that tells what once happened
     topic: str = ""  # the nearest headings and the line that introduces it
     is_partial: bool = False  # one of its lines was too long to be read
+    is_selection: bool = False  # a comment says that its list is not meant to be whole
 
 
 class Details(TypedDict, total=False):
@@ -143,6 +146,13 @@ class Details(TypedDict, total=False):
     nouns: Sequence[str]
     plural: str
     paths: Sequence[tuple[Form, str, Sequence[str]]]  # the nearest on its line, each with its bases
+    # list, and a count beside one
+    shape: Shape
+    entries: Sequence[tuple[str, int, int]]  # the text, line and column of each item
+    is_longest: bool  # no other list of the file has more of its program's commands
+    is_spanned: bool  # its items are code spans
+    is_chosen: bool  # a word such as "key" or "some" leads up to it
+    goes_on: bool  # it ends in "…" or "etc.", or is marked as a selection
     # place
     line: int
     heading: str
@@ -191,13 +201,14 @@ class Finding(NamedTuple):
     replacement: str | None = None  # what `fix` writes in place of `text`
     suggestions: Sequence[str] = ()  # likely replacements, best first
     anchor: tuple[str, int] | None = None  # the file and line that the words were copied from
-    misled_commit: Commit | None = None  # a later commit that followed the stale memory
+    misled_commit: Commit | None = None  # a later commit that followed the stale memory, or outgrew the list too
     choices: Sequence[tuple[Edit, ...]] = ()  # the edits for each of `suggestions`
     cause: str = ""  # what broke it together with others, if that is more than `message` says
     why_read_only: str = ""  # why this checkout may not rewrite it
     is_error_once_merged: bool = False  # a warning that will be an error once this branch is merged
     subject: Sequence[str] = ("", "")  # the file that it is about, and the word in that file if any
     reason: str = ""  # the row of the decision table that gave its severity
+    missing: Sequence[str] = ()  # the names that a list lacks
     found_at: str | None = None  # the new HEAD at which it became an error, whichever commit broke it
 
     @property
@@ -216,6 +227,7 @@ class Finding(NamedTuple):
             "fixable": bool(self.edits),
             "replacement": self.replacement,
             "suggestions": list(self.suggestions),
+            "missing": list(self.missing),
             "anchor": self.anchor and {"file": self.anchor[0], "line": self.anchor[1]},
         }
 

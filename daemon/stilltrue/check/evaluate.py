@@ -2,7 +2,7 @@
 
 import contextlib
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
 from stilltrue.check import shared_memory
@@ -13,8 +13,10 @@ from stilltrue.check.findings import Outcome
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Provenance, Source
 from stilltrue.check.selection import Selection, Selector
+from stilltrue.errors import Unreadable
 from stilltrue.git import content
 from stilltrue.index.dependencies import Dependency
+from stilltrue.index.recorder import Unchecked
 from stilltrue.index.shared import Repository
 from stilltrue.index.trees import GitTree
 from stilltrue.judge import dispatch, evidence, kinds
@@ -23,7 +25,8 @@ from stilltrue.ledger import checks
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading import setup
 from stilltrue.loading.findings import FileJudge
-from stilltrue.model import USER_LEVEL, Finding, Problem, Reference
+from stilltrue.model import USER_LEVEL, Finding, MemoryFile, Problem, Reference
+from stilltrue.text import textfile
 from stilltrue.text.terminal import count
 
 
@@ -175,16 +178,25 @@ class Evaluation:
                 repository.delta = context.delta()
                 sources[:] = provenance.sources()
 
+        @lru_cache(maxsize=8)
+        def note(file: MemoryFile) -> str:
+            try:
+                return textfile.decode(context.read(file)).plain()
+            except Unreadable as error:  # it went since it was parsed
+                raise Unchecked(file.name, str(error)) from None
+
         cases = [
             Case(
                 reference,
                 parsed.file,
                 parsed.id,
                 partial(lambda n: sources[n][0], at),
-                partial(provenance.written, parsed.file.name, reference),
+                partial(provenance.written, parsed.file.name, reference.dated_by or (reference.text,)),
                 parsed.line_of(reference),
                 parsed.file.role == "journal" or any(a <= reference.line <= b for a, b in parsed.claim.past),
                 parsed.claim.topic,
+                partial(note, parsed.file),
+                partial(provenance.written, parsed.file.name),
             )
             for at, parsed in enumerate(selection.memories)
             for reference in parsed.references
@@ -219,6 +231,8 @@ def _watched(parsed: ParsedMemory, verdicts: list[Verdict], dependencies: set[De
     for reference, verdict in zip(parsed.references, verdicts, strict=True):
         if verdict.status == "holds" and evidence.cue_of(reference) != "no claim":
             found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
+        elif verdict.status == "incomplete":
+            found.update(verdict.watch)
         elif verdict.status == "moved" and reference.kind == "path" and not verdict.misled_commit:
             found.add((verdict.path, "+"))
         elif verdict.is_finding and verdict.word:  # it may come back unseen, and then go again

@@ -138,6 +138,7 @@ class Outcome:
                 verdict.cause,
                 subject=(verdict.path, verdict.word),
                 reason=verdict.reason,
+                missing=verdict.missing,
             )
 
     @cached_property
@@ -185,7 +186,7 @@ class Outcome:
 
 def _generated(finding: Finding, source: str) -> Finding:
     """Points to the file that is to be edited in this one's place."""
-    if any(edit.file for edits in (finding.edits, *finding.choices) for edit in edits):
+    if any(edit.file not in ("", finding.file) for edits in (finding.edits, *finding.choices) for edit in edits):
         return finding
     message = finding.message if finding.kind == "copy" else f"{finding.message} (generated: edit {source})"
     why = f"the file is generated, so edit {source} and generate it again"
@@ -211,7 +212,9 @@ def _one_for_each_place(pairs: list[tuple[Reference, Verdict]]) -> Iterator[tupl
         by_line.setdefault(reference.line, []).append(extent)
     for reference, verdict in pairs:
         rank, start, end = kinds.precedence(reference), reference.column, reference.column + len(reference.text)
-        if not any(other < rank and begins < end and start < ends for other, begins, ends in by_line[reference.line]):
+        if reference.kind == "list" or not any(
+            other < rank and begins < end and start < ends for other, begins, ends in by_line[reference.line]
+        ):
             yield reference, verdict
 
 

@@ -21,6 +21,8 @@ def of(reference: Reference, verdict: Verdict) -> Offers:
     def whole(text: str) -> tuple[Edit, ...]:
         return (Edit(reference.line, reference.column, reference.text, text),)
 
+    if verdict.addition:
+        return Offers((), None, dict([verdict.addition]))
     if verdict.replacement and not _SAFE.fullmatch(verdict.replacement):
         verdict = verdict.in_doubt()
     edits = whole(verdict.replacement) if verdict.replacement else verdict.edits

@@ -27,6 +27,11 @@ _RULES = {
         "A coding agent's note repeats a fact from the repository, and a later commit changed the original.",
         "Run `stilltrue fix` to write the new value. If the note is a rule, the code may be what is wrong.",
     ),
+    "incomplete": (
+        "A list lacks something that the repository has gained.",
+        "A coding agent's note lists a folder's files, the tasks or the like, and a later commit added one more.",
+        "Run `stilltrue fix` to add the line, or put `<!-- stilltrue: selection -->` above the list.",
+    ),
     "unloaded": (
         "An agent never gets this text.",
         "A coding agent cuts this file short, or passes over it, because of its size, its name or another file.",

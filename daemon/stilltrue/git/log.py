@@ -110,7 +110,9 @@ def comings_and_goings(root: str, head: str, folders: Collection[str]) -> dict[s
     changes = _log(
         root, [head], folders, "--no-renames", "--date-order", "--full-history", "--no-merges", "--diff-filter=AD"
     )
-    return {folder: list({c.commit: None for c in changes if c.path.startswith(f"{folder}/")}) for folder in folders}
+    return {
+        folder: list({c.commit: None for c in changes if f"{c.path}/".startswith(f"{folder}/")}) for folder in folders
+    }
 
 
 def merges(root: str, head: str, paths: Iterable[str]) -> list[Change]:

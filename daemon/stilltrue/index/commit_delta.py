@@ -1,10 +1,12 @@
 """How HEAD has moved since the last check. At a first check, that is all of history."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from stilltrue.git import log
+from stilltrue.model import Commit
 
 MAX_UNDONE = 200  # commits
 _NO_BLOB = "0"
@@ -53,6 +55,16 @@ class CommitDelta:
         if self.is_whole or not paths:
             return self.recent(paths)
         return [change for change in log.versions(self.root, self.head, paths) if change.path in paths]
+
+    def adding(self, path: str) -> list[Commit]:
+        """Returns the commits in hand that added this file, or one in this folder, newest first."""
+        start, end = (bisect_left(self._added, (f"{path}{mark}",)) for mark in "/0")  # "0" follows "/"
+        numbers = sorted((number for _, number in self._added[start:end]), reverse=True)
+        return list(dict.fromkeys(self.changes[number].commit for number in numbers))
+
+    @cached_property
+    def _added(self) -> list[tuple[str, int]]:
+        return sorted((f"{one.path}/", number) for number, one in enumerate(self.changes) if one.status in "AR")
 
     @cached_property
     def _by_path(self) -> dict[str, list[int]]:

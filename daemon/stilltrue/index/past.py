@@ -100,6 +100,29 @@ class Past:
         self._recorder.note("pattern", f"{folder}/**")
         return self._repository.arrivals.get(folder) if self._can_search() else []
 
+    def arrival(self, path: str) -> Commit | None:
+        """Returns the latest commit that brought a file or a folder into being."""
+
+        def first_of(commits: Iterable[Commit]) -> Commit | None:
+            return next((one for one in commits if self.had(one.id, path) and not self.had(f"{one.id}^", path)), None)
+
+        if not self._can_search():
+            return None
+        delta = self._delta()
+        found = first_of(delta.adding(path)) if delta.is_whole or delta.is_on_top else None
+        return found or (None if delta.is_whole else first_of(self._repository.arrivals.get(path)))
+
+    def in_order(self, commits: Iterable[Commit]) -> list[Commit]:
+        """Returns the distinct commits, oldest first. History orders those whose dates are the same."""
+        own = set(commits)
+
+        def rank(commit: Commit) -> tuple[int, int, str]:
+            same = [other for other in own if other.time == commit.time]
+            return commit.time, sum(gather(lambda other: self.is_before(other, commit), same)), commit.id
+
+        ranks = dict(zip(own, gather(rank, own), strict=True))
+        return sorted(own, key=ranks.__getitem__)
+
     def every_line(self, paths: Collection[str], most: int) -> set[bytes] | None:
         """Returns the lines that these files ever had, or None unless all of history is in hand and they are few."""
         if not self._can_search() or not self._delta().is_whole:

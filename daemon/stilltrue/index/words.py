@@ -105,6 +105,10 @@ class Words:
         paths = filter(scope.has, _ranked(self._repository.words_in_tree.get(word)))
         return next((one for path in paths for one in occurrences(path, self._peek(path), word) if accept(one)), None)
 
+    def peek(self, path: str) -> str:
+        """Returns a file's text without depending on it, for a test that is given to `find`."""
+        return source_text(self._peek(path) or b"")
+
     def expect(self, *words: str) -> None:
         """Has these words searched for together. Call it before asking about one after the other."""
         if self._repository.head:

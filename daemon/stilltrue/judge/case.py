@@ -39,6 +39,8 @@ class Case(NamedTuple):
     line: str = ""  # the text of the reference's line
     is_record: bool = False  # it stands in a journal, or in a part of a memory that tells of its own day
     topic: str = ""  # the headings above it
+    note: Callable[[], str] = str  # the text of its whole file
+    written_with: Callable[[Sequence[str]], Sequence[Commit]] = lambda _: ()  # as `written`, for any words of the file
 
     @property
     def rest_of_sentence(self) -> str:
@@ -54,7 +56,7 @@ class Case(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    status: Literal["holds", "silent", "moved", "removed", "outdated", "unknown"]
+    status: Literal["holds", "silent", "moved", "removed", "outdated", "unknown", "incomplete"]
     path: str = ""  # where it holds, or where it was looked for
     message: str = ""
     broken_by: Commit | None = None
@@ -66,6 +68,8 @@ class Verdict(NamedTuple):
     replacement: str | None = None  # for the reference's text, where the evidence gives one answer
     suggestions: Sequence[str] = ()
     choices: Sequence[tuple[Edit, ...]] = ()  # suggestions that take other edits than replacing the whole text
+    missing: Sequence[str] = ()  # the names that a list lacks
+    addition: tuple[str, tuple[Edit, ...]] | None = None  # the text that would add them, and its edits
     cause: str = ""  # what broke it together with others, if that is more than `message` says
     basis: Basis = "named"
     replaced_file: str = ""  # the file that `path` took the place of

@@ -76,7 +76,8 @@ def _decided(case: Case, verdict: Verdict, view: RepositoryView) -> Verdict:
     if (verdict.replacement or verdict.edits) and not sure_fixes.is_sure(case, verdict, found):
         verdict = verdict.in_doubt()
     verdict = verdict._replace(severity=row.rank, reason=row.name)
-    return verdict if case.reference.kind == "path" else disclosure.masked(case, verdict)  # a file's name is no secret
+    # A file's name is no secret, and a list masks what it takes from the code.
+    return verdict if case.reference.kind in ("path", "list") else disclosure.masked(case, verdict)
 
 
 def _try_each(

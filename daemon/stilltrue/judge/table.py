@@ -31,6 +31,7 @@ def _is_late(evidence: Evidence) -> bool:
 
 ROWS = (
     Row("no-claim", None, lambda e: e.cue == "no claim", "its sentence does not say that it is here now"),
+    Row("left-behind", "warning", lambda e: e.kind == "list" and not e.is_record, "its set has gained a member"),
     Row(
         "guarded", None, lambda e: e.cue == "guarded" and e.status != "moved", "it is never to be touched, and is gone"
     ),
@@ -65,6 +66,7 @@ SILENCES = {
     "any-project": "its skill names the other package manager too, and so is for any project",
     "not-in-git": "git ignores it, or it is made by a build or at run time",
     "unreadable": "a file that it rests on cannot be read",
+    "selection": "its list was not meant to be whole",
     "sketch": "most of its drawing was never here",
 }
 

@@ -213,6 +213,8 @@ def _apply_comments(claims: list[Claim], found: list[comments.Comment]) -> list[
         at = bisect_left(ends, comment.line)
         if comment.mark == "ignore" and at < len(claims):
             claims[at] = claims[at]._replace(ignored=True)
+        elif comment.mark == "selection" and at < len(claims):
+            claims[at] = claims[at]._replace(is_selection=True)
         elif commit := comment.value("source"):
             # A stamp stands in its memory, or on the line after a fenced block.
             at -= at == len(claims) or claims[at].line > comment.line

@@ -12,7 +12,7 @@ _STAMP_LINE = lazy(
     r"""(?im)^[ \t>*+-]{0,40}(?:source[ _]commit|verified|来源提交|验证日期)[*:：= \t]{1,8}["`]?"""
     r"""(?:[0-9a-f]{7,64}|\d{4}-\d\d-\d\d)["`]?[ \t]*$\n?"""
 )
-_MARK = lazy(r"\s*stilltrue\s*[:-]?\s*(ignore-file|ignore|off|on)\b", re.IGNORECASE)
+_MARK = lazy(r"\s*stilltrue\s*[:-]?\s*(ignore-file|ignore|selection|off|on)\b", re.IGNORECASE)
 _FENCE = lazy(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
 _SPAN_OR_OPENING = lazy(r"`[^`]*`|<!--")
 

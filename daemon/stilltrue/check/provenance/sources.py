@@ -15,7 +15,7 @@ from stilltrue.index.path_index import TRACKED_FILE
 from stilltrue.index.shared import Repository
 from stilltrue.index.view import RepositoryView
 from stilltrue.ledger.checks import StoredFile
-from stilltrue.model import Commit, Reference
+from stilltrue.model import Commit
 from stilltrue.notes.comments import squash
 from stilltrue.system import clock
 
@@ -65,11 +65,10 @@ class Provenance:
             if commit and (old := kept[at][0]) and commit.time >= old.time:
                 kept[at] = commit, "history"
 
-    def written(self, name: str, reference: Reference) -> list[Commit]:
-        """Returns the commit that brought a reference into a memory file, then the latest edits of its line."""
+    def written(self, name: str, words: Sequence[str]) -> list[Commit]:
+        """Returns the commit that brought these words into a memory file, then the latest edits of their line."""
         if name not in self._tracked:
             return []
-        words = reference.dated_by or (reference.text,)
         answers, question = self._context.cache.repository.by_file, " ".join(("written", *words))
         if question not in answers.current(name):
             answers.keep(name, question, self._find_written(name, words, answers.expired(name).get(question)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from stilltrue.errors import too_many
-from stilltrue.judge.kinds import command, count, dependency, module, option, path, place, symbol, value, version
+from stilltrue.judge.kinds import command, count, dependency, lists, module, option, path, place, symbol, value, version
 from stilltrue.judge.kinds.kind import Kind
 from stilltrue.model import FILE_KINDS, MAX_REFERENCES, Claim, Form, MemoryFile, Problem, Reference
 
@@ -24,6 +24,7 @@ KINDS: dict[str, Kind] = {
         value.KIND,
         count.KIND,
         place.KIND,
+        lists.KIND,
     )
 }
 

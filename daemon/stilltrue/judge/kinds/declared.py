@@ -51,6 +51,11 @@ def at(view: RepositoryView, commit: Commit, key: str) -> list[Declared]:
     return [Declared(path, Declaration(*row)) for path, row in rows]
 
 
+def in_commit(view: RepositoryView, revision: str) -> list[Declared]:
+    """Returns the projects of an earlier revision."""
+    return _index_at(view, revision).get("", [])
+
+
 def may_have_had(view: RepositoryView, name: str) -> bool:
     """Returns False if no manifest ever had this name. Most words of a note are ruled out so, without being dated."""
     known = _words_ever(view)

@@ -1,7 +1,7 @@
 """Directory trees drawn in a fenced block, with lines or with indentation alone."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from stilltrue.language import names
 from stilltrue.model import Tone
@@ -53,3 +53,15 @@ def mentions(lines: list[str], first_line: int, tone: Tone) -> Iterator[Mention]
                 yield Mention("line", " " * row.start("remark") + row["remark"], number, 1, "tree", own)
         folder = "" if is_root else spelling.target.rstrip("/") if spelling else name
         above.append((indent, folder, own if spelling or is_root else "quiet"))
+
+
+def indent(line: str) -> int:
+    """Returns where a row's name starts, or -1 if it has none."""
+    row = _ROW.match(line)
+    return len(row["art"]) if row and not row["name"].startswith("```") and line.strip(" `") else -1
+
+
+def end_of(lines: Sequence[str], index: int) -> int:
+    """Returns the index of the last row that stands under this one, or its own."""
+    own = indent(lines[index])
+    return next(at for at in range(index, len(lines)) if at + 1 == len(lines) or indent(lines[at + 1]) <= own)

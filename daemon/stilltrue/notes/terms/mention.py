@@ -22,6 +22,7 @@ class Surroundings(NamedTuple):
     mentions: Sequence["Mention"]  # the others on the line
     tone_at: Callable[[int, int], tuple[Tone, bool]]  # of the text between two offsets, and whether it is a rule
     is_procedure: bool  # it stands in a skill, a command or a subagent
+    lists: Callable[[], Sequence["Mention"]]  # those that start on it or just below
 
 
 class Mention(NamedTuple):

@@ -1,13 +1,14 @@
 """Reads each passage of a file's memories with the reader that fits it, and adds what its context says."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from stilltrue.language import names
-from stilltrue.model import Claim, MemoryFile, Passage, Role, Tone
-from stilltrue.notes.terms import drawn_trees, prose, shell, tone
+from stilltrue.model import Claim, Details, MemoryFile, Passage, Role, Tone
+from stilltrue.notes.terms import drawn_trees, lists, prose, shell, tone
 from stilltrue.notes.terms.mention import Mention, Surroundings, Word, weaker
 from stilltrue.text import globs
 from stilltrue.text.patterns import lazy
@@ -18,6 +19,7 @@ _PATH_IN_CODE = lazy(r"(?<![\w./@~$}*-])\w[\w.-]{0,99}(?:/[\w.\[\]-]{1,99}){1,20
 _FOLDER_IN_CONTEXT = lazy(r"`([^`\s]{1,200})`|(?<![\w./-])([\w.-]{1,99}(?:/[\w.-]{1,99}){0,20}/?)(?![\w/])")
 _COULD_NAME = lazy(r"[`/\\@]|\w\.\w|\]\(|(?<!\w)\.[a-z]")
 _MAX_LINE_CHARS = 2000
+_LEAD_IN = 4  # lines from a lead-in to its list's first item, past a blank line and a table's head
 _NOT_SOURCE = names.words("markdown md diff patch mermaid log output")
 
 _ToneAt = Callable[[int, int, int], tuple[Tone, bool]]
@@ -31,11 +33,33 @@ def mentions(file: MemoryFile, claims: Sequence[Claim]) -> Iterator[list[Mention
     items = Counter(passage.group for passage in prose_items)
     led = Counter(passage.group for passage in prose_items if prose.leads_with_path(passage.text))
     path_lists = {group for group, count in led.items() if count >= 2 and count * 2 > items[group]}
+    listed = _lists(claims) if file.role not in ("log", "journal") else []
     for claim in claims:
-        yield [] if claim.ignored else list(_of_claim(file, claim, path_lists))
+        yield (
+            []
+            if claim.ignored
+            else [*_of_claim(file, claim, path_lists, listed), *_within(listed, claim.line, claim.end_line)]
+        )
 
 
-def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[Mention]:
+def _lists(claims: Sequence[Claim]) -> list[Mention]:
+    """Returns the file's lists in their order. A comment marks one from before its first item or its lead-in."""
+    found, ends = [], [claim.end_line for claim in claims]
+    for mention, context in lists.of(claims):
+        at = bisect_left(ends, mention.line)
+        leads = [one for one in claims[max(0, at - 1) : at] if one.text.rstrip("*").endswith((":", "："))]
+        is_marked = any(one.is_selection or one.ignored for one in (claims[at], *leads))
+        details: Details = {**mention.details, "goes_on": True} if is_marked else mention.details
+        found.append(mention._replace(bases=(*mention.bases, *_context_folders(context)[0]), details=details))
+    return sorted(found, key=lambda mention: mention.line)
+
+
+def _within(listed: Sequence[Mention], first: int, last: int) -> Sequence[Mention]:
+    start, end = (bisect_left(listed, line, key=lambda one: one.line) for line in (first, last + 1))
+    return listed[start:end]
+
+
+def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int], listed: Sequence[Mention]) -> Iterator[Mention]:
     for passage in claim.passages:
         if passage.kind == "condition":
             yield from _condition(passage, alone=len(claim.passages) == 1)
@@ -53,7 +77,7 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
             found += (
                 Mention("line", text, number, 1) for number, text in enumerate(passage.text.split("\n"), passage.line)
             )
-        found = _with_surroundings(found, passage, tone_at, file.role)
+        found = _with_surroundings(found, passage, tone_at, file.role, listed)
         if not found:
             continue
         outer = tone.of_passage(passage, is_heading=claim.kind == "heading")
@@ -68,7 +92,9 @@ def _of_claim(file: MemoryFile, claim: Claim, path_lists: set[int]) -> Iterator[
             yield mention._replace(tone=weaker(outer, mention.tone), bases=bases, details=details)
 
 
-def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt, role: Role) -> list[Mention]:
+def _with_surroundings(
+    found: list[Mention], passage: Passage, tone_at: _ToneAt, role: Role, listed: Sequence[Mention]
+) -> list[Mention]:
     parts = [mention for mention in found if mention.form != "line"]
     by_line: dict[int, list[Mention]] = {}
     for mention in parts:
@@ -87,8 +113,9 @@ def _with_surroundings(found: list[Mention], passage: Passage, tone_at: _ToneAt,
     lines = (one for one in found if one.form == "line" and role not in ("log", "journal"))
     for line in (one for one in lines if len(one.text) <= _MAX_LINE_CHARS):
         language = None if passage.kind != "code" else line.value or passage.language
+        below = partial(_within, listed, line.line, line.line + _LEAD_IN)
         others, own_tone = by_line.get(line.line, ()), partial(tone_at, line.line)
-        around = Surroundings(language, passage.context, others, own_tone, role == "procedure")
+        around = Surroundings(language, passage.context, others, own_tone, role == "procedure", below)
         parts.append(line._replace(value="", around=around))
     return parts
 

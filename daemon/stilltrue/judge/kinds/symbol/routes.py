@@ -44,7 +44,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
         found = [("", (0, len(mention.text)), 0)]
     for method, span, start in found:
         path = mention.text[span[0] : span[1]]
-        if any(part != "*" for part in _segments(path)) and names.extension(path) not in names.EXTENSIONS:
+        if any(part != "*" for part in segments(path)) and names.extension(path) not in names.EXTENSIONS:
             yield mention.part("symbol", span, path, (start, span[1]), form="code", details={"route": method})
 
 
@@ -52,7 +52,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
     path, method = case.reference.target, case.reference.details["route"]
     if not method and view.files.is_tracked(path.strip("/")):
         return SILENT
-    route, words = _segments(path), _words(path)
+    route, words = segments(path), _words(path)
     last = next(part for part in reversed(route) if part != "*")
     if file := next((file for file in _files(view, last, is_gone=False) if _serves(file, route)), None):
         return Verdict("holds", file)
@@ -120,13 +120,13 @@ def _is_split(view: RepositoryView, change: Change, last: str, anchor: Occurrenc
     return False
 
 
-def _segments(path: str) -> list[str]:
+def segments(path: str) -> list[str]:
     return ["*" if _PARAMETER.fullmatch(part) else part for part in path.partition("?")[0].split("/") if part]
 
 
 def _words(path: str) -> list[str]:
     """Returns what a string that defines the route would have in it, whichever prefix the router adds."""
-    run = next(run for run in reversed("/".join(_segments(path)).split("*")) if run.strip("/")).strip("/").split("/")
+    run = next(run for run in reversed("/".join(segments(path)).split("*")) if run.strip("/")).strip("/").split("/")
     return ["/".join(run[-2:]), f"/{run[-1]}"] if len(run) > 1 else [f"/{run[-1]}", *_whole_first(path, run[-1])]
 
 
@@ -144,7 +144,7 @@ def _string_around(found: Occurrence) -> tuple[str, list[str]] | None:
     lead = found.before[: start.start()]
     if not lead.strip():  # the call opens on the line above
         lead = found.source[max(0, found.offset - 300) : found.offset - len(found.before)].rstrip().rpartition("\n")[2]
-    return lead, _segments(start[1] + found.word + end[1])
+    return lead, segments(start[1] + found.word + end[1])
 
 
 def _may_serve(route: Sequence[str], method: str, found: Occurrence) -> bool:
@@ -193,7 +193,7 @@ def _served(file: str) -> list[str] | None:
     found = _FILE_ROUTES.search(file)
     if not found or not re.search(r"(?:^|/)pages/|/(?:route|page|\+server|\+page)\.\w+$|server/api/", file):
         return None
-    return [part for part in _segments(found[1]) if not part.startswith("(")]
+    return [part for part in segments(found[1]) if not part.startswith("(")]
 
 
 def _serves(file: str, route: Sequence[str]) -> bool:
