@@ -35,13 +35,19 @@ list=$state/watched$PWD/.list
 # Prints the changed files whose lines have to be read. Fails if Python must start in any case.
 choose_files='
 NR == FNR && $1 == "" && $2 == "*" { exit 1 }
-NR == FNR { if (FNR > 1) { if ($2 == "+") folder[$1 "/"]; else if ($2 == "") whole[$1]; else worded[$1] } next }
+NR == FNR { if (FNR > 1) { if ($1 == "") said[$2]; else if ($2 == ">") set[$1]; else if ($2 == "+") folder[$1 "/"]; else if ($2 == "") whole[$1]; else worded[$1] } next }
 { changed = 1 }
 $1 == "D" || $1 == "T" || $2 ~ /^"/ || $2 in whole { exit 1 }
 $1 == "A" && $2 ~ /(^|\/)((CLAUDE|AGENTS|GEMINI|QWEN|CODEBUDDY|[Aa]gents|[Cc]laude|[Gg]emini)[.a-z]*\.(md|MD)|\.[a-z]*rules|(\.[a-z]*|memory-bank)\/.*\.mdc?)$/ { exit 1 }
 $1 == "A" { for (name in folder) if (index($2, name) == 1) exit 1 }
+$1 == "A" { above = $2; if (!sub(/\/[^\/]*$/, "", above)) above = "."; if (above in set) exit 1 }
 $2 in worded { print $2 }
-END { if (!changed) exit 1 }'
+END {
+    if (!changed) exit 1
+    for (words in said) awaited = 1
+    while (awaited && (("git rev-list --format=%B " since "..HEAD" | getline line) > 0))
+        if (line !~ /^commit [0-9a-f]+$/) for (words in said) if (index(line, words)) exit 1
+}'
 
 # Fails if a file has lost one of its words, or too many lines. A word is kept only if the same hunk has it again in the
 # same setting: the line's first mark, what leads up to the word, and what comes next. So `lint:js` does not keep `lint`.
@@ -78,8 +84,8 @@ END {
 }'
 
 is_harmless_since() {
-    files=$(git -c core.quotePath=false diff-tree -r --no-renames --name-status "$1" HEAD -- |
-        awk -F '\t' "$choose_files" "$list" -) || return
+    files=$(git -c core.quotePath=false diff-tree -r -t --no-renames --name-status "$1" HEAD -- |
+        awk -F '\t' -v since="$1" "$choose_files" "$list" -) || return
     [ -n "$files" ] || return 0
     set -f
     IFS='

@@ -145,6 +145,7 @@ class Details(TypedDict, total=False):
     literal: str  # what to trace it as where no key is found
     nouns: Sequence[str]
     plural: str
+    list_bases: Sequence[str]  # those of the list beside it
     paths: Sequence[tuple[Form, str, Sequence[str]]]  # the nearest on its line, each with its bases
     # list, and a count beside one
     shape: Shape
@@ -153,6 +154,8 @@ class Details(TypedDict, total=False):
     is_spanned: bool  # its items are code spans
     is_chosen: bool  # a word such as "key" or "some" leads up to it
     goes_on: bool  # it ends in "…" or "etc.", or is marked as a selection
+    # git
+    project: str  # the `owner/name` that it is said to belong to
     # place
     line: int
     heading: str

@@ -231,7 +231,7 @@ def _watched(parsed: ParsedMemory, verdicts: list[Verdict], dependencies: set[De
     for reference, verdict in zip(parsed.references, verdicts, strict=True):
         if verdict.status == "holds" and evidence.cue_of(reference) != "no claim":
             found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
-        elif verdict.status == "incomplete":
+        elif verdict.status == "incomplete" or reference.kind == "git":
             found.update(verdict.watch)
         elif verdict.status == "moved" and reference.kind == "path" and not verdict.misled_commit:
             found.add((verdict.path, "+"))

@@ -77,7 +77,7 @@ def sarif(findings: Sequence[Finding]) -> dict[str, Any]:
 
 def _sentence(finding: Finding) -> str:
     commit = finding.broken_by
-    offer = f"; did you mean {finding.suggestions[0]}?" if finding.suggestions else ""
+    offer = f"; did you mean {finding.suggestions[0]}?" if finding.suggestions and not finding.missing else ""
     return finding.message + (f' (broken by {commit.id[:7]} "{commit.subject}")' if commit else "") + offer
 
 

@@ -100,4 +100,5 @@ def _by_hand(cause: causes.Cause) -> str:
     if others:
         return f"{first.file}:{first.line} and {count(len(others), 'more place')}: {cause.title}; run `stilltrue fix`"
     remedy = f"run `stilltrue fix` to write {first.suggestions[0]}" if first.suggestions else "edit it"
+    remedy = "run `stilltrue fix` to add to it" if first.missing and first.suggestions else remedy
     return f"{first.file}:{first.line}: {first.message}; {remedy}, or run `stilltrue dismiss {first.id}`"

@@ -45,7 +45,8 @@ def _ask(cause: Cause) -> str | None:
     click.echo("\n" + excerpts.render(shown, os.path.realpath("."), colour, _PLACES_SHOWN))
     offered = first.suggestions if cause.is_one_thing else ()
     for number, suggestion in enumerate(offered, 1):
-        console.say(f"  {number}  {suggestion}")
+        for at, line in enumerate(suggestion.split("\n")):
+            console.say(f"  {' ' if at else number}  {line}")
     numbers, them = "".join(str(at + 1) for at in range(len(offered))), "them" if cause.findings[1:] else "it"
     choices = ["write a suggestion by its number"] * bool(offered) + ["take them one by one"] * (not cause.is_one_thing)
     question = ", ".join([*choices, f"edit the file, archive {them}, dismiss {them}, skip or quit?"])

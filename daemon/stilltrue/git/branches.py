@@ -17,16 +17,24 @@ class Standing(NamedTuple):
 
 
 def standing(repository: Layout) -> Standing:
+    current, name = _read(repository, "HEAD").removeprefix("ref: refs/heads/"), default(repository)
+    if current == name and not (repository.is_linked and layout.is_root(repository.repository)):
+        return Standing(True, name)
+    return Standing(False, name, tips(repository, name))
+
+
+def default(repository: Layout) -> str:
     """A repository with no branch that looks like the default takes that of its main checkout."""
-    current = _read(repository, "HEAD").removeprefix("ref: refs/heads/")
     main = repository._replace(git_dir=repository.common_dir)
     named = _read(repository, "refs/remotes/origin/HEAD").removeprefix("ref: refs/remotes/origin/")
     usual = (name for name in _USUAL if _read(repository, f"refs/heads/{name}"))
-    default = named or next(usual, "") or _read(main, "HEAD").removeprefix("ref: refs/heads/")
-    if current == default and not (repository.is_linked and layout.is_root(repository.repository)):
-        return Standing(True, default)
-    tips = (_read(repository, f"refs/{place}/{default}") for place in ("heads", "remotes/origin"))
-    return Standing(False, default, tuple(tip for tip in tips if re.fullmatch("[0-9a-f]+", tip)))
+    return named or next(usual, "") or _read(main, "HEAD").removeprefix("ref: refs/heads/")
+
+
+def tips(repository: Layout, name: str) -> tuple[str, ...]:
+    """Returns a branch's commits, here and at the origin."""
+    found = (_read(repository, f"refs/{place}/{name}") for place in ("heads", "remotes/origin"))
+    return tuple(tip for tip in found if re.fullmatch("[0-9a-f]+", tip))
 
 
 def beyond(root: str, head: str, *others: str) -> set[str]:

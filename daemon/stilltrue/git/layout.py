@@ -1,11 +1,12 @@
 """What can be learnt from the files in `.git` without starting a process."""
 
+import contextlib
 import os
 import re
 from typing import NamedTuple
 
 from stilltrue.errors import GitFailure, Unreadable
-from stilltrue.system import program_files
+from stilltrue.system import digests, program_files
 from stilltrue.text import textfile
 
 IN_PROGRESS = {"rebase-merge": "rebase", "rebase-apply": "rebase", "MERGE_HEAD": "merge", "BISECT_LOG": "bisect"}
@@ -54,6 +55,21 @@ class Layout(NamedTuple):
         """Returns what the files hold for a ref: a commit, `ref: ` and another ref, or nothing. Reftable has none."""
         folder = self.git_dir if ref == "HEAD" else self.common_dir
         return _line(folder, ref) or _packed(os.path.join(self.common_dir, "packed-refs"), ref)
+
+    def ref_folders(self) -> list[str]:
+        """Returns the folders in which a file comes or goes whenever a branch or a tag changes."""
+        tops = (f"{self.common_dir}/{name}" for name in ("refs/heads", "refs/remotes", "refs/tags", "reftable"))
+        return [f"{self.common_dir}/refs", *(folder for top in tops for folder, _, _ in os.walk(top))]
+
+    def state_of_refs(self) -> str:
+        """Returns a digest that changes whenever a branch or a tag does."""
+        folders = self.ref_folders()[1:]
+        files = [f"{folder}/{name}" for folder in folders for name in next(os.walk(folder), ("", (), ()))[2]]
+        rows = []
+        for path in sorted(path for path in (f"{self.common_dir}/packed-refs", *files) if not path.endswith(".lock")):
+            with contextlib.suppress(OSError):  # git writes a new file for each change
+                rows.append((path, (about := os.stat(path)).st_ino, about.st_mtime_ns))
+        return digests.digest_of(*rows, length=16)
 
     def shallow(self) -> str:
         """Returns the commits at which history is cut, or nothing."""

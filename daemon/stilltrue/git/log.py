@@ -34,6 +34,12 @@ class Change(NamedTuple):
         return self.mode == "040000"
 
 
+class Message(NamedTuple):
+    commit: Commit
+    text: str
+    number: int  # in one answer, a commit has a higher one than any that came after it
+
+
 class HeadMove(NamedTuple):
     """How HEAD got from one commit to another."""
 
@@ -173,6 +179,15 @@ def step(root: str, old: str, new: str) -> HeadMove | None:
 def commits(root: str, *revisions: str) -> list[Commit]:
     """Returns the commits that `git log` lists for these revisions, newest first."""
     return [_commit(row) for row in os.fsdecode(run(root, "log", *_FORMAT, *revisions, "--")).split("\0") if row]
+
+
+def saying(root: str, tips: Sequence[str], texts: Collection[str]) -> dict[str, list[Message]]:
+    """Returns, for each text, the commits that lead to these tips and have it in their message."""
+    options = ("--format=%x01%H %ct %s%x02%B", "--date-order", "--fixed-strings", *(f"--grep={text}" for text in texts))
+    output = run(root, "log", *_FORMAT, *options, "--ignore-missing", *tips, "--") if tips else b""
+    rows = (row.partition("\x02") for row in os.fsdecode(output).split("\0") if row)
+    found = [Message(_commit(head), body.replace("\r", ""), number) for number, (head, _, body) in enumerate(rows)]
+    return {text: [one for one in found if text in one.text] for text in texts}
 
 
 def touching(root: str, head: str, paths: Iterable[str], limit: int) -> list[Commit]:

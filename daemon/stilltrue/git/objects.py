@@ -65,7 +65,7 @@ class ObjectReader:
         if blob in self._blobs:
             data = self._blobs.pop(blob)
         else:
-            info, read = self._read(blob)
+            info, read = self.read(blob)
             data = read if info and info.type == "blob" else None
             self._kept_bytes += len(data or b"")
             while self._kept_bytes > _KEPT_BYTES:
@@ -75,11 +75,12 @@ class ObjectReader:
 
     def _items(self, tree: str) -> dict[bytes, tuple[bytes, bytes]]:
         """Returns the mode and the id of each name in a tree."""
-        info, data = self._read(tree)
+        info, data = self.read(tree)
         rows = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(info.id) // 2), data) if info else ()
         return {name: (mode, id) for mode, name, id in rows}
 
-    def _read(self, name: str) -> tuple[ObjectInfo | None, bytes]:
+    def read(self, name: str) -> tuple[ObjectInfo | None, bytes]:
+        """Returns any object as git stores it."""
         info = self._git.ask(name)
         data = self._git.take(info.size + 1) if info and info.size <= MAX_BYTES else None
         if info and data is None:

@@ -11,6 +11,7 @@ Topic = Literal[
     "lines",  # the lines of one file that have one word, as `lines_subject` names them
     "disk",  # a `disk.fact`
     "checkout",  # the workspace's own path, and whether it is on the default branch
+    "refs",  # the branches and tags, while `Layout.state_of_refs` is this
     "always",  # something that cannot be watched, such as git's index
 ]
 Dependency = tuple[Topic, str]

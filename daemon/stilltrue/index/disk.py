@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from stilltrue.errors import Unreadable
+from stilltrue.git import layout
 from stilltrue.system import digests, pathnames
 from stilltrue.text import textfile
 
-Question = Literal["present", "folder", "digest", "outside"]
+Question = Literal["present", "folder", "digest", "outside", "refs"]
 
 NEVER_HOLDS = "present never ."  # stands for whatever cannot be tested
 
@@ -54,6 +55,7 @@ _ANSWERS: dict[str, Callable[[str, str], object]] = {
     "folder": lambda root, path: os.path.isdir(os.path.join(root, path)),
     "digest": lambda root, path: digest(read_within(root, path)),
     "outside": lambda _, path: outside_digest(path),
+    "refs": lambda root, _: (repository := layout.of(root)) and repository.state_of_refs(),
 }
 
 

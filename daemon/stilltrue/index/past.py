@@ -100,6 +100,14 @@ class Past:
         self._recorder.note("pattern", f"{folder}/**")
         return self._repository.arrivals.get(folder) if self._can_search() else []
 
+    def commits_to(self, path: str) -> list[Commit]:
+        """Returns the commits that changed a file, newest first."""
+        if not self._can_search():
+            return []
+        self._recorder.note("content", path)
+        changes = self._delta().recent([path]) if self._delta().is_whole else self._repository.versions.get(path)
+        return [change.commit for change in changes]
+
     def arrival(self, path: str) -> Commit | None:
         """Returns the latest commit that brought a file or a folder into being."""
 

@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from concurrent.futures import Executor
 from functools import cached_property, lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from stilltrue.git import content, layout, log, search
+from stilltrue.git import branches, content, layout, log, search
 from stilltrue.git.objects import ObjectReader
 from stilltrue.git.partial import is_partial
 from stilltrue.index import commit_delta, past_search, path_index, source_text
@@ -19,6 +19,9 @@ from stilltrue.index.removed_paths import RemovedPaths
 from stilltrue.index.trees import GitTree, Tree, WorkTree
 from stilltrue.model import Commit
 from stilltrue.system.paged_map import Tables
+
+if TYPE_CHECKING:
+    from stilltrue.git.refs import Refs
 
 
 class Repository:
@@ -56,6 +59,9 @@ class Repository:
         self.changes_in: Batch[str, list[log.Change]] = Batch(partial(log.changes_in, root), [])
         self.arrivals: Batch[str, list[Commit]] = Batch(partial(log.comings_and_goings, root, at), [])
         self.merges: Batch[str, list[log.Change]] = Batch(lambda paths: _by_path(log.merges(root, at, paths)), [])
+        self.messages: Batch[str, list[log.Message]] = Batch(
+            lambda texts: log.saying(root, self.default_branch[1], texts), []
+        )
 
     @contextlib.contextmanager
     def fetching(self, pool: Executor, cost: int) -> Iterator[None]:
@@ -90,6 +96,23 @@ class Repository:
     @cached_property
     def removed(self) -> RemovedPaths:
         return RemovedPaths(self.cache.tables)
+
+    @cached_property
+    def state_of_refs(self) -> str:
+        return self.layout.state_of_refs() if self.layout else ""
+
+    @cached_property
+    def default_branch(self) -> tuple[str, tuple[str, ...]]:
+        assert self.layout
+        name = branches.default(self.layout)
+        return name, branches.tips(self.layout, name)
+
+    @cached_property
+    def refs(self) -> "Refs":
+        from stilltrue.git.refs import Refs
+
+        assert self.layout
+        return Refs(self.layout, self.objects)
 
     @cached_property
     def is_shallow(self) -> bool:

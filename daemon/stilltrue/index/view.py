@@ -14,6 +14,7 @@ from stilltrue.index.past import Past
 from stilltrue.index.recorder import DependencyRecorder, Unchecked, shared
 from stilltrue.index.shared import Repository
 from stilltrue.index.words import Words
+from stilltrue.index.work import Work
 from stilltrue.model import USER_LEVEL
 from stilltrue.system import pathnames
 
@@ -32,6 +33,7 @@ class RepositoryView:
         self.history = History(self._recorder, self.files)  # what became of paths
         self.past = Past(self._recorder)  # what files held at earlier commits
         self.lines = CommitLines(self._recorder, self.past)  # what a commit took out and put in
+        self.work = Work(self._recorder)  # branches, tags, and what commits say of them
 
     def begin(self, dependencies: set[Dependency], may_search: bool) -> None:
         """Turns to another case, and adds what its verdict rests on to this set."""

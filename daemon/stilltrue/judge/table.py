@@ -31,6 +31,7 @@ def _is_late(evidence: Evidence) -> bool:
 
 ROWS = (
     Row("no-claim", None, lambda e: e.cue == "no claim", "its sentence does not say that it is here now"),
+    Row("work-ended", "error", lambda e: e.kind == "git", "what it calls pending or in force is over"),
     Row("left-behind", "warning", lambda e: e.kind == "list" and not e.is_record, "its set has gained a member"),
     Row(
         "guarded", None, lambda e: e.cue == "guarded" and e.status != "moved", "it is never to be touched, and is gone"
@@ -66,6 +67,9 @@ SILENCES = {
     "any-project": "its skill names the other package manager too, and so is for any project",
     "not-in-git": "git ignores it, or it is made by a build or at run time",
     "unreadable": "a file that it rests on cannot be read",
+    "goes-on": "git shows no end of it",
+    "unseen": "this clone never had that branch or tag",
+    "other-project": "its number is another repository's",
     "selection": "its list was not meant to be whole",
     "sketch": "most of its drawing was never here",
 }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stilltrue import config
 from stilltrue.check import run
 from stilltrue.errors import GitFailure
-from stilltrue.git import content, log
+from stilltrue.git import content, layout, log
 from stilltrue.ledger import Ledger
 from stilltrue.model import FILE_KINDS, Finding, Problem
 from stilltrue.notices import causes, excerpts
@@ -26,10 +26,16 @@ def of(ledger: Ledger, root: str, settings: config.Settings, since: str) -> Repo
     """Checks the workspace, and reports on the commits after `since`."""
     row = run.check(ledger, root, settings, after_commit=True, found_by="hook")
     announce(ledger, row, clock.now())
+    # Whoever adds a list's member knows what it is for. Whoever pulls it does not.
+    repository = layout.of(root)
+    is_own = since != "ORIG_HEAD" and repository and repository.last_action() not in ("pull", "merge", "rebase")
     errors = [
         f
         for f in ledger.checks.findings(row)
-        if f.severity == "error" or f.is_error_once_merged or f.kind in FILE_KINDS
+        if f.severity == "error"
+        or f.is_error_once_merged
+        or f.kind in FILE_KINDS
+        or (f.reason == "left-behind" and is_own)
     ]
     new = {commit.id for commit in log.commits(root, f"{since}..HEAD")} if errors else set()
     findings = [
@@ -57,8 +63,13 @@ def text(report: Report, root: str, act: str) -> str:
 
 
 def _of_findings(findings: Sequence[Finding], root: str, act: str) -> str:
-    stale, grouped = {finding.memory for finding in findings if finding.kind != "loading"}, causes.of(findings)
-    what = f"made {count(len(stale), 'memory')} stale" if stale else "left text that an agent will not get"
+    stale, grouped = (
+        {finding.memory for finding in findings if finding.kind not in ("loading", "list")},
+        causes.of(findings),
+    )
+    lists = sum(finding.kind == "list" for finding in findings)
+    what = f"left {count(lists, 'list')} behind" if lists else "left text that an agent will not get"
+    what = f"made {count(len(stale), 'memory')} stale" if stale else what
     parts = [f"stilltrue: this {act} {what}\n"]
     parts += (excerpts.render(cause, root, most=_SHOWN) for cause in grouped[:_SHOWN])
     parts += [f"`stilltrue check` shows {len(grouped) - _SHOWN} more."] if len(grouped) > _SHOWN else []

@@ -59,6 +59,9 @@ def render(cause: Cause, here: str | None, colour: bool = False, most: int | Non
 
 
 def _question(finding: Finding) -> str:
+    if finding.missing:
+        first, *others = finding.suggestions[0].split("\n")
+        return f"add {safe(first.strip())}" + f" and {count(len(others), 'more line')}" * bool(others) + "?"
     return f"did you mean {safe(' or '.join(finding.suggestions[:3]))}?"
 
 
@@ -70,6 +73,8 @@ def advice(findings: Sequence[Finding]) -> str:
             if len(errors) > 1
             else "Run `stilltrue fix` to update it."
         )
+    if not errors and any(finding.missing and finding.choices for finding in findings):
+        return "Run `stilltrue fix` to add what is missing, or put `<!-- stilltrue: selection -->` above a list that need not be whole."
     return f"Run `stilltrue fix` to edit, archive or dismiss {'them' if len(errors) > 1 else 'it'}." if errors else ""
 
 

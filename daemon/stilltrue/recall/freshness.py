@@ -57,7 +57,9 @@ def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | 
     if memory.disabled_by:
         by_feedback = memory.disabled_by == "feedback"
         return "it is disabled after corrections, until it is edited or enabled" if by_feedback else "it is disabled"
-    findings = ledger.checks.findings(row) if memory.state != "fresh" and memory.paths else []
+    findings = (
+        ledger.checks.findings(row) if memory.state == "stale" or (memory.state != "fresh" and memory.paths) else []
+    )
     reasons = (
         finding.message + (f" (since {finding.broken_by.id[:7]})" if finding.broken_by else "")
         for finding in findings

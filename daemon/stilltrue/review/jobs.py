@@ -118,7 +118,7 @@ def _promotions(
 def _upkeep(
     ledger: Ledger, workspaces: Sequence[Workspace], result: Report, problems: list[Problem]
 ) -> Iterator[Decision]:
-    disabled = Section("Disabled", [])
+    disabled, idle = Section("Disabled", []), Section("Work on idle branches", [])
     for row in (row for row in workspaces if row.memories):
         load = Load(ledger, row)
         lost = (finding for finding in ledger.checks.findings(row) if finding.kind in FILE_KINDS)
@@ -130,9 +130,10 @@ def _upkeep(
             result.costs[row.path] = cost
         try:
             yield from upkeep.rewritten(load)
+            idle.items.extend(upkeep.on_idle_branches(load, result.at))
         except Failure as error:
             problems.append(Problem(row.path, str(error)))
-    result.folded.append(disabled)
+    result.folded += (disabled, idle)
 
 
 def _archive(

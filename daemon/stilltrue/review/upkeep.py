@@ -1,16 +1,21 @@
-"""The weekly chores: memories that repeat each other, and those whose files were rewritten."""
+"""The weekly chores: memories that repeat each other, whose files were rewritten, or whose branch lies idle."""
 
 import math
 from collections.abc import Iterator
 
 from stilltrue.check import drift
+from stilltrue.git import layout
+from stilltrue.judge.kinds.work import claims
 from stilltrue.loading.setup import TITLES
 from stilltrue.model import Memory
 from stilltrue.notices.announce import fix_command
 from stilltrue.review.decisions import Decision, key_of, place_of
 from stilltrue.review.load import Load
-from stilltrue.system import pathnames
+from stilltrue.review.report import Item
+from stilltrue.system import clock, pathnames
 from stilltrue.text.terminal import count, gist
+
+_IDLE_DAYS = 30
 
 
 def duplicates(load: Load) -> Iterator[Decision]:
@@ -47,3 +52,17 @@ def rewritten(load: Load) -> Iterator[Decision]:
             found[0].message,
             memories=memories,
         )
+
+
+def on_idle_branches(load: Load, now: float) -> Iterator[Item]:
+    """Yields the memories that put work on a branch which has had no commit for a month."""
+    named = [(one, name) for one in load.memories if one.state != "stale" for name in claims.branches(one.text)]
+    if not named or not load.workspace.path or (repository := layout.of(load.workspace.path)) is None:
+        return
+    from stilltrue.git import refs
+
+    with refs.opened(repository) as opened:
+        for memory, name in (pair for pair in named if pair[0].role in ("instructions", "notes")):
+            last = max((opened.commit(tip).time for tip in opened.branch(name)), default=now)
+            if (days := int(now - last) // clock.DAY) >= _IDLE_DAYS and not claims.LASTING.fullmatch(name):
+                yield Item(place_of([memory]), f"{name} has had no commit for {count(days, 'day')}")

@@ -128,7 +128,8 @@ class Checker:
     ) -> tuple[list[str], interests.Interests]:
         """Returns the memory files, and all that is now watched."""
         files = [file.path for file in ledger.checks.files(workspace)] if workspace else []
-        self._watcher.follow(root, watched := interests.of_workspace(root, files, settings), is_in_use)
+        refs_too = workspace is not None and bool(files) and _rests_on_refs(ledger, workspace)
+        self._watcher.follow(root, watched := interests.of_workspace(root, files, settings, refs_too), is_in_use)
         return files, watched
 
     def _tell(self, ledger: Ledger, workspace: Workspace, now: float) -> None:
@@ -161,6 +162,11 @@ def _is_untouched(ledger: Ledger, row: Workspace, repository: layout.Layout, wat
     if repository.head() != row.head or any(_changed_since(path, row.checked_at - _COARSEST_TIMES) for path in paths):
         return False
     return CheckCache(ledger, row, repository.extent()).is_valid
+
+
+def _rests_on_refs(ledger: Ledger, workspace: Workspace) -> bool:
+    repository = layout.of(workspace.path) if workspace.path != USER_LEVEL else None
+    return repository is not None and CheckCache(ledger, workspace, repository.extent()).rests_on_refs
 
 
 def _changed_since(path: str, moment: float) -> bool:

@@ -12,6 +12,8 @@ from stilltrue.system import pathnames
 from stilltrue.text import globs
 
 _GIT_NAMES = frozenset(("HEAD", "packed-refs", "shallow", "logs", "tables.list", *layout.IN_PROGRESS))
+_OF_REFS = frozenset(("packed-refs", "FETCH_HEAD"))
+_MAX_REF_FOLDERS = 24
 _STEPS = {step for row in locations.IN_WORKSPACE for step in row.pattern.split("/") if not globs.is_glob(step)}
 _MEMORY_NAMES = frozenset((*_STEPS, config.TEAM_FILE, ".gitignore", ".git"))
 _AGENT_FOLDERS = {globs.fixed_folder(row.pattern) for row in locations.IN_WORKSPACE} - {""}
@@ -49,10 +51,18 @@ def of_folder(path: str) -> Interest:
     return Interest(os.path.realpath(path)) if os.path.isdir(path) else of_file(path)
 
 
-def of_workspace(root: str, memory_files: Iterable[str], settings: config.Settings) -> Interests:
+def of_workspace(
+    root: str, memory_files: Iterable[str], settings: config.Settings, refs_too: bool = False
+) -> Interests:
+    """With `refs_too`, a fetch or a deleted branch is of interest as well."""
     files = list(memory_files)
     repository = layout.of(root) if root != USER_LEVEL else None
     git, pulse = _of_git(repository) if repository else ([], [])
+    if repository and refs_too:
+        ref_folders = repository.ref_folders()[:_MAX_REF_FOLDERS]
+        git += (Interest(folder, is_git=True) for folder in ref_folders)
+        git.append(Interest(repository.common_dir, _OF_REFS, is_git=True))
+        pulse = [*pulse, *ref_folders, *(f"{repository.common_dir}/{name}" for name in sorted(_OF_REFS))]
     if root == USER_LEVEL:
         outside, folders = locations.user_level(settings), []
     else:

@@ -1,5 +1,6 @@
 """Turns a workspace's history into workflow files that are ready to be written."""
 
+import contextlib
 import itertools
 import os
 import time
@@ -8,8 +9,8 @@ from typing import NamedTuple
 
 from stilltrue.edits import writer
 from stilltrue.edits.journal import FileChange
-from stilltrue.errors import Failure
-from stilltrue.git import content, log
+from stilltrue.errors import Failure, Unreadable
+from stilltrue.git import content, layout, log
 from stilltrue.index.disk import read_within
 from stilltrue.index.files import decoded
 from stilltrue.index.readers.tasks import table
@@ -71,13 +72,23 @@ def _of_revision(root: str, revision: str, present: dict[str, content.TreeEntry]
     commits = log.resolve(root, names)
     if unknown := [name for name in names if name not in commits]:
         raise Failure(f"{unknown[0]} is not a commit of this repository")
-    span = "..".join(commits[name].id for name in names) if len(names) == 2 else f"{commits[names[0]].id}^!"
+    span = "..".join(commits[name].id for name in names) if len(names) == 2 else _brought_by(root, commits[names[0]].id)
     own = [edit for edit in learning.summarise(log.recent(root, span, limit=50), present) if edit.places]
     if not own:
-        raise Failure(
-            f"{revision} is a merge, or changes no file that is still here, or more than {learning.MAX_FILES}"
-        )
+        raise Failure(f"{revision} changes no file that is still here, or more than {learning.MAX_FILES}")
     return own
+
+
+def _brought_by(root: str, commit: str) -> str:
+    """Returns the range that has the commit alone, or for a merge the commits of its branch."""
+    from stilltrue.git import refs
+
+    repository = layout.of(root)
+    assert repository
+    with contextlib.suppress(Unreadable), refs.opened(repository) as opened:  # git then reads it as one commit
+        if len(parents := opened.parents(commit)) > 1:
+            return f"{parents[0]}..{commit}"
+    return f"{commit}^!"
 
 
 def _covering(known: Sequence[Memory], draft: learning.WorkflowDraft) -> Memory | None:

@@ -6,6 +6,8 @@ Its first line is the commit at which it was made. Each other line is a path, a 
     nothing     the file changes at all
     -N          the file gets more than N lines shorter
     +           a file is added in this folder
+    >           a file or a folder is added right in this folder, which is `.` for the root
+    words       with no path: a commit's message has them
     *           with no path: any commit, since a memory file could not be read
 """
 

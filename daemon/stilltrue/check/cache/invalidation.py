@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from stilltrue import config
 from stilltrue.check.cache.store import CheckCache
 from stilltrue.git.branches import Standing
+from stilltrue.git.layout import Layout
 from stilltrue.index import path_index
 from stilltrue.index.dependencies import Topic
 from stilltrue.ledger.checks import StoredFile
@@ -43,6 +44,11 @@ class Invalidation:
             self._hit("checkout", [""])
             self._cache.note(checkout=checkout)
             self.is_cache_changed = True
+
+    def of_refs(self, repository: Layout | None) -> None:
+        if repository and self._cache.rests_on_refs:
+            state, known = repository.state_of_refs(), self._cache.dependents("refs").whole()
+            self._hit("refs", [one for one in known if one != state])
 
     @property
     def touches_loading(self) -> bool:

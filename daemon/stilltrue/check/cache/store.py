@@ -59,6 +59,11 @@ class CheckCache:
         return self.tables[topic]
 
     @property
+    def rests_on_refs(self) -> bool:
+        """True if some memory is about a branch, a request or the like, or was until lately."""
+        return bool(self.summary.pages.get("refs"))
+
+    @property
     def disk_facts(self) -> PagedMap[list[str]]:
         """For each memory's id, what its verdicts found on disk. Recall tests these for its hits alone."""
         return self.tables["disk"]

@@ -4,7 +4,20 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from stilltrue.errors import too_many
-from stilltrue.judge.kinds import command, count, dependency, lists, module, option, path, place, symbol, value, version
+from stilltrue.judge.kinds import (
+    command,
+    count,
+    dependency,
+    lists,
+    module,
+    option,
+    path,
+    place,
+    symbol,
+    value,
+    version,
+    work,
+)
 from stilltrue.judge.kinds.kind import Kind
 from stilltrue.model import FILE_KINDS, MAX_REFERENCES, Claim, Form, MemoryFile, Problem, Reference
 
@@ -14,6 +27,7 @@ _LONG_FILE, _SAMPLE = 1_000_000, 200  # characters; memories
 KINDS: dict[str, Kind] = {
     kind.name: kind
     for kind in (
+        work.KIND,
         path.KIND,
         command.KIND,
         symbol.KIND,

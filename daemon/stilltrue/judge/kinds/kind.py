@@ -17,6 +17,7 @@ class Sample(NamedTuple):
     after: Mapping[str, str | None]  # what breaks it; None deletes a file
     status: str
     severity: str = "error"
+    subject: str = ""  # of the commit that breaks it, where that matters
 
 
 class Kind(NamedTuple):

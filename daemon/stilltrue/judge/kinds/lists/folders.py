@@ -60,6 +60,7 @@ def of_folder(view: RepositoryView, case: Case, items: Sequence[Word]) -> Source
         listed,
         members,
         lambda member: view.past.arrival(member.place),
+        lambda: view.past.comings_and_goings(folder) if folder else [],
         lambda member: _description(view, member.place),
         [(folder or ".", ">")],
         is_root=not folder,
@@ -92,6 +93,9 @@ def packages(view: RepositoryView, listed: dict[str, Word]) -> Source:
         listed,
         members,
         lambda member: view.past.arrival(member.place),
+        lambda: sorted(
+            {one for home in homes for one in view.past.comings_and_goings(home)}, key=lambda one: -one.time
+        ),
         lambda member: _description(view, member.place),
         [(home, ">") for home in homes],
     )

@@ -157,6 +157,7 @@ def _with(view: RepositoryView, path: str, what: str, read: Reader, listed: dict
         {member(now[name]).name: item for name, item in listed.items()},
         at,
         lambda one: view.past.breaking_commit(path, f"{what} lack {one.name}", partial(lacks, one.name)),
+        lambda: view.past.commits_to(path),
         lambda one: descriptions.of_entry(view.words.peek(path), offsets[one.name]),
         [(path, "")],
     )

@@ -22,13 +22,14 @@ class Source(NamedTuple):
     listed: Mapping[str, Word]  # the list's item for each member's name
     members: Callable[[str | None], Mapping[str, Member]]  # by name, at a revision or else now
     arrival: Callable[[Member], Commit | None]
+    changes: Callable[[], Sequence[Commit]]  # the commits that may have changed it, newest first
     describe: Callable[[Member], str]
     watch: Sequence[tuple[str, str]]  # as `Verdict.watch`
     is_root: bool = False
 
     def alike(self, revision: str | None) -> dict[str, Member]:
-        """Returns the members that are like those of the list."""
+        """Returns the members that are like those of the list, or all if there is none."""
         now = self.members(None)
         sorts = {now[name].sort for name in self.listed}
         members = now if revision is None else self.members(revision)
-        return {name: member for name, member in members.items() if member.sort in sorts}
+        return {name: member for name, member in members.items() if member.sort in sorts or not sorts}
