@@ -116,7 +116,7 @@ class Refs:
 
     def _messages(self, path: str) -> list[str]:
         with _reading("its reflog"):
-            return [entry.message for entry in git.RefLog.from_file(path)] if os.path.isfile(path) else []
+            return [entry.message or "" for entry in git.RefLog.from_file(path)] if os.path.isfile(path) else []
 
     def _object(self, commit: str) -> git.Commit:
         if len(commit) != 40:

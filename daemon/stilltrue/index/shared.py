@@ -70,7 +70,7 @@ class Repository:
         waits: list[Callable[[], None]] = [
             batch.start(pool)
             for one in repositories
-            for batch in vars(one).values()
+            for batch in list(vars(one).values())  # a batch that has started may add to them
             if isinstance(batch, Batch) and batch.cost <= cost
         ]
         yield
