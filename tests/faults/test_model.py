@@ -41,6 +41,7 @@ class World:
             files |= {**kind.sample.before, notes_of(kind): kind.sample.note + "\n"}
         self.repo = Repo(files=files | {"Makefile": "lint:\n"})
         self.repo.git("branch", "side")
+        self.subject = "Change"
 
     def code(self):
         lines = "".join(f"value = {self.chance.random()}\n" for _ in range(6))
@@ -66,13 +67,14 @@ class World:
         else:
             self.repo.write(self.change(move, present, absent))
             self.repo.git("add", "--all", "--force")
-            self.repo.commit()
+            self.repo.commit(message=self.subject)
         return move
 
     def play(self, kind, is_broken):
         """Puts the files of a kind's sample into the state in which its note holds, or the one that breaks it."""
         whole = dict.fromkeys(kind.sample.after) | kind.sample.before
         files = whole | kind.sample.after if is_broken else whole
+        self.subject = (is_broken and kind.sample.subject) or "Change"
         self.repo.write({path: text for path, text in files.items() if text or (self.repo.path / path).exists()})
 
     def change(self, move, present, absent):
@@ -204,7 +206,8 @@ def test_each_kind_fires_on_its_sample_and_heals(name):
 
     def step(is_broken):
         world.play(kind, is_broken)
-        world.repo.commit()
+        is_taken_back = kind.sample.subject and not is_broken
+        world.repo.commit(message=f"This reverts commit {world.repo.head}" if is_taken_back else world.subject)
         row = run.check(kept, str(world.repo.path), config.Settings(), after_commit=True)
         assert world.state(kept) == world.from_nothing()
         [memory] = kept.memories.in_file(row, notes_of(kind))
@@ -213,7 +216,7 @@ def test_each_kind_fires_on_its_sample_and_heals(name):
 
     with ledger.opened() as kept:
         for _ in range(2):
-            assert step(is_broken=False) == ("fresh", [])
+            assert step(is_broken=False) == ("unanchored" if kind.sample.subject else "fresh", [])
             assert step(is_broken=True)[1] == [
                 (notes_of(kind), name, kind.sample.status, kind.sample.severity, world.repo.head)
             ]

@@ -110,7 +110,7 @@ class Refs:
         return {name for move in moves if move for name in move.groups()}
 
     def was_committed_on(self, branch: str) -> bool:
-        """A new branch is also contained in the one that it starts from, and only its reflog tells it from a merged one."""
+        """Only its reflog tells a merged branch from a new one, since the default branch contains both."""
         messages = self._messages(f"{self._layout.common_dir}/logs/refs/heads/{branch}")
         return any(message.startswith(("commit", "cherry-pick")) for message in messages)
 
@@ -119,14 +119,14 @@ class Refs:
             return [entry.message or "" for entry in git.RefLog.from_file(path)] if os.path.isfile(path) else []
 
     def _object(self, commit: str) -> git.Commit:
-        if len(commit) != 40:
-            raise Unreadable("GitPython cannot read a repository whose objects are named by SHA-256")
         return git.Commit(self._repo, bytes.fromhex(commit))
 
     @cached_property
     def _paths(self) -> list[str]:
         if os.path.isdir(f"{self._layout.common_dir}/reftable"):
             raise Unreadable("GitPython cannot read branches and tags that are kept in a reftable")
+        if len(self._layout.head() or "") > 40:
+            raise Unreadable("GitPython cannot read a repository whose objects are named by SHA-256")
         with _reading("its branches"):
             return [str(ref.path) for ref in git.Reference.iter_items(self._repo, "refs")]
 

@@ -74,7 +74,9 @@ def advice(findings: Sequence[Finding]) -> str:
             else "Run `stilltrue fix` to update it."
         )
     if not errors and any(finding.missing and finding.choices for finding in findings):
-        return "Run `stilltrue fix` to add what is missing, or put `<!-- stilltrue: selection -->` above a list that need not be whole."
+        return (
+            "Run `stilltrue fix` to add to it, or put `<!-- stilltrue: selection -->` above a list that may be short."
+        )
     return f"Run `stilltrue fix` to edit, archive or dismiss {'them' if len(errors) > 1 else 'it'}." if errors else ""
 
 

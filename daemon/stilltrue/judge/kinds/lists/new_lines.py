@@ -150,7 +150,7 @@ def _rejoined(lines: Sequence[str], rows: Sequence[_Row], added: dict[int, list[
 
 
 def _in_sentence(lines: Sequence[str], rows: Sequence[_Row], missing: Sequence[Member]) -> Offer:
-    """Writes the new spans before one that is there, so that the sentence's "and" stays in its place."""
+    """The sentence's "and" stays before its last span."""
 
     def opening(row: _Row) -> int:
         return lines[row.item.line - 1].rfind("`", 0, row.item.column)
@@ -160,12 +160,19 @@ def _in_sentence(lines: Sequence[str], rows: Sequence[_Row], missing: Sequence[M
         return line[opening(row) : line.find("`", row.item.column - 1) + 1]
 
     first = lines[rows[0].item.line - 1][opening(rows[0]) + len(span(rows[0])) :]
-    glue = next(iter(re.findall(r"^(?: \([^()]*\))?( ?[,/、|] ?)", first)), ", ")
-    glue += " " * (glue == ",")
-    new: dict[_Row, str] = {}
-    spans = [_renamed(span(rows[0]), rows[0], member) for member in missing]
-    for member, text in zip(missing, spans, strict=True):
-        following = _following(rows, member)
-        before = following if following and following != rows[-1] else rows[-2]
-        new[before] = new.get(before, "") + text + glue
-    return Offer(glue.join(spans), tuple(Edit(row.item.line, opening(row) + 1, "`", f"{new[row]}`") for row in new))
+    glue = next(iter(re.findall(r"^(?: \([^()]*\))?( ?[/、|] ?)", first)), ", ")
+    spans = {member: _renamed(span(rows[0]), rows[0], member) for member in missing}
+    new: dict[_Row | None, list[str]] = {}  # by the span before which they go
+    for member, text in spans.items():
+        new.setdefault(_following(rows, member), []).append(text)
+    last, line = rows[-1], lines[rows[-1].item.line - 1]
+    word = re.search(r",? (?:and|or) $|\s*[和与或]\s*$", line[: opening(last)])
+    if line.startswith(" (", opening(last) + len(span(last))) or not line[: opening(last)].strip():
+        new.setdefault(rows[-2], []).extend((*new.pop(last, ()), *new.pop(None, ())))
+    ending = [*new.pop(last, ()), span(last), *new.pop(None, ())]
+    edits = [Edit(row.item.line, opening(row) + 1, "`", glue.join([*own, "`"])) for row, own in new.items() if row]
+    if ending[1:]:
+        start = word.start() if word else opening(last)
+        text = f"{glue}{glue.join(ending[:-1])}{word[0]}{ending[-1]}" if word else glue.join(ending)
+        edits.append(Edit(last.item.line, start + 1, line[start : opening(last)] + span(last), text))
+    return Offer(glue.join(spans.values()), tuple(edits))

@@ -28,7 +28,8 @@ _PENDING_AFTER = lazy(
     r"status\W+open|[待未](?:合并|修复|审核|关闭)|审核中)"
 )
 _PENDING_BEFORE = lazy(
-    r"(?i)(?:\b(?:wait(?:ing|s)? (?:for|on)|awaiting|blocked (?:by|on)|pending|open|unmerged|known)|等待|"
+    r"(?i)(?:\b(?:wait(?:ing|s)? (?:for|on)|awaiting|blocked (?:by|on)|pending|unmerged)|等待|"
+    r"(?:^|[^\w\s,] ?)(?:open|known)|"  # elsewhere "open" is as often a verb, or tells how it was then
     r"^\W*(?:\d+\. )?(?:\[ \] )?\W*(?:review (?:and|&) )?merge)"
     r"(?: (?:[PM]Rs|issues|bugs))?[\s*:\[(`]*(?:[#!]\d+,? (?:and )?)*$"
 )
@@ -100,7 +101,7 @@ def _numbered(mention: Mention) -> Iterator[Reference]:
         cue = later or _PENDING_BEFORE.search(before)
         if not (cue or leads) or not (has_noun or _BEFORE_BARE.search(before)):
             continue
-        if _says_it_is_over(before[-60:] + (later[0] if later else after[:60])):
+        if _says_it_is_over(before[-60:] + (later[0] if later else after[:200])):
             continue
         is_gitlab = found["mark"] == "!" or found["page"] == "merge_requests" or (found["request"] or " ")[0] in "Mm"
         is_request = is_gitlab or found["request"] or found["page"] == "pull"
