@@ -45,7 +45,8 @@ $2 in worded { print $2 }
 END {
     if (!changed) exit 1
     for (words in said) awaited = 1
-    while (awaited && (("git rev-list --format=%B " since "..HEAD" | getline line) > 0))
+    messages = "git rev-list --format=%B " since "..HEAD"
+    while (awaited && (messages | getline line) > 0)
         if (line !~ /^commit [0-9a-f]+$/) for (words in said) if (index(line, words)) exit 1
 }'
 

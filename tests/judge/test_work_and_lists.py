@@ -43,10 +43,13 @@ SPIKE = "The spike is on `spike/keys`.\n"
         ),
         (
             WORKERS,
-            "| Name      | Job                |\n| --------- | ------------------ |\n| `api`     | The API            |\n"
+            "| Name      | Job                |\n| --------- | ------------------ |\n"
+            "| `api`     | The API            |\n"
             "| `auth`    | Keys               |\n| `jobs`    | Queue              |\n",
-            "| Name      | Job                |\n| --------- | ------------------ |\n| `api`     | The API            |\n"
-            "| `auth`    | Keys               |\n| `jobs`    | Queue              |\n| `workers` | The night shift    |\n",
+            "| Name      | Job                |\n| --------- | ------------------ |\n"
+            "| `api`     | The API            |\n"
+            "| `auth`    | Keys               |\n| `jobs`    | Queue              |\n"
+            "| `workers` | The night shift    |\n",
         ),
         (
             WORKERS,
