@@ -55,8 +55,8 @@ def test_it_clones_asks_for_labels_scores_them_and_keeps_results(shop, run, home
     assert f"unlabelled in findings: {json.dumps(row)}\n    path `src/cart.py`" in out
     assert "| Corrections found: path | 100% (1 of 1) |" in out
     assert "| Corrections whose new words are offered first | 100% (1 of 1) |" in out
-    assert "| Additions found: partial lists | 0% (0 of 1) |" in out
-    assert f'missed in additions: {{"repo": "acme/shop", "commit": "{shop.added}"' in out
+    assert "| Additions found: partial lists | 100% (1 of 1) |" in out
+    assert "missed in" not in out
 
     put("data/findings.jsonl", json.dumps(row | {"label": "true", "cause": "moved"}))
     (home / "clones").rename(home / "elsewhere")

@@ -25,8 +25,9 @@ def gated(app):
     return app
 
 
-@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
-def test_every_kind_is_judged_as_it_will_be_after_the_commit(kind):
+@pytest.mark.parametrize("name", [name for name in KINDS if name != "git"])  # what is staged has no message yet
+def test_every_kind_is_judged_as_it_will_be_after_the_commit(name):
+    kind = KINDS[name]
     repo = Repo(files={**kind.sample.before, "AGENTS.md": kind.sample.note})
     repo.write(kind.sample.after)
     assert staged(repo) == []

@@ -254,6 +254,8 @@ def test_recall_withholds_just_what_a_check_from_nothing_finds(seed):
                     return [Pick(memory, "", "", True) for memory in memories if (memory.file, memory.line) == place]
 
                 result = lookup.gather(kept, root, config.Settings(), pick)
+                if place[0] not in {file.name for file in kept.checks.files(kept.workspaces.get(root))}:
+                    continue  # a new instruction file is no hit until a check has met it
                 assert (len(result.withheld), len(result.recalled)) == ((1, 0) if place in broken else (0, 1)), place
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from stilltrue.git import layout, refs
 from tests.agents.events import context, send
-from tests.support import PROGRAM, Repo, ask, executable, inbox, wait_for
+from tests.support import PROGRAM, Repo, cli, executable, inbox, wait_for
 
 SERVICES = {f"services/{name}/run.py": ... for name in ("api", "auth", "jobs")}
 BILLING = {"services/billing/__init__.py": '"""Invoices and refunds."""\n'}
@@ -69,7 +69,7 @@ def test_fix_offers_the_line_in_the_lists_own_form(new, before, after):
     repo.cli("fix", stdin="1\n")
     assert (repo.path / "AGENTS.md").read_bytes().decode() == after
     assert repo.findings() == []
-    repo.cli("undo", "--yes")
+    repo.cli("undo")
     assert (repo.path / "AGENTS.md").read_bytes().decode() == before
 
 
@@ -138,7 +138,7 @@ def test_a_reverted_commit_outdates_what_rests_on_it_until_it_is_back():
 def test_after_a_fetch_the_note_is_withheld_named_and_can_be_archived():
     origin = Repo("origin", {"a": ...})
     repo = origin.clone("code/app")
-    folder = repo.remember({"keys.md": OPEN + "- Keys last a day.\n", "MEMORY.md": OPEN})
+    folder = repo.remember({"keys.md": OPEN + "- Keys last a day.\n", "MEMORY.md": "- [Keys](keys.md)\n"})
 
     def recalled():
         return str(send(repo, "UserPromptSubmit", os.urandom(4).hex(), prompt="follow-up work on the keys branch"))
@@ -236,7 +236,7 @@ def test_learn_takes_a_merge_for_the_commits_of_its_branch():
     repo.commit({"src/b.py": "b = 1\n"}, "Register the payment provider")
     repo.git("switch", "-q", "main")
     repo.git("merge", "-q", "--no-ff", "-m", "Merge it", "topic")
-    assert repo.cli("learn", "HEAD", "--yes").status == 0
+    assert repo.cli("learn", "--from", "HEAD", "--yes").status == 0
     [workflow] = [memory["text"] for memory in repo.memories()]
     assert "src/a.py" in workflow and "src/b.py" in workflow
 
@@ -248,6 +248,5 @@ def test_the_weekly_review_names_work_on_an_idle_branch():
         repo.commit({name: ...}, at=time.time() - days * 86400)
     repo.git("switch", "-q", "main")
     repo.findings()
-    with open(ask("review", "weekly")["report"]) as report:
-        page = report.read()
+    page = cli("review", "weekly", "--all").out
     assert "spike/keys has had no commit for 45 days" in page and "spike/mail has had" not in page

@@ -45,9 +45,10 @@ def test_all_that_it_stored_opens(installed):
 
     def state():
         kept = ("id", "line", "state", "source_commit", "confirmed_at")
+        added_since = {"reason": None, "missing": None}
         return (
             [[memory[key] for key in kept] for memory in installed(repo, "list")["memories"]],
-            [finding | {"reason": None} for finding in installed(repo, "check")["findings"]],  # a key that it lacked
+            [finding | added_since for finding in installed(repo, "check")["findings"]],
             installed(repo, "show", main)["history"],
             installed(repo, "inbox")["notices"],
             installed(repo, "undo", "--list")["changes"],

@@ -30,7 +30,7 @@ def of(ledger: Ledger, workspace: Workspace, memory: Memory, settings: config.Se
     found: dict[str, Silence] = {}
     # Several kinds may try the same words. The one that got furthest has the reason.
     for reference, verdict in sorted(pairs, key=lambda pair: pair[1].reason == "no-anchor"):
-        is_guess = reference.kind in ("dependency", "option") and verdict.reason == "no-anchor"
+        is_guess = reference.kind in ("dependency", "option", "list") and verdict.reason == "no-anchor"
         if verdict.status == "silent" and not is_guess and not any(reference.text in text for text in judged):
             silence = Silence(reference.text, reference.kind, verdict.reason, table.meaning(verdict.reason))
             found.setdefault(reference.text, silence)

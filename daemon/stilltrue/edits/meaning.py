@@ -41,7 +41,7 @@ def _formats(lines: list[str], is_markdown: bool) -> set[str]:
 
 
 def _to_blocks(splice: Splice, after: Splice) -> str:
-    moves = splice.moves()
+    moves, extensions = splice.moves(), splice.extensions()
     new = {number: leaf for leaf in structure.leaves(after.lines()) for number in leaf.lines}
     for leaf in structure.leaves(splice.lines()):
         if not (kept := [number for number in _filled(splice, leaf.lines) if number in moves]):
@@ -49,7 +49,8 @@ def _to_blocks(splice: Splice, after: Splice) -> str:
         now = new.get(moves[kept[0]])
         if now is None or now.kind != leaf.kind:
             return f"line {kept[0]} would no longer be read as it is now; edit the file yourself"
-        if leaf.kind != "front matter" and _filled(after, now.lines) != [moves[number] for number in kept]:
+        own = [number for number in _filled(after, now.lines) if number not in extensions]
+        if leaf.kind != "front matter" and own != [moves[number] for number in kept]:
             is_open = leaf.kind == "code" and leaf.lines[-1] == len(splice)
             remedy = "close its fence" if is_open else "edit the file yourself"
             return f"other lines would become part of the block at line {kept[0]}; {remedy}"

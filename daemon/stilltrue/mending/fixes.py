@@ -86,11 +86,14 @@ class Mender:
             else writer.OpenFile(os.path.join(root, name), root)
         )
         alignment.replace(file.splice, (edit for edit in edits if not edit.file and "\n" not in edit.new))
+        of_lists = {edit for one in findings if one.missing for edit in one.edits}
         for edit in edits:
             if not edit.file and "\n" in edit.new:
                 first, _, rest = edit.new.partition("\n")
                 file.splice.replace(edit._replace(new=first))
                 file.splice.insert_after(edit.line, rest)
+            elif edit.file and edit in of_lists:
+                file.splice.extend_block(edit.line, edit.new)
             elif edit.file and edit.line >= 0:
                 after = edit.line or front_matter.read(file.splice.lines() or [""]).end_line
                 file.splice.insert_after(after, edit.new + "\n\n" * (not edit.line and len(file.splice) > after))

@@ -29,6 +29,7 @@ class Splice:
         self._edits: dict[int, set[Edit]] = {}
         self._inserted: dict[int, list[str]] = {}
         self._deleted: set[int] = set()
+        self._extended: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -44,6 +45,16 @@ class Splice:
     def insert_after(self, number: int, text: str) -> None:
         """Inserts whole lines. After line 0 is the top of the file."""
         self._inserted.setdefault(number, []).extend(text.removesuffix("\n").split("\n"))
+
+    def extend_block(self, number: int, text: str) -> None:
+        """Inserts lines that are meant to join the block around that line, as a new entry joins a drawing."""
+        self._extended.add(number)
+        self.insert_after(number, text)
+
+    def extensions(self) -> set[int]:
+        """Returns the numbers that those lines have in the result."""
+        moves = self.moves()
+        return {moves[one] + at + 1 for one in self._extended for at in range(len(self._inserted[one]))}
 
     def append(self, text: str, gap: bool = True) -> None:
         last = self._inserted.get(len(self), [self.line(len(self))])[-1]
