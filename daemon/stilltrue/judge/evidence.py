@@ -31,7 +31,8 @@ _PAST = lazy(r"(?i)\b(?:was|were|had|previously|earlier|formerly|no longer)\b")
 _DENIAL = lazy(r"(?i)\b(?:not|no|never|removed)\b|n['’]t\b")
 _DOUBT = lazy(r"(?i)\b(?:without|instead|if|unless)\b")
 # A numbered file among a subagent's notes is about one piece of work, such as `story-2-8-findings.md`.
-_NUMBERED_NOTE = lazy(r"agent-memory(?:-local)?/.*\d[^/]*$")
+# A file in a dated folder is a copy from that day.
+_OF_ITS_DAY = lazy(r"agent-memory(?:-local)?/.*\d[^/]*$|^(?!/).*20\d\d-?[01]\d-?[0-3]\d[^/]*/")
 _FOLLOWED = ("link", "import", "tree", "condition")  # whatever is said of them
 _MAX_CHANGES = 300
 _LEXED = CODE._replace(most=5, is_sample=True)
@@ -90,7 +91,7 @@ def gather(case: Case, verdict: Verdict, view: RepositoryView) -> Evidence:
         reference.generic,
         reference.form in _FOLLOWED or case.line.lstrip().startswith("|"),
         not verdict.uncommitted,
-        case.is_record or _NUMBERED_NOTE.search(case.file.name) is not None,
+        case.is_record or _OF_ITS_DAY.search(case.file.name) is not None,
         _order(view, first, commit),
         _order(view, edits[0] if edits else first, commit),
         first is not None and first == commit and not view.past.had(f"{first.id}^", case.file.name),

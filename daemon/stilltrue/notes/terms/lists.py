@@ -35,7 +35,7 @@ _RUN = lazy(rf"(?:[:：(（—–]|\bare| -)[*\s]*({_SPAN}(?:{_AND}{_SPAN}){{2,}
 _GOES_ON = lazy(r"(?i)[\W\d]{0,40}?(?:\.\.\.|…|etc\b|and (?:\d+ )?(?:more|others|so on)|more\b|among\b|等|など)")
 _CHOSEN = lazy(
     r"(?i)\b(?:key|main|important|notable|common|useful|essential|some|includ(?:e|es|ing)|such as|like|"
-    r"examples?|e\.g)\b|主要|常用|关键|重要|主な|주요"
+    r"examples?|e\.g)\b|主要|常用|关键|重要|主な|주요|핵심"
 )
 
 

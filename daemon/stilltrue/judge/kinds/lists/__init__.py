@@ -26,6 +26,7 @@ from stilltrue.text.patterns import lazy
 _WHOLE, _WHOLE_ROOT, _KEPT_UP = 0.75, 0.9, 0.6
 _MAX_DATES, _MAX_MISSING, _SHOWN = 12, 50, 4
 _NAMES_FILE = lazy(r"\w\.\w|\w/")
+_ACRONYM = lazy(r"[A-Z]{2,3}")  # "API" in a sentence does not name the folder `api`
 _SELECTION = silent("selection")
 
 
@@ -70,6 +71,8 @@ def _against(view: RepositoryView, case: Case, source: Source) -> Verdict:
     if not (sorts := _whole_sorts(case, source, then, unnamed, is_kept_up, bool(family))):
         return _SELECTION
     later = [now[name] for name in now if name in unnamed.difference(*earlier) and now[name].sort in sorts]
+    if len(later) > len(source.listed) and not is_kept_up and case.reference.details["shape"] != "tree":
+        return _SELECTION  # it has been left to become one
     arrivals = zip(later[:_MAX_MISSING], gather(source.arrival, later[:_MAX_MISSING]), strict=True)
     missing = {one: commit for one, commit in arrivals if commit and not _is_renamed(view, case, source, one, commit)}
     if not missing:
@@ -130,7 +133,7 @@ def _is_named(case: Case, member: Member) -> bool:
 @lru_cache(maxsize=2)
 def _words_in(text: str) -> tuple[set[str], list[str]]:
     lower = text.lower()
-    runs = set(re.findall(r"[\w.:-]*\w", lower, re.ASCII))
+    runs = {run.lower() for run in re.findall(r"[\w.:-]*\w", text, re.ASCII) if not _ACRONYM.fullmatch(run)}
     words = runs | {part for run in runs for part in (run.rpartition(".")[0], run.rpartition(".")[2])}
     for method, path in re.findall(r"(?:\b(get|post|put|patch|delete)[`*| ]+)?(?<![\w.])(/[\w{}:<>\[\]/-]*)", lower):
         words.add(f"{method} /{'/'.join(segments(path))}".lstrip())
@@ -145,6 +148,8 @@ def _is_renamed(view: RepositoryView, case: Case, source: Source, member: Member
     before, after = source.alike(f"{commit.id}^"), source.alike(commit.id)
     lost = [before[name] for name in before.keys() - after.keys() if _is_named(case, before[name])]
     if member.place:
+        if not _NAMES_FILE.search(case.reference.text) and case.reference.details["shape"] != "tree":
+            return False  # a bare word is not followed as a path
         outcomes = gather(view.history.outcome, [one.place for one in lost])
         return any(one and one.successor == member.place for one in outcomes) or any(
             stem(one.name) == stem(member.name) for one in lost

@@ -23,7 +23,7 @@ from stilltrue.text.patterns import lazy
 _APART = lazy(
     r"(?i)(?P<hidden>\.)|(?P<helper>test(?:[a-rt-z]|s\w)\w*$|\w+test$|.*(?:conftest|test.?(?:util|helper|support)|"
     r"(?<![a-z])(?:mock|fake|fixture|snapshot)))|(?P<test>(?:.*[._-])?(?:tests?|specs?|stories)(?:$|[._-]))|"
-    r"(?P<frame>_|(?:index|mod|main|lib|doc|readme|claude|agents|gemini|changelog|license)\.)|"
+    r"(?P<frame>_|(?:index|mod|main|lib|doc|readme|claude|agents|gemini|changelog|license|package)\.)|"
     r"(?P<made>(?:.*[._-])?(?:gen|generated|pb2?|g|d|min|freezed|lock)(?:$|\.))"
 )
 
@@ -131,10 +131,12 @@ def _votes(view: RepositoryView, case: Case, items: Sequence[Word]) -> dict[str,
     """Returns, for each folder, the items that name something in it."""
     votes: dict[str, dict[str, Word]] = {}
     is_drawn = case.reference.details["shape"] == "tree"
-    starts, drawn = (_starts(view, case), case.reference.bases[0]) if is_drawn else ((), "")
+    starts, drawn = _starts(view, case), case.reference.bases[0] if is_drawn else ""
     misses = 0
     for item, tail in zip(items, _tails(case, items), strict=True):
-        found = [path for path in _paths(view, tail) if not names.is_foreign(path, tail)]
+        found = [
+            path for path in _paths(view, tail) if posixpath.dirname(path) in starts or not names.is_foreign(path, tail)
+        ]
         if (misses := misses + (not found)) * 2 > len(items):
             return {}
         for folder, name in map(posixpath.split, found):
