@@ -28,8 +28,8 @@ Cue = Literal["none", "example", "guarded", "no claim"]
 Hedge = Literal["none", "past", "denial", "doubt"]
 
 _PAST = lazy(r"(?i)\b(?:was|were|had|previously|earlier|formerly|no longer)\b")
-_DENIAL = lazy(r"(?i)\b(?:not|no|never|removed)\b|n['’]t\b")
-_DOUBT = lazy(r"(?i)\b(?:without|instead|if|unless)\b")
+_DENIAL = lazy(r"(?i)\b(?:(?<!, )not|no|never|removed)\b|n['’]t\b")  # "edit A, not B" does not deny A
+_DOUBT = lazy(r"(?i)\b(?:without|instead|if|unless|not)\b")
 # A numbered file among a subagent's notes is about one piece of work, such as `story-2-8-findings.md`.
 # A file in a dated folder is a copy from that day.
 _OF_ITS_DAY = lazy(r"agent-memory(?:-local)?/.*\d[^/]*$|^(?!/).*20\d\d-?[01]\d-?[0-3]\d[^/]*/")

@@ -12,12 +12,12 @@ def words(text: str) -> frozenset[str]:
 
 
 EXTENSIONS = words(
-    "astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cu dart dockerfile ejs el erb erl "
-    "ex exs fish gemspec gif go gql gradle graphql groovy h hbs hcl heex hpp hs htm html ico ini ipynb j2 java jinja "
-    "jl jpeg jpg js json json5 jsonc jsonl jsx kt kts less lock lua m markdown md mdc mdx mjs mk ml mm mod mts nix "
-    "pbxproj pdf php pl plist png prisma properties proto ps1 py pyi r rake rb rs rst sass scala scss sh sln sol sql "
-    "storyboard strings svelte svg swift tex tf tmpl toml tpl ts tsv tsx txt vim vue webp xaml xcconfig xcodeproj xib "
-    "xml yaml yml zig zsh example sample template"
+    "astro bash bat bats bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cu dart dockerfile ejs el erb "
+    "erl ex exs fish gemspec gif go gql gradle graphql groovy h hbs hcl heex hpp hs htm html ico ini ipynb j2 java "
+    "jinja jl jpeg jpg js json json5 jsonc jsonl jsx kt kts less lock lua m markdown md mdc mdx mjs mk ml mm mod mts "
+    "nix pbxproj pdf php pl plist png prisma properties proto ps1 py pyi r rake rb rs rst sass scala scss sh sln sol "
+    "sql storyboard strings svelte svg swift tex tf tmpl toml tpl ts tsv tsx txt vim vue webp xaml xcconfig xcodeproj "
+    "xib xml yaml yml zig zsh example sample template"
 )
 # A file of one of these kinds may be something that the program reads or writes, not a part of its source.
 DATA = words("json jsonc jsonl yaml yml toml ini cfg conf txt csv tsv xml plist properties lock") | {""}

@@ -48,7 +48,7 @@ _SUBCOMMAND = lazy(
     r"""@[\w.]*command(?:\((?!["']|name)[^\n]*)?\s*\n(?:[ \t]*+(?:@|["')]|\w+=).*\n)*+[ \t]*(?:async )?def (\w+)"""
 )
 _TEST = lazy(
-    r"(?m)^[ \t]*(?:(?:async )?def test|(?:it|test)(?:\.\w+)?[( ]\s*[\"'`]|func [Tt]est|#\[(?:\w+::)?test\b|@Test\b|"
+    r"(?m)^[ \t]*(?:(?:async )?def test|(?:it|test)(?:\.\w+)?[( ]\s*[\"'`]|func [Tt]est|#\[(?:\w+::)?test\b|@[Tt]est\b|"
     r"\[(?:Fact|Theory|Test)\b)"
 )
 

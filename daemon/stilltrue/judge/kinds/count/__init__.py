@@ -45,7 +45,8 @@ def _verdicts(view: RepositoryView, case: Case) -> Iterator[Verdict]:
     if is_lines:
         yield from (_in_file(view, case, path, measures.lines) for path in named[:1] if not view.files.is_folder(path))
         return
-    for path in dict.fromkeys((*named, *_named_by_noun(view, case))):
+    guessed = _named_by_noun(view, case) if all(map(view.files.is_folder, named)) else ()
+    for path in dict.fromkeys((*named, *guessed)):
         if view.files.is_folder(path):
             verdict = _in_folder(view, case, path)
         elif role_of(path) == "test" and nouns[-1] in ("test", "case", "spec"):

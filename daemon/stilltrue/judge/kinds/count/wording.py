@@ -14,9 +14,9 @@ _SPELLED = "|".join(NUMERALS[2:])
 _COUNT = lazy(
     r"(?i)(?P<about>~ ?|\b(?:about|around|roughly|approximately|nearly) )?(?P<least>\b(?:over|more than|at least) )?"
     rf"(?<![\w.,:/#$<>=-])(?P<number>\d{{1,3}}(?:,\d{{3}})+|\d{{1,5}}|{_SPELLED})(?P<plus>\+)?"
-    r"(?:\** (?P<what>(?:[a-z][\w-]* ){0,2}?(?:[a-z]{2,}s|loc))\b|(?<=\d)(?: total)?\))"
+    r"(?:\** (?P<what>(?:[a-z][\w-]* ){0,2}?(?:[a-z]{2,}s|loc))\b|(?<=\d)(?:(?: total)?\)|(?P<cell> *\|)))"
 )
-_MAY_COUNT = lazy(rf"\d\+?\**[ )]|(?i:{_SPELLED})\** ")  # most lines fail this, and far sooner
+_MAY_COUNT = lazy(rf"\d\+?\**[ )|]|(?i:{_SPELLED})\** ")  # most lines fail this, and far sooner
 _TYPE_BEFORE = lazy(r"`([A-Z]\w+)`[\w (:—–*-]{0,25}$")
 _TYPE_AFTER = lazy(r" (?:of|in|on) `([A-Z]\w+)`")
 _NOT_A_STOCK = lazy(
@@ -39,6 +39,7 @@ def extract(mention: Mention) -> Iterator[Reference]:
     for found in _COUNT.finditer(mention.text):
         number, before = found["number"], mention.text[: found.start()]
         what = found["what"] or "".join(re.findall(r"(\w+s)\** \($", before[-40:]))  # as in "Tools (26)"
+        what = _column_title(mention, before) if found["cell"] else what
         value = NUMERALS.index(number.lower()) if number.isalpha() else int(number.replace(",", ""))
         nouns, listed = what.lower().split(), _list_beside(mention, found.start())
         if not nouns or nouns[-1] in _UNITS or _NOT_A_STOCK.search(before[-20:]) or value < 2:
@@ -56,8 +57,15 @@ def extract(mention: Mention) -> Iterator[Reference]:
             "name": named[1] if named else "",
             "list_bases": listed.bases if listed else (),
         }
-        dated_by = (number, what.split()[-1])
+        dated_by = (number,) if found["cell"] else (number, what.split()[-1])
         yield mention.part("count", found.span("number"), str(value), found.span(), details, dated_by=dated_by)
+
+
+def _column_title(row: Mention, before: str) -> str:
+    """Returns what a table's head says that a cell counts, if the cell has nothing but the number."""
+    assert row.around
+    titles = "".join(row.around.context[:1]).split("|")[before.count("|") :] if before.rstrip().endswith("|") else []
+    return "".join(re.findall(r"^\W*(\w{2,}s)\W*$", "".join(titles[:1])))
 
 
 def _list_beside(line: Mention, offset: int) -> Mention | None:

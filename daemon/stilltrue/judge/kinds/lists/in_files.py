@@ -28,7 +28,9 @@ _CODE = CODE._replace(paths=lambda path: names.extension(path) not in names.DATA
 _PROGRAM = _CODE._replace(paths=is_command_line, area=COMMAND_LINE)
 _TASK_NOUNS = {f"{row.noun}s" for row in TASK_FILES.values()}
 # The runner calls these by itself, or they are not meant to be called.
-_INTERNAL = lazy(r"[._]|.*[/%$]|.*\.\w+$|(?:all|default|help|prepare|version|(?:pre|post)(?:install|publish\w*|pack|version))$")
+_INTERNAL = lazy(
+    r"[._]|.*[/%$]|.*\.\w+$|(?:all|default|help|prepare|version|(?:pre|post)(?:install|publish\w*|pack|version))$"
+)
 
 
 def of_tasks(view: RepositoryView, case: Case, items: Sequence[Word], tool: str) -> Source | None:
