@@ -26,6 +26,7 @@ def main() -> None:
         rules.rules,
         commits.commits,
         commits.silence,
+        commits.lists,
         commits.warm,
         definitions.definitions,
         worktrees.worktrees,

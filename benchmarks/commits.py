@@ -71,6 +71,21 @@ def silence(home: Path, roots: Sequence[Path]) -> Iterator[str]:
         )
 
 
+def lists(home: Path, roots: Sequence[Path]) -> Iterator[str]:
+    """the last 300 commits of the main line, each as one's own: those on which the hook tells of a list"""
+    os.environ |= {"STILLTRUE_HOOK_SECONDS": "120", "GIT_REFLOG_ACTION": "commit"}
+    for root in roots:
+        clone, rest = _hooked_clone(home, root)
+        told = 0
+        for commit in rest:
+            git(clone, "reset", "--quiet", "--hard", commit)
+            said = subprocess.run([clone / ".git/hooks/post-commit"], cwd=clone, capture_output=True, text=True)
+            warnings = [line for line in (said.stdout + said.stderr).splitlines() if "[incomplete]" in line]
+            told += bool(warnings)
+            yield from (f"{commit[:9]} {line}" for line in warnings)
+        yield f"{root.name}: of {len(rest)} commits {told} told their author about a list"
+
+
 def _hooked_clone(home: Path, root: Path) -> tuple[Path, list[str]]:
     """Returns a clone that stands before the last commits of the main line, and those commits."""
     clone = home / "code" / root.name
