@@ -1,5 +1,6 @@
 """Finds the lists of names in a file: a level of a drawn tree, bullets, a table, a block's lines, or a run of spans."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -105,7 +106,8 @@ def _in_block(passage: Passage) -> Iterator[Listing]:
     if drawn_trees.is_tree(lines):
         levels: dict[tuple[str, int], list[Word]] = {}
         for entry in (one for one in drawn_trees.mentions(lines, passage.line, "plain") if one.form == "tree"):
-            levels.setdefault((entry.bases[0], entry.column), []).append(Word(*entry[1:4]))
+            parent = posixpath.join(entry.bases[0], posixpath.dirname(entry.value.rstrip("/"))).rstrip("/")
+            levels.setdefault((parent, entry.column), []).append(Word(*entry[1:4]))
         for (parent, column), items in levels.items():
             own = lines[items[0].line - passage.line : drawn_trees.end_of(lines, items[-1].line - passage.line) + 2]
             goes_on = any(_GOES_ON.match(line, column - 1) for line in own if drawn_trees.indent(line) == column - 1)

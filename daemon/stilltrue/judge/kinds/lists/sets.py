@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from stilltrue.index.view import RepositoryView
 from stilltrue.judge.case import Case
-from stilltrue.judge.kinds.lists import folders, in_files
+from stilltrue.judge.kinds.lists import command_files, folders, in_files
 from stilltrue.judge.kinds.lists.source import Source
 from stilltrue.language import names
 from stilltrue.notes.terms import shell
@@ -26,7 +26,7 @@ def of(view: RepositoryView, case: Case) -> Iterator[Source]:
         found = in_files.of_tasks(view, case, asked, runner.tool) if runner.tool in _TOOLS else None
     elif program:
         is_own = program not in shell.KNOWN and program not in shell.NOT_PACKAGES
-        found = in_files.of_subcommands(view, items) if is_own else None
+        found = (in_files.of_subcommands(view, items) or command_files.of(view, items)) if is_own else None
     else:
         found = folders.of_folder(view, case, items) or _of_names(view, case, items)
     yield from filter(None, [found])
