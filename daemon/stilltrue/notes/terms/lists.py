@@ -25,7 +25,8 @@ _LEAD = lazy(
 _LABELLED = lazy(
     r"(?:\s*\|.*?\| *|[^`:：\[]{1,40}[:：]\** *)(?:\[[^\]]*\]\((?:mdc:)?([^\s()#]+)\)|`([^`]+)`)(?= *(?:$|[|(]|[-–—] ))"
 )
-_IN_BLOCK = lazy(rf"\s*(?:({_REQUEST})|(?:export )?([A-Z][A-Z\d]*_\w+|[A-Z]+(?==))|([\w.@-]*/[\w./-]*)(?=\s|$)|(\S.*))")
+_PATH = r"[\w.@-]*/[\w./-]*(?=\s|$)|[\w.-]+\.\w+(?= +[-–—─#] |\s\s)"
+_IN_BLOCK = lazy(rf"\s*(?:({_REQUEST})|(?:export )?([A-Z][A-Z\d]*_\w+|[A-Z]+(?==))|({_PATH})|(\S.*))")
 _COMMAND = lazy(
     r"(?:\$ )?(?:cd \S+ && )?(?:\w+=\S* )*(?:(?:uv|poetry|pdm|pipenv) run |npx |bunx |python3? -m |bundle exec )?"
     r"(?P<program>[\w./-]+) +(?:run )?(?P<name>[a-z](?:[\w:.-]*[\w*])?)(?: (?P<inner>[a-z][\w-]*))?(?![\w/=])"

@@ -93,8 +93,8 @@ def _whole_sorts(
         own = len(names & source.listed.keys())
         return len(names - unnamed) >= least * len(names) and own >= max(2, least_own * len(names))
 
-    is_chosen = details["is_chosen"] and not (is_kept_up and details["program"])
-    if is_chosen or len(then.keys() & source.listed.keys()) < LEAST:
+    # What maintainers do outweighs a heading such as "Key files".
+    if (details["is_chosen"] and not is_kept_up) or len(then.keys() & source.listed.keys()) < LEAST:
         return set()
     by_sort = {sort: {name for name in then if then[name].sort == sort} for sort in {one.sort for one in then.values()}}
     return {

@@ -14,7 +14,7 @@ from stilltrue.text.splice import Edit
 from stilltrue.text.terminal import width
 
 _CLOSERS = lazy(r"(?:[^`\]\n]*`(?!\w))?[*_]*(?:\]\([^)]*\)|(?:#[\w-]*)?\))?[*_]*")
-_SEPARATOR = lazy(r"(\s+)((?:#|//|←|<-|→|[-–—]+) +)|()([:：]\**\s*)|(\s\s+)()")
+_SEPARATOR = lazy(r"(\s+)((?:#|//|←|<-|→|[-–—─]+) +)|()([:：]\**\s*)|(\s\s+)()")
 _MARKER = lazy(r"[\s>]*(?:[-*+]|(\d+)[.)]) ")
 
 
