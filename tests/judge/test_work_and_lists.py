@@ -88,8 +88,11 @@ def test_whoever_adds_the_member_is_told_once_and_nobody_else(program, home):
     assert "lacks billing, workers" in repo.said
     assert "stilltrue" not in mate.git("pull", "-q")
     assert inbox() == []
+    for one in (repo, mate):
+        one.commit({"services/zones/run.py": ...})
+    assert (repo.said, "lacks billing, workers, zones" in mate.said) == ("", True)
     assert [repo.cli("check", *strict).status for strict in ((), ("--strict",))] == [0, 1]
-    assert [finding["missing"] for finding in repo.findings()] == [["billing", "workers"]]
+    assert [finding["missing"] for finding in repo.findings()] == [["billing", "workers", "zones"]]
 
 
 def test_a_description_brings_no_credential_and_no_markup():

@@ -8,13 +8,13 @@ from stilltrue.check import run
 from stilltrue.errors import GitFailure
 from stilltrue.git import content, layout, log
 from stilltrue.ledger import Ledger
-from stilltrue.model import FILE_KINDS, Finding, Problem
+from stilltrue.model import FILE_KINDS, Finding, Problem, Workspace
 from stilltrue.notices import causes, excerpts
 from stilltrue.notices.announce import announce
 from stilltrue.system import clock
 from stilltrue.text.terminal import count, safe
 
-_SHOWN = 10
+_SHOWN, _TIMES_FOR_A_LIST = 10, 2
 
 
 class Report(NamedTuple):
@@ -42,11 +42,20 @@ def of(ledger: Ledger, root: str, settings: config.Settings, since: str) -> Repo
         finding
         for finding in errors
         if finding.found_at in new or (finding.last_cause and finding.last_cause.id in new)
+        if finding.kind != "list" or _is_news(ledger, row, finding)
     ]
     # Any commit may have broken a file that was refused. A lesser gap is named with other news, or when it is touched.
     is_quiet = not findings and any(not one.is_refusal for one in row.problems)
     touched = _touched(root, since) if is_quiet else set()
     return Report(findings, [one for one in row.unchecked if findings or one.is_refusal or one.where in touched])
+
+
+def _is_news(ledger: Ledger, row: Workspace, finding: Finding) -> bool:
+    """Whoever has left a list as it is need not hear of each further member. Both hooks may ask of one commit."""
+    first, last = (commit.id if commit else "" for commit in (finding.broken_by, finding.last_cause))
+    lapse = f"list {row.repository} {finding.id} {first}"
+    told = ledger.usage.marks(lapse)
+    return last in told or (len(told) < _TIMES_FOR_A_LIST and ledger.usage.mark(lapse, last, clock.now()))
 
 
 def _touched(root: str, since: str) -> set[str]:
