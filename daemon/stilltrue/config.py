@@ -12,6 +12,7 @@ from stilltrue.text import globs, structured
 
 TEAM_FILE = ".stilltrue.toml"
 MODES = ("passive", "active", "strict")
+AUDITORS = ("claude", "codex", "gemini")
 # Documents and Desktop are left out: looking into them raises a permission prompt on macOS.
 USUAL_ROOTS = (
     *("code", "Code", "src", "dev", "Developer", "projects", "Projects", "repos", "git", "work"),
@@ -43,6 +44,10 @@ class Settings(NamedTuple):
     capture_enabled: bool = True
     capture_tracked: bool = False
     check_skip: tuple[str, ...] = ()
+    audit_agent: str = ""
+    audit_workspaces: tuple[str, ...] = ()
+    audit_minutes: int = 20
+    audit_memories: int = 200
     problems: tuple[Problem, ...] = ()
 
     def roots(self) -> list[str]:
@@ -96,6 +101,8 @@ def load() -> Settings:
     values["promotion_mode"] = values.get("promotion_mode", "").lower()
     if problems:  # a setting that we could not read may be the one that forbids a scheduled write
         values["archive_auto"] = False
+    if values.get("audit_agent") and not values.get("audit_workspaces"):
+        problems.append(Problem(path, "[audit] agent reads nothing until `workspaces` lists some"))
     return Settings(**values, problems=tuple(problems))
 
 
@@ -144,4 +151,6 @@ def _complaint(name: str, value: Any, defaults: dict[str, Any]) -> str:
         return f"must be {expected}"
     if name == "promotion_mode" and value.lower() not in MODES:
         return f"must be one of {', '.join(MODES)}"
+    if name == "audit_agent" and value not in ("", *AUDITORS):
+        return f"must be one of {', '.join(AUDITORS)}"
     return ""

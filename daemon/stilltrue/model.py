@@ -35,10 +35,13 @@ Form = Literal[
 Tone = Literal["plain", "output", "example", "naming", "made", "guarded", "quiet"]
 Shape = Literal["tree", "rows", "sentence"]  # of a list
 Conditions = dict[str, list[str]]
+Answer = Literal["true", "false", "advice", "unknown"]  # an agent's, after it has read a memory against the code
+Due = Literal["", "unread", "edited", "evidence"]  # why a memory waits to be read
 
 STATES: tuple[State, ...] = ("fresh", "stale", "suspect", "unanchored", "disabled", "archived")
 FILE_KINDS = ("loading", "copy")  # the kinds of finding that are about a file, and not about a reference
 MAX_REFERENCES = 50_000  # in one file
+TEAM_READINGS = ".stilltrue/readings.jsonl"
 USER_LEVEL = ""  # stands for a workspace's path where the files belong to none
 
 
@@ -244,6 +247,65 @@ class Anchor(NamedTuple):
     kind: str = ""
 
 
+class Citation(NamedTuple):
+    """One piece of a reading's evidence."""
+
+    sort: Literal["quote", "file", "members", "absent"]
+    path: str  # empty for the root
+    text: str = ""  # the quote, with its secrets masked; or the path or word that is absent
+    within: str = ""  # the definition that the quote stands in
+    times: int = 1  # how often it stands there
+    ends_line: bool = False
+    in_comment: bool = False
+    names: tuple[str, ...] = ()  # a folder's members
+    is_path: bool = False  # what is absent is no word to search for
+
+
+class Reading(NamedTuple):
+    """What one reader said of a memory, or of one of its lines."""
+
+    memory: str  # its id, or nothing if the reading came from the team's file
+    words: str  # as `Memory.words`
+    file: str
+    folder: str  # as `MemoryFile.base`
+    heading: str  # a digest of what stands above it, if the same words may mean something else elsewhere
+    verdict: Answer
+    evidence: tuple[Citation, ...]
+    why: str
+    correction: str
+    reader: str
+    at: float
+    commit: str | None
+
+    @property
+    def is_foreign(self) -> bool:
+        return not self.memory
+
+
+class Loss(NamedTuple):
+    """A piece of evidence that no longer holds."""
+
+    line: int  # of the memory file, if the reading was of that line alone
+    path: str
+    message: str
+    commit: Commit | None
+    old_path: str  # the file in which the change can be seen, as it was called before it
+    text: str  # as `Citation.text`
+
+
+class Read(NamedTuple):
+    """What a memory's readings come to in one checkout."""
+
+    verdict: Answer
+    at: float
+    commit: str | None
+    reader: str
+    is_foreign: bool
+    unread_lines: tuple[int, ...] = ()
+    losses: tuple[Loss, ...] = ()
+    evidence: tuple[Citation, ...] = ()  # each at the path that it has now
+
+
 class Memory(NamedTuple):
     id: str
     workspace: str
@@ -271,6 +333,13 @@ class Memory(NamedTuple):
     disabled_by: str = ""  # user or feedback
     gone_at: float | None = None
     references: int = 0  # how many of them had a verdict
+    due: Due = ""
+    read: Read | None = None
+
+    @property
+    def is_confirmed(self) -> bool:
+        """True if it was read as true, and all the evidence holds."""
+        return self.read is not None and self.read.verdict == "true" and not self.due
 
 
 class Workspace(NamedTuple):

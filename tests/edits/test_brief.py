@@ -1,3 +1,4 @@
+from tests.audit.shop import read
 from tests.support import Repo
 
 RETRY = "def retry_call(job):\n    for attempt in range(3):\n        sleep(backoff(attempt))\n        job()\n\n"
@@ -13,28 +14,15 @@ def changed():
     return repo
 
 
-def test_the_brief_has_the_findings_and_the_rewritten_anchors_with_their_hunks():
+def test_the_brief_has_the_findings_with_their_hunks():
     repo = changed()
     text, found = repo.cli("fix", "--brief").out, repo.ask("fix", "--brief")
     assert text == found["brief"] + "\n"
-    assert [(one["line"], one["anchor"]) for one in found["rewritten"]] == [(1, "shop.py")]
     assert found["findings"] == [finding["id"] for finding in repo.findings()]
-    for part in (
-        "AGENTS.md:3",
-        "Use a queue",
-        "-        sleep(backoff(attempt))",
-        "+    queue.put(job)",
-        "stilltrue check",
-    ):
+    for part in ("AGENTS.md:3", "Use a queue", "`retry_call` sleeps", "stilltrue check"):
         assert part in text
     assert "````diff\n--- docs/a.md" in text
     assert repo.git("status", "--porcelain") == ""
-
-
-def test_a_confirmed_memory_leaves_the_brief():
-    repo = changed()
-    repo.cli("verify", repo.ask("fix", "--brief")["rewritten"][0]["memory"])
-    assert repo.ask("fix", "--brief")["rewritten"] == []
 
 
 def test_the_brief_keeps_to_its_budget_and_counts_what_it_left_out():
@@ -51,4 +39,5 @@ def test_the_brief_keeps_to_its_budget_and_counts_what_it_left_out():
 
 
 def test_with_nothing_to_read_it_says_so(app):
+    read(app, {"file": "src/auth.py"}, words="Tokens")
     assert "Nothing needs reading" in app.cli("fix", "--brief").out

@@ -91,17 +91,6 @@ def test_past_the_limit_dead_names_are_still_reported_but_without_suggestions():
     assert found == [[f"src/{number}/handlers.py"] for number in range(500)] + [[], []]
 
 
-def test_drift_is_a_note_in_show_until_the_memory_is_confirmed(app):
-    [memory] = app.memories()
-    app.commit({"src/auth.py": "all = 'new'\n"})
-    assert app.findings() == []
-    assert [(f["status"], f["severity"], f["column"]) for f in app.ask("show", memory["id"])["findings"]] == [
-        ("changed", "note", 28)
-    ]
-    assert app.cli("verify", memory["id"]).status == 0
-    assert app.ask("show", memory["id"])["findings"] == []
-
-
 @pytest.mark.parametrize("is_known", [False, True])
 def test_auto_memory_that_names_a_function_removed_before_the_file_was_seen(is_known):
     repo = Repo(files={"a.py": "def load_cart(): ...\n", "AGENTS.md": "Be brief.\n"})

@@ -68,19 +68,23 @@ class Agent:
     def mcp(self, tool, **arguments):
         return {"server": "stilltrue", "tool": tool, "input": arguments}
 
-    def run(self, folder, *arguments, steps=(), stdin="", until=""):
-        """Its input is closed once the model is done, or the agent has printed `until`."""
+    def run(self, folder, *arguments, steps=(), stdin="", until="", through=None, status=0):
+        """Its input is closed once the model is done, or the agent has printed `until`.
+
+        With `through`, that program is run in its place, and finds the agent on PATH.
+        """
         home = Path.home()
         programs = (TOOLS / "sandbox/bin", Path(PROGRAM).parent, Path(shutil.which("node")).parent, "/usr/bin", "/bin")
+        programs += (Path(self.program).parent,) * bool(through)
         environment = {"HOME": str(home), "PATH": os.pathsep.join(map(str, programs)), "LANG": "C.UTF-8"}
         environment |= {"SHELL": "/bin/bash", "STILLTRUE_HOOK_SECONDS": "60", **dict(self.environment)}
-        job = {"command": [self.program, *map(str, arguments)], "cwd": str(folder), "env": environment}
+        job = {"command": [through or self.program, *map(str, arguments)], "cwd": str(folder), "env": environment}
         path = put(
             f"../jobs/{os.urandom(4).hex()}.json", json.dumps(job | {"steps": steps, "stdin": stdin, "until": until})
         )
         done = subprocess.run([*UNSHARE, sys.executable, model_server.__file__, path], env={}, capture_output=True)
         output = path.with_suffix(".out").read_text(errors="replace")
-        assert done.returncode == 0, output + done.stderr.decode()
+        assert done.returncode == status, output + done.stderr.decode()
         return Session(json.loads(path.with_suffix(".requests").read_text()), output)
 
     def ask(self, folder, prompt, *steps, sandbox=False):

@@ -1,5 +1,6 @@
 """A model that follows a script, in the protocols of Claude Code, Gemini CLI and Codex. It keeps every request.
 
+A step is a call of a tool, the words to `say`, or an HTTP `status`.
 Run as a program in a new network namespace, it serves one command: `model_server.py JOB.json`.
 """
 
@@ -20,13 +21,21 @@ SECONDS = 120
 _SIOCSIFFLAGS, _UP = 0x8914, 0x41
 
 
+def _is_call(step):
+    return step and "tool" in step
+
+
+def _words(step):
+    return step["say"] if step else "Done."
+
+
 def anthropic(step, number):
-    if step:
+    if _is_call(step):
         name = f"mcp__{step['server']}__{step['tool']}" if "server" in step else step["tool"]
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step["input"])}
     else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": _words(step)}
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "m", "content": []}
     return [
@@ -34,22 +43,28 @@ def anthropic(step, number):
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if step else "end_turn"}, "usage": usage},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "tool_use" if _is_call(step) else "end_turn"},
+            "usage": usage,
+        },
         {"type": "message_stop"},
     ]
 
 
 def google(step, number):
-    part = {"text": "Done."}
-    if step:
+    if not _is_call(step):
+        part = {"text": _words(step)}
+    else:
         name = f"mcp_{step['server']}_{step['tool']}" if "server" in step else step["tool"]
         part = {"functionCall": {"name": name, "args": step["input"]}}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
 def openai(step, number):
-    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
-    if step:
+    if not _is_call(step):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": _words(step)}]}
+    else:
         item = {"type": "function_call", "call_id": f"call_{number}", "name": step["tool"]}
         item["arguments"] = json.dumps(step["input"])
         item |= {"namespace": f"mcp__{step['server']}"} if "server" in step else {}
@@ -69,6 +84,9 @@ class Handler(BaseHTTPRequestHandler):
         protocol = next((one for end, one in PROTOCOLS.items() if self.path.partition("?")[0].endswith(end)), None)
         if protocol is None:
             self.send_error(404)
+            return
+        if status := self.server.steps and self.server.steps[0].get("status"):  # for this request and every later one
+            self.send_error(status)
             return
         # An agent also asks for titles and the like, and offers no tools then.
         step = self.server.next_step(body) if body.get("tools") else None

@@ -10,9 +10,12 @@ from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.git.layout import Layout
 from stilltrue.recall import blocks
-from stilltrue.system import program_files
+from stilltrue.system import pathnames, program_files
+from stilltrue.system.digests import digest_of
+from stilltrue.text.terminal import count, gist, safe
 
 _FOLDER = re.compile(r"""(?:(?:^|[;&|(]\s*)cd|\bgit -C)\s+("[^"]+"|'[^']+'|[^\s;&|)]+)""")
+_SHOWN = 8
 _COMMITS = re.compile(r"\bgit\b[^;&|]*\bcommit\b")
 
 
@@ -40,9 +43,33 @@ def report(event: HookEvent, output: str) -> str:
                     commit_report.of(event.ledger, repository.root, event.settings, before), output
                 )
                 texts += filter(None, [commit_report.text(untold, repository.root, "commit").rstrip()])
+                texts += filter(None, [_lost_evidence(event, repository, before)])
             except Failure as error:
                 texts += [f"stilltrue: this commit was not checked: {error}"] * ("was not checked" not in output)
     return blocks.block("stilltrue_commit", "\n\n".join(texts)) if texts else ""
+
+
+def _lost_evidence(event: HookEvent, repository: Layout, before: str) -> str:
+    """Only the session that changed the evidence knows why, so it is asked now, and nobody else is."""
+    row = event.ledger.workspaces.get(repository.root)
+    due = event.ledger.memories.without_evidence(row) if row else []
+    if not due or repository.last_action() in ("pull", "merge", "rebase"):
+        return ""
+    from stilltrue.git import log
+
+    new, lines = {commit.id for commit in log.commits(repository.root, f"{before}..HEAD")}, []
+    for memory, read in ((one, one.read) for one in due if one.read and not one.disabled_by):
+        loss = next((one for one in read.losses if one.commit and one.commit.id in new), None)
+        if loss and event.ledger.usage.mark(event.session, f"due {memory.id} {digest_of(loss.message)}", event.now):
+            place = f"{pathnames.short(memory.file)}:{memory.line}"
+            lines.append(safe(f'- [{memory.id}] {place} "{gist(memory.text, 200)}": {loss.message}'))
+    lead = f"stilltrue: this commit changed the evidence of {count(len(lines), 'memory')}."
+    advice = (
+        "Correct each that is false now. Then give it new evidence with the `record_readings` tool; `stilltrue audit` "
+        "shows another way."
+    )
+    more = [f"and {len(lines) - _SHOWN} more"] * (len(lines) > _SHOWN)
+    return "\n".join([lead, *lines[:_SHOWN], *more, advice]) if lines else ""
 
 
 def _repositories(event: HookEvent) -> list[Layout]:

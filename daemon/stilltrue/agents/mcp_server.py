@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from stilltrue import __version__, config
 from stilltrue import ledger as ledgers
+from stilltrue.audit import answers, checkout, order
 from stilltrue.check import run
 from stilltrue.edits import writer
 from stilltrue.edits.diff import unified
@@ -27,6 +29,19 @@ from stilltrue.system import clock
 from stilltrue.system.digests import digest_of
 from stilltrue.workspaces import locate
 
+# The plugin and the extension have the same words as a command.
+AUDIT = """\
+Audit this repository's agent notes against its code, with stilltrue's tools.
+
+1. Call `fix`, which writes the replacements that are sure.
+2. Call `brief`, and mend each note under "No longer true". Read the code before you change a note.
+3. Call `check`. Add to each list what its finding has in `missing`, with a few words on what it is for.
+4. Call `audit`, read its memories against the code, and answer them with `record_readings`. Correct a note that is
+   false, and then record it as true with its evidence. If it is a rule that the code breaks, leave its words and record
+   it as false. Repeat until `audit` has no more. If I stop you, what you recorded is kept.
+5. Call `check` again. Tell me how many memories were true, false, advice and unknown, what you changed and what is
+   left. End with the diff of the notes. Do not commit.
+"""
 _SESSION = os.urandom(4).hex()
 
 
@@ -66,7 +81,15 @@ def remember(note: str) -> dict[str, Any]:
         return {"version": 1, **done._asdict()}
 
 
-def record(content: str, type: Kind = "insight", fix: str = "", source: str = "", path: str = ".") -> dict[str, Any]:
+def record(
+    context: Context,
+    content: str,
+    type: Kind = "insight",
+    fix: str = "",
+    source: str = "",
+    path: str = ".",
+    evidence: list[dict[str, Any]] | None = None,
+) -> dict[str, Any]:
     """Record a lesson in this workspace's learnings logs. Reflect after a long task, a correction or a fixed error:
 
     1. Was the result what the user wanted?
@@ -76,7 +99,7 @@ def record(content: str, type: Kind = "insight", fix: str = "", source: str = ""
     If it is new, record it. If it has been seen before, record it all the same: it is counted, not duplicated. When it
     has occurred three times, propose `stilltrue promote` to the user. If it would help nobody later, drop it.
     For an error, give the command, the message and the cause in `content`, and what worked in `fix`. `source` names
-    the task.
+    the task. For a fact about the code, give `evidence` as for `record_readings`, and it is watched from now on.
     """
     with _ledger() as ledger:
         if not content.strip():
@@ -88,7 +111,43 @@ def record(content: str, type: Kind = "insight", fix: str = "", source: str = ""
             type in ("correction", "knowledge_gap"),
         )
         result = recording.record(ledger, Lesson(type, content, fix), origin, config.load(), clock.now())
-        return {"version": 1, **result._asdict()}
+        if not evidence:
+            return {"version": 1, **result._asdict()}
+        if not (origin.root and result.id):
+            refusal = answers.Refusal(1, "", "the lesson is in no workspace's log, so it can have no evidence yet")
+            return {"version": 1, **result._asdict(), **answers.Outcome([], [refusal]).as_json()}
+    answer = {"id": result.id, "verdict": "true", "evidence": evidence}
+    return record_readings(context, [answer], origin.root) | result._asdict()
+
+
+def audit(path: str = ".", budget: int = order.BUDGET) -> dict[str, Any]:
+    """Get the next memories to read against the code, with how to answer them. It changes nothing.
+
+    First come those whose evidence has gone, each with its hunk. Give the answers to `record_readings`, and ask again
+    until `memories` is empty. You can stop at any point. `path` is a folder of the workspace, or one memory file.
+    """
+    with _ledger() as ledger, _checkout(ledger, path) as opened:
+        file = os.path.realpath(os.path.expanduser(path))
+        waiting = order.due(opened, lambda name: os.path.isdir(file) or opened.files[name].path == file)
+        problems = list(map(str, opened.workspace.unchecked))
+        return {"version": 1, **order.make(opened, waiting, budget).as_json(), "problems": problems}
+
+
+def record_readings(context: Context, readings: list[dict[str, Any]], path: str = ".") -> dict[str, Any]:
+    """Say what you found on reading memories against the code. Each citation is checked, and watched from then on.
+
+    A reading is {id, verdict, evidence, why, correction}, where `verdict` is true, false, advice or unknown. An item of
+    `evidence` is {file, quote}, {file}, {members: FOLDER} or {absent, under}. For a note that you have just written,
+    give its `file` and `line` in place of `id`. Mend what is `refused`, and send only that again.
+    """
+    client = context.session.client_params
+    with _ledger() as ledger, _checkout(ledger, path) as opened:
+        outcome = answers.record(opened, enumerate(readings, 1), client.client_info.name if client else "", clock.now())
+        return {"version": 1, **outcome.as_json()}
+
+
+def _checkout(ledger: Ledger, path: str) -> contextlib.AbstractContextManager[checkout.Checkout]:
+    return checkout.opened(ledger, locate.require(os.path.expanduser(path)), config.load(), "agent")
 
 
 def check(path: str = ".") -> dict[str, Any]:
@@ -107,8 +166,8 @@ def check(path: str = ".") -> dict[str, Any]:
 def brief(path: str = ".", budget: int = briefs.BUDGET) -> dict[str, Any]:
     """Get a work order for mending this workspace's notes. It changes nothing.
 
-    It has each stale memory that takes reading, and the few whose code was rewritten most, each with its diff, in at
-    most `budget` characters.
+    It has each stale memory that takes reading, and then the first few of `audit`, each with its diff, in at most
+    `budget` characters.
     """
     with _ledger() as ledger:
         written = briefs.write(_mender(ledger, path), lambda _: True, max(budget, briefs.MIN_BUDGET))
@@ -160,10 +219,12 @@ def feedback(id: str, verdict: Literal["helped", "wrong"]) -> dict[str, Any]:
 
 def build(is_double: bool = False) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("stilltrue", version=__version__, log_level="WARNING")
-    for tool in () if is_double else (recall, remember, record, check, brief, fix, feedback):
+    for tool in () if is_double else (recall, remember, record, check, brief, fix, feedback, audit, record_readings):
         # Nothing is destructive: every change to a file has a backup, and `undo` takes it back.
         hints = ToolAnnotations(
-            read_only_hint=tool in (recall, check, brief), destructive_hint=False, open_world_hint=False
+            read_only_hint=tool in (recall, check, brief, audit), destructive_hint=False, open_world_hint=False
         )
         server.add_tool(tool, annotations=hints)
+    if not is_double:
+        server.prompt("audit", description="Audit this repository's agent notes against its code")(lambda: AUDIT)
     return server

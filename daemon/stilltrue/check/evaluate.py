@@ -5,7 +5,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import islice
 
-from stilltrue.check import shared_memory
+from stilltrue.check import shared_memory, watching
 from stilltrue.check.cache.invalidation import loading_digest, team_digest
 from stilltrue.check.cache.store import TOPICS
 from stilltrue.check.context import CheckContext
@@ -26,6 +26,7 @@ from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading import setup
 from stilltrue.loading.findings import FileJudge
 from stilltrue.model import USER_LEVEL, Finding, MemoryFile, Problem, Reference
+from stilltrue.readings.standing import Standing
 from stilltrue.text import textfile
 from stilltrue.text.terminal import count
 
@@ -41,6 +42,8 @@ class Evaluation:
         self._selection = Selection([], [], [])
         self._is_whole = False
         self._dependencies: dict[str, set[Dependency]] = {}
+        self._resting: dict[str, set[Dependency]] = {}  # the same, with those of the readings
+        self.standings: list[tuple[ParsedMemory, Standing]] = []
         self.verdicts: dict[str, list[tuple[Reference, Verdict]]] | None = None  # by memory, if this is set
         self.unchecked: list[Problem] = []  # one for each file that references could not be checked against
 
@@ -62,17 +65,16 @@ class Evaluation:
                 selection = self._selection = self._judge_files(selection)
             sources, verdicts = self._judge(selection, pool) if selection.files else ([], [])
         remaining = iter(verdicts)
-        for parsed, source in zip(selection.memories, sources, strict=True):
+        for (parsed, standing), source in zip(self.standings, sources, strict=True):
             own = list(islice(remaining, len(parsed.references)))
-            self._outcome.add(parsed, source, own)
+            self._outcome.add(parsed, source, own, standing)
             if self.verdicts is not None:
                 self.verdicts[parsed.id] = list(zip(parsed.references, own, strict=True))
             self._cache.set_watched(parsed.id, _watched(parsed, own, self._dependencies.get(parsed.id, set())))
             self._cache.set_unchecked(parsed.id, [(one.path, one.message) for one in own if one.is_unchecked])
-        kept = {parsed.id for parsed in selection.memories if parsed.references}
         present = {parsed.id for parsed in selection.memories}
         for memory in selection.previous:
-            if memory.id not in kept:
+            if memory.id not in self._resting:
                 self._cache.disk_facts.pop(memory.id)
             if memory.id not in present:
                 self._outcome.retire(memory)
@@ -203,12 +205,26 @@ class Evaluation:
         ]
         with contextlib.closing(repository):
             judged = dispatch.judge_all(cases, repository, pool, load_history)
+            cited = self._watch(selection, repository, pool)
         for case, verdict in zip(cases, judged.verdicts, strict=True):
             if verdict.is_finding and shared_memory.is_shared(context.root, case.file):
                 judged.dependencies[case.memory].add(("checkout", ""))
         self._dependencies = judged.dependencies
-        self._cache.set_dependencies(judged.dependencies)
+        # Lost evidence is no alarm, so it stays out of the git hook's list, which is made from `_dependencies`.
+        self._resting = self._dependencies | {id: own | self._dependencies.get(id, set()) for id, own in cited.items()}
+        self._cache.set_dependencies(self._resting)
         return sources, judged.verdicts
+
+    def _watch(self, selection: Selection, repository: Repository, pool: Executor) -> dict[str, set[Dependency]]:
+        """Follows the readings' evidence. Returns what it rests on."""
+        dependencies: dict[str, set[Dependency]] = {}
+        context, files = self._context, {file.name for file in selection.files}
+        readings, problems = watching.known(context.ledger, context.workspace, files, context.now)
+        if self._is_whole:
+            self._cache.note(problems=[*self._cache.summary.problems, *problems])
+        found = watching.standings(readings, selection.memories, repository, pool, dependencies)
+        self.standings = list(zip(selection.memories, found, strict=True))
+        return dependencies
 
 
 def _of_a_partial_clone(context: CheckContext, has_memory: bool) -> list[Problem]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cache, cached_property
 
-from stilltrue.check import offers
+from stilltrue.check import offers, watching
 from stilltrue.check.context import CheckContext
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Source, written_at
@@ -17,6 +17,7 @@ from stilltrue.ledger import checks
 from stilltrue.ledger.memories import TOPIC_MARK, MemoryEvent
 from stilltrue.model import Anchor, Finding, Memory, Reference, State
 from stilltrue.notes import generated
+from stilltrue.readings.standing import Standing
 from stilltrue.system import clock
 from stilltrue.system.digests import digest_of
 from stilltrue.text import globs, textfile
@@ -38,7 +39,7 @@ class Outcome:
         self.terms: dict[str, list[str]] = {}
         self.references = 0
 
-    def add(self, parsed: ParsedMemory, source: Source, verdicts: Sequence[Verdict]) -> None:
+    def add(self, parsed: ParsedMemory, source: Source, verdicts: Sequence[Verdict], standing: Standing) -> None:
         old, claim = parsed.previous, parsed.claim
         edited = old is not None and (old.words != parsed.words or old.conditions != claim.conditions)
         disabled_by = "" if old is None or (edited and old.disabled_by == "feedback") else old.disabled_by
@@ -52,7 +53,9 @@ class Outcome:
         findings = [self._shared.weigh(finding, parsed.file) for finding in found]
         references = len(findings) + sum(verdict.status == "holds" for verdict in verdicts)
         of_file = (checks.loaded(self.workspace.path, row) for row in self._of_files.get(parsed.id) or ())
-        findings += (one for one in of_file if one.id not in self._dismissed and not is_silenced and not claim.ignored)
+        read = () if "reading" in self.team.skip else watching.findings(self.workspace.path, parsed, standing)
+        others = (*of_file, *(one._replace(source=source[0]) for one in read))
+        findings += (one for one in others if one.id not in self._dismissed and not is_silenced and not claim.ignored)
         if findings and (made_from := self._source_of(parsed.file)):
             findings = [_generated(finding, made_from) for finding in findings]
         findings = [self._dated(one) if one.severity == "error" else one for one in findings]
@@ -62,7 +65,8 @@ class Outcome:
             )
         )
         is_unchecked = claim.is_partial or any(verdict.is_unchecked for verdict in verdicts)
-        state = _state(findings, bool(anchors) and not is_unchecked, bool(disabled_by))
+        is_confirmed = not standing.due and standing.read is not None and standing.read.verdict == "true"
+        state = _state(findings, (bool(anchors) or is_confirmed) and not is_unchecked, bool(disabled_by))
         has_no_date = state == "unanchored" and not is_unchecked and not (old and old.confirmed_at)
         edited_at = self._edited_at(parsed, source, edited)
         memory = Memory(
@@ -74,7 +78,7 @@ class Outcome:
             state=state,
             source=source[0],
             source_kind=source[1],
-            paths=tuple(dict.fromkeys(verdict.path for _, verdict in pairs if verdict.path)),
+            paths=tuple(dict.fromkeys([*(verdict.path for verdict in verdicts if verdict.path), *standing.paths])),
             anchors=anchors,
             conditions=claim.conditions,
             verified_at=None if has_no_date else verified_at,
@@ -85,6 +89,8 @@ class Outcome:
             stale_since=self._stale_since(old, findings, edited_at) if state == "stale" else None,
             disabled_by=disabled_by,
             references=references,
+            due=standing.due,
+            read=standing.read,
         )
         self.findings += findings
         self.references += memory.references
@@ -177,6 +183,9 @@ class Outcome:
             yield event("moved", f"from {old.file}")
         if old and old.words != memory.words:
             yield event("edited")
+        if memory.read and memory.read.losses and (old is None or old.due != "evidence"):
+            loss = memory.read.losses[0]
+            yield event("due", loss.message, loss.commit.id if loss.commit else None)
         if memory.state == "stale" and (old is None or old.state != "stale"):
             first = next(finding for finding in findings if finding.severity == "error")
             yield event("stale", first.message, first.broken_by.id if first.broken_by else None)

@@ -10,6 +10,7 @@ from stilltrue.errors import Failure
 from stilltrue.install import agents, registrations
 from stilltrue.install.registrations import AGENTS
 from stilltrue.system import pathnames
+from stilltrue.workspaces import locate
 
 _name_argument = click.argument("name", required=False, type=click.Choice(list(AGENTS), case_sensitive=False))
 
@@ -55,11 +56,13 @@ def agent_hook_command(agent: str | None, packaged: bool, is_late: bool) -> None
 @click.option(
     "--packaged", type=click.Choice(list(AGENTS)), help="Offer no tools if this agent has the server already."
 )
-def mcp_command(packaged: str | None) -> None:
-    """Serve recall, checking and mending over MCP."""
-    from stilltrue.agents import mcp_server
+@click.option("--read", "root", metavar="PATH", help="Offer only the tools with which `audit --with` reads there.")
+def mcp_command(packaged: str | None, root: str | None) -> None:
+    """Serve recall, checking, mending and audits over MCP."""
+    from stilltrue.agents import mcp_server, reading_server
 
-    mcp_server.build(is_double=bool(packaged and registrations.has_server(packaged))).run("stdio")
+    is_double = bool(packaged and registrations.has_server(packaged))
+    (reading_server.build(locate.require(root)) if root else mcp_server.build(is_double)).run("stdio")
 
 
 def _each(names: Sequence[str], act: Callable[[str], bool], outcomes: tuple[str, str], style: str) -> None:

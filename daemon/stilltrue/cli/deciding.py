@@ -76,8 +76,5 @@ def _keep(ledger: Ledger, decision: Decision) -> None:
             marks.dismiss(ledger, finding, now)
     elif decision.candidate:
         ledger.reviews.refuse(decision.candidate.level, decision.candidate.text)
-    elif decision.kind == "rewritten":
-        for memory in decision.memories:
-            marks.confirm(ledger, marks.current(ledger, memory.workspace, memory.id), now)
     else:
         ledger.reviews.answer(decision.keys, "keep", now)

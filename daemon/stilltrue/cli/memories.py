@@ -6,13 +6,15 @@ from typing import Any
 import click
 
 from stilltrue import ledger as ledgers
-from stilltrue.check import drift, run
+from stilltrue.check import run
 from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.mending import marks
 from stilltrue.model import STATES, Finding, Memory, Workspace
 from stilltrue.notices import excerpts
 from stilltrue.notices.causes import Cause
+from stilltrue.readings import rows
+from stilltrue.recall import dating
 from stilltrue.system import clock, pathnames
 from stilltrue.text.terminal import count, gist
 from stilltrue.workspaces import worktrees
@@ -52,21 +54,19 @@ def list_command(path: str, everywhere: bool, state: str | None, style: str) -> 
 def show_command(name: str, style: str) -> None:
     """Show one memory with its provenance, findings and history."""
     with ledgers.opened() as ledger:
-        memory, notes, passed_over = checking.memory(ledger, name), [], []
+        memory, passed_over = checking.memory(ledger, name), []
         try:
             workspace = run.check(ledger, memory.workspace, checking.settings())
             memory = marks.current(ledger, memory.workspace, memory.id)
-            notes = drift.findings(workspace, [memory])
             if memory.gone_at is None:
                 from stilltrue.check import silences
 
                 passed_over = silences.of(ledger, workspace, memory, checking.settings())
         except Failure as error:
             console.warn([f"{error}; this is how it last stood"])
-        findings = [
-            f for f in ledger.checks.findings(marks.workspace_of(ledger, memory)) if f.memory == memory.id
-        ] + notes
+        findings = [f for f in ledger.checks.findings(marks.workspace_of(ledger, memory)) if f.memory == memory.id]
         events = ledger.memories.history(memory)
+    evidence = memory.read.evidence if memory.read else ()
     if style == "json":
         checked = [{"text": a.text, "kind": a.kind, "file": a.path, "word": a.word or None} for a in memory.anchors]
         history = [{"at": clock.iso(e.at), "event": e.what, "detail": e.detail, "commit": e.commit} for e in events]
@@ -76,6 +76,7 @@ def show_command(name: str, style: str) -> None:
             history=history,
             checked=checked,
             not_checked=[{"text": one.text, "kind": one.kind, "reason": one.reason} for one in passed_over],
+            evidence=[rows.as_json(one) for one in evidence],
         )
         return
     console.say(memory.text + "\n")
@@ -83,6 +84,9 @@ def show_command(name: str, style: str) -> None:
     if memory.anchors:
         console.say("\nChecked", bold=True)
         console.table([("", a.text, a.kind, f"{a.word} in {a.path}" if a.word else a.path) for a in memory.anchors])
+    if evidence:
+        console.say("\nEvidence", bold=True)
+        console.table([("", one.sort, one.path or ".", gist(one.text or ", ".join(one.names))) for one in evidence])
     if passed_over:
         console.say("\nNot checked", bold=True)
         console.table([("", one.text, one.kind, one.meaning) for one in passed_over])
@@ -116,6 +120,7 @@ def as_json(memory: Memory) -> dict[str, Any]:
         "verified_commit": memory.verified_commit,
         "confirmed_at": clock.iso(memory.confirmed_at),
         "conditions": memory.conditions,
+        **dating.as_json(memory),
     }
 
 
@@ -134,6 +139,7 @@ def _facts(memory: Memory) -> dict[str, str | None]:
         "source": source,
         "verified": verified or "never",
         "confirmed": clock.iso(memory.confirmed_at),
+        "audit": dating.words(memory) or "not read yet" * bool(memory.due),
         "paths": ", ".join(memory.paths),
         **{key: ", ".join(values) for key, values in memory.conditions.items()},
     }
@@ -145,4 +151,5 @@ def _row(memory: Memory) -> tuple[str, ...]:
     paths = f"  [{gist(', '.join(memory.paths), 50)}]" if memory.paths else ""
     conditions = [value for key, values in memory.conditions.items() if key != "exclude" for value in values]
     paths += f"  when {gist(', '.join(conditions), 40)}" if conditions else ""
+    paths += f"  ({gist(read, 70)})" if (read := dating.words(memory)) else ""
     return "", memory.id, str(memory.line), memory.state, source, verified, gist(memory.text, 60) + paths

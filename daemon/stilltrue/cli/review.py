@@ -34,7 +34,7 @@ def review_command(name: str, apply: bool, open_page: bool, everything: bool, de
         schedule.record(ledger, name, now)
         if decide:
             deciding.walk(ledger, result.decisions if everything else result.todo, settings)
-            result = jobs.review(ledger, name, settings, clock.now())
+            result = jobs.review(ledger, name, settings, clock.now(), is_repeat=True)
     if style == "json":
         console.emit(
             report=result.path("md"),
@@ -46,6 +46,7 @@ def review_command(name: str, apply: bool, open_page: bool, everything: bool, de
             todo=[decision.text for decision in result.todo],
             decisions=[decision.as_json() for decision in result.decisions],
             workspaces=result.workspaces,
+            audit=[{"workspace": root, **course[-1].shares} for root, course in result.coverage.items()],
             problems=list(map(str, result.problems)),
         )
     else:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from stilltrue.edits import meaning
 from stilltrue.model import Memory
@@ -75,7 +76,7 @@ def _prose_lines(splice: Splice) -> set[int]:
 
 def _comment(splice: Splice, memory: Memory, values: dict[str, str], ends_in_prose: bool) -> Edit:
     verified = f" verified={values['verified']}" if "verified" in values else ""
-    comment = f"<!-- stilltrue: source={values['source_commit']}{verified} -->"
+    comment = f"<!-- stilltrue: source={values['source_commit']}{verified}{_reading(memory)} -->"
     is_below = bool(comments.STAMP.fullmatch(splice.line(memory.end_line + 1).lstrip(" \t>").rstrip()))
     for number in range(memory.line, memory.end_line + 1 + is_below):
         if old := comments.STAMP.search(splice.line(number)):
@@ -86,6 +87,15 @@ def _comment(splice: Splice, memory: Memory, values: dict[str, str], ends_in_pro
     last = splice.line(memory.end_line).rstrip()
     kept = re.sub(r"\s*(?<!\\)\|$", "", last) if memory.kind == "row" or last.lstrip().startswith("|") else last
     return Edit(memory.end_line, len(kept) + 1, "", " " + comment)
+
+
+def _reading(memory: Memory) -> str:
+    """The stamp only tells of it. Without its evidence, a reading could not be watched in another clone."""
+    if not (memory.is_confirmed and memory.read):
+        return ""
+    paths = [path for path in memory.paths if re.fullmatch(r"[^\s<>|,]+", path) and "--" not in path]
+    fitting = [path for path, end in zip(paths, accumulate(len(one) + 1 for one in paths), strict=True) if end <= 80]
+    return f" paths={','.join(fitting)}" * bool(fitting) + f" read on {clock.day(memory.read.at)}"
 
 
 def _invisible(splice: Splice, edits: list[Edit], rendered: str) -> list[Edit]:

@@ -2,16 +2,16 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from stilltrue.git import branches, content, layout, log, search
 from stilltrue.git.objects import ObjectReader
 from stilltrue.git.partial import is_partial
 from stilltrue.index import commit_delta, past_search, path_index, source_text
-from stilltrue.index.batch import Batch
+from stilltrue.index.batch import Batch, NotReady, gather
 from stilltrue.index.caches import RepositoryCache
 from stilltrue.index.commit_delta import CommitDelta
 from stilltrue.index.file_roles import NOT_CODE
@@ -22,6 +22,9 @@ from stilltrue.system.paged_map import Tables
 
 if TYPE_CHECKING:
     from stilltrue.git.refs import Refs
+
+T = TypeVar("T")
+V = TypeVar("V")
 
 
 class Repository:
@@ -76,6 +79,17 @@ class Repository:
         yield
         for wait in waits:
             wait()
+
+    def answer_each(self, pool: Executor, function: Callable[[T], V], items: Sequence[T]) -> list[V]:
+        """Works as `map`, for a function that asks a view. Git answers the questions of all items together."""
+        found: dict[int, V] = {}
+        while waiting := [at for at in range(len(items)) if at not in found]:
+            try:
+                gather(lambda at: found.setdefault(at, function(items[at])), waiting)
+            except NotReady as question:
+                with self.fetching(pool, question.cost):
+                    pass
+        return [found[at] for at in range(len(items))]
 
     def around(self, path: str) -> "Repository | None":
         """Returns the git repository that an absolute path lies in, if there is one with commits."""

@@ -10,14 +10,16 @@ import sys
 import time
 from abc import ABC, abstractmethod
 
-from stilltrue import homes
+from stilltrue import config, homes
 from stilltrue.errors import Failure
 from stilltrue.system import pathnames, program_files, templates
 
 
 def environment() -> dict[str, str]:
     """Returns the variables that the service must carry, since it gets no shell profile."""
-    folders = [os.path.dirname(os.path.abspath(found)) for found in [shutil.which("git")] if found]
+    agent = config.load().audit_agent
+    programs = ("git", agent, "node") if agent else ("git",)  # an agent may be a script for Node
+    folders = [os.path.dirname(os.path.abspath(found)) for found in map(shutil.which, programs) if found]
     folders += (
         os.path.dirname(templates.program()),
         pathnames.home(".local", "bin"),

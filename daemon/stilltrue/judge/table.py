@@ -56,6 +56,9 @@ ROWS = (
     Row("changed", "warning", lambda e: True, "what it was copied from has changed"),
 )
 
+# A reading is somebody's claim, and has no evidence of the kind that the rows weigh.
+READ_AS_FALSE = Row("read-as-false", "warning", lambda e: False, "an agent read it as false, and its evidence holds")
+
 # Why a kind has nothing to say about a reference, before there is any evidence to weigh.
 SILENCES = {
     "no-anchor": "nothing here is known to be its original",

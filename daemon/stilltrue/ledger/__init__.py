@@ -10,6 +10,7 @@ from stilltrue.ledger.checks import Checks
 from stilltrue.ledger.database import Database, TooNew
 from stilltrue.ledger.memories import Memories
 from stilltrue.ledger.notices import Notices
+from stilltrue.ledger.readings import Readings
 from stilltrue.ledger.reviews import Reviews
 from stilltrue.ledger.usage import Usage
 from stilltrue.ledger.workspaces import Workspaces
@@ -28,6 +29,7 @@ class Ledger:
         self.memories = Memories(db)
         self.checks = Checks(db)
         self.notices = Notices(db)
+        self.readings = Readings(db)
         self.reviews = Reviews(db)
         self.usage = Usage(db)
 

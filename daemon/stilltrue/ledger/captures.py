@@ -47,7 +47,8 @@ class Captures:
     def erase(self, memories: Iterable[tuple[Workspace, Memory]]) -> None:
         """Deletes these memories, and leaves no trace in the file of any row that was deleted."""
         with self._db.transaction():
-            rows = ((workspace.id, memory.id) for workspace, memory in memories)
+            rows = [(workspace.id, memory.id) for workspace, memory in memories]
+            self._db.many("DELETE FROM readings WHERE memory = ?", (row[1:] for row in rows))
             self._db.many("DELETE FROM memories WHERE workspace = ? AND id = ?", rows)
             self._db.rows(_SETTLE)
         self._db.compact()

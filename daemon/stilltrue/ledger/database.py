@@ -16,7 +16,8 @@ from stilltrue.system import program_files
 
 LOST = (
     "Memories, provenance and findings are rebuilt from your files. Dismissals, confirmations, disabled memories, "
-    "refused promotions, entries waiting in the inbox, memory history and statistics could not be rebuilt."
+    "readings that were not exported, refused promotions, entries waiting in the inbox, memory history and statistics "
+    "could not be rebuilt."
 )
 _KEPT_FREE_PAGES = 8
 _UNSCRUBBED = "counters WHERE name = 'findings to scrub'"

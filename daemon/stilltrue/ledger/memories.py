@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.ledger.database import Database
-from stilltrue.model import Anchor, Commit, Memory, Workspace
+from stilltrue.model import Anchor, Citation, Commit, Loss, Memory, Read, Workspace
 from stilltrue.system import clock
 
 TOPIC_MARK = "/"  # among a memory's search terms, it stands before those of its headings
@@ -14,14 +14,14 @@ _SELECT = """SELECT m.id, w.path, file, line, end_line, kind, role, agent, key, 
     source_time, source_subject, source_kind, paths, anchors, conditions,
     iif(state = 'fresh' AND gone_at IS NULL, w.checked_at, verified_at),
     iif(state = 'fresh' AND gone_at IS NULL, w.head, verified_commit),
-    confirmed_at, confirmed_commit, edited_at, stale_since, disabled_by, gone_at, m.refs
+    confirmed_at, confirmed_commit, edited_at, stale_since, disabled_by, gone_at, m.refs, due, read
     FROM memories m JOIN workspaces w ON w.id = m.workspace"""
 # Without the plus, SQLite would read a whole workspace by the index on `file`, to spare itself a sort of a few rows.
 _IN_ORDER = "ORDER BY +file, line"
 COLUMNS = (
     "id workspace file line end_line kind role agent key text words state source_commit source_time "
     "source_subject source_kind paths anchors conditions verified_at verified_commit confirmed_at "
-    "confirmed_commit edited_at stale_since disabled_by gone_at refs"
+    "confirmed_commit edited_at stale_since disabled_by gone_at refs due read"
 ).split()
 _UPSERT = (
     f"INSERT INTO memories ({', '.join(COLUMNS)}) VALUES ({', '.join('?' * len(COLUMNS))}) "
@@ -66,6 +66,9 @@ class Memories:
 
     def stale(self, workspace: Workspace) -> list[Memory]:
         return self._select(f"w.id = ? AND state = 'stale' AND gone_at IS NULL {_IN_ORDER}", workspace.id)
+
+    def without_evidence(self, workspace: Workspace) -> list[Memory]:
+        return self._select(f"w.id = ? AND due = 'evidence' AND gone_at IS NULL {_IN_ORDER}", workspace.id)
 
     def like(self, prefix: str) -> list[Memory]:
         return self._select("m.id BETWEEN ? AND ? || 'z' ORDER BY w.id LIMIT 1000", prefix, prefix)
@@ -172,6 +175,7 @@ def _row(workspace_id: int, m: Memory) -> tuple[object, ...]:
         *(m.source or (None, None, None)),
         *(m.source_kind, _dump(m.paths), _dump(m.anchors), _dump(m.conditions), m.verified_at, m.verified_commit),
         *(m.confirmed_at, m.confirmed_commit, m.edited_at, m.stale_since, m.disabled_by, m.gone_at, m.references),
+        *(m.due, _dump(m.read)),
     )
 
 
@@ -183,4 +187,11 @@ def _memory(row: Sequence[Any]) -> Memory:
     for at in (17, 19):  # when it was verified and confirmed, perhaps by a clock that has since been set back
         if values[at] is not None and values[at] > (now := clock.now()):
             values[at] = now
-    return Memory(*values)
+    return Memory._make((*values[:-1], _read(*json.loads(row[-1])) if row[-1] else None))
+
+
+def _read(*values: Any) -> Read:
+    *said, lines, losses, evidence = values
+    restored = (Loss(*one)._replace(commit=one[3] and Commit(*one[3])) for one in losses)
+    cited = (citation._replace(names=tuple(citation.names)) for citation in map(Citation._make, evidence))
+    return Read._make((*said, tuple(lines), tuple(restored), tuple(cited)))

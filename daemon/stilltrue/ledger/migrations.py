@@ -339,4 +339,31 @@ INSERT OR IGNORE INTO counters SELECT 'captures to look over', 1
     WHERE EXISTS (SELECT 1 FROM memories WHERE role = 'log');
 """
 
-STEPS = (_1, _2, _3, _4, _5, _6)
+# A reading belongs to a repository, and outlives any of its checkouts. `coverage` has a row for each review's day, with
+# the bytes of always-loaded text in each state.
+_7 = """
+CREATE TABLE readings (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    repository TEXT NOT NULL,
+    memory TEXT NOT NULL,
+    words TEXT NOT NULL,
+    at REAL NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX readings_by_repository ON readings (repository);
+CREATE INDEX readings_by_memory ON readings (memory);
+ALTER TABLE memories ADD COLUMN due TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN read TEXT NOT NULL DEFAULT '';
+CREATE TABLE coverage (
+    workspace INTEGER NOT NULL REFERENCES workspaces ON DELETE CASCADE,
+    day TEXT NOT NULL,
+    confirmed INTEGER NOT NULL,
+    advice INTEGER NOT NULL,
+    due INTEGER NOT NULL,
+    unread INTEGER NOT NULL,
+    stale INTEGER NOT NULL,
+    PRIMARY KEY (workspace, day)
+);
+"""
+
+STEPS = (_1, _2, _3, _4, _5, _6, _7)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from stilltrue.ledger.database import Database
+from stilltrue.model import Workspace
 
 
 class Job(NamedTuple):
@@ -15,6 +16,21 @@ class Point(NamedTuple):
     day: str
     fresh: int
     stale: int
+
+
+class Coverage(NamedTuple):
+    """The bytes of a workspace's always-loaded memories in each state."""
+
+    day: str
+    confirmed: int = 0
+    advice: int = 0  # with what was read without a verdict
+    due: int = 0
+    unread: int = 0
+    stale: int = 0  # with what was read as false
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return {name: round(size / sum(self[1:]), 3) for name, size in zip(self._fields[1:], self[1:], strict=True)}
 
 
 class Said(NamedTuple):
@@ -38,6 +54,12 @@ class Reviews:
 
     def add_point(self, point: Point) -> None:
         self._db.rows("INSERT OR REPLACE INTO trend VALUES (?, ?, ?)", *point)
+
+    def add_coverage(self, workspace: Workspace, coverage: Coverage) -> list[Coverage]:
+        """Returns its course so far, the oldest day first."""
+        self._db.rows("INSERT OR REPLACE INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)", workspace.id, *coverage)
+        sql = "SELECT * FROM coverage WHERE workspace = ? AND day <= ? ORDER BY day"
+        return [Coverage(*row[1:]) for row in self._db.rows(sql, workspace.id, coverage.day)]
 
     def refusals(self, level: str) -> list[str]:
         return [row[0] for row in self._db.rows("SELECT lesson FROM refusals WHERE level = ?", level)]
@@ -65,4 +87,5 @@ class Reviews:
         self._db.rows("DELETE FROM said WHERE at < ? AND answer != 'keep'", before)
 
     def prune(self, before_day: str) -> None:
-        self._db.rows("DELETE FROM trend WHERE day < ?", before_day)
+        for table in ("trend", "coverage"):
+            self._db.rows(f"DELETE FROM {table} WHERE day < ?", before_day)

@@ -68,7 +68,8 @@ class Workspaces:
         with self._db.transaction():
             sql = "UPDATE OR IGNORE workspaces SET path = ?, identity = ? WHERE id = ?"
             self._db.rows(sql, path, identity, workspace.id)
-            self._db.rows("UPDATE workspaces SET repository = ? WHERE repository = ?", path, workspace.path)
+            for table in ("workspaces", "readings"):
+                self._db.rows(f"UPDATE {table} SET repository = ? WHERE repository = ?", path, workspace.path)
             self._db.rows("DELETE FROM former_paths WHERE path = ?", path)
             self.add_former_path(workspace.path, workspace)
             self.invalidate(workspace.id)

@@ -15,6 +15,7 @@ from stilltrue.notes.comments import squash
 from stilltrue.system import pathnames
 
 _RANK = {"loaded": 0, "cut": 0, "later": 1, "hidden": 2}
+_LOADED = ("instructions", "notes")  # the roles that an agent may start with
 
 
 class Context:
@@ -88,6 +89,16 @@ def of(agent: str, root: str, folder: str = "") -> Context:
     """`root` is empty outside any workspace."""
     setup = setups.of(root, layout.of(root) if root else None, [agent])
     return Context(agent, Tree(root), setup, folder if folder and pathnames.inside(folder, root or "/") else root)
+
+
+def in_use(root: str, memories: Sequence[Memory]) -> list[Context]:
+    """Returns those of the user's agents. If none is installed, those of the agents that the notes were written for."""
+    owners = {memory.agent for memory in memories if memory.role in _LOADED}
+    return [of(agent, root) for agent in setups.installed() or filter(owners.__contains__, setups.TITLES) if owners]
+
+
+def ids_at_start(contexts: Sequence[Context], memories: Iterable[Memory]) -> set[str]:
+    return {one.id for one in memories if one.role in _LOADED and any(own.has_at_start(one) for own in contexts)}
 
 
 def at_start(agent: str, tree: Tree, setup: Setup, folder: str) -> list[Entry]:

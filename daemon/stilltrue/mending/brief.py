@@ -1,24 +1,24 @@
-"""The brief: a work order for an agent, with each memory that takes reading and the change that puts it in doubt."""
+"""The brief: each finding that takes reading, with the change that caused it, and then the start of an audit."""
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from stilltrue.audit import checkout, hunks, order
+from stilltrue.audit.order import Order
 from stilltrue.git import content
 from stilltrue.index.files import decoded
 from stilltrue.language import words
-from stilltrue.mending import doubts, hunks
-from stilltrue.mending.doubts import Doubt
 from stilltrue.mending.fixes import Mender
-from stilltrue.model import Finding, Problem, Workspace
+from stilltrue.model import Finding, Memory, Problem, Workspace
 from stilltrue.notices import causes
 from stilltrue.notices.causes import Cause
 from stilltrue.system import pathnames
 from stilltrue.text.terminal import count, gist, safe, safe_lines
 
 BUDGET, MIN_BUDGET = 12_000, 1500  # characters
-_DOUBTS, _PLACES, _HUNK_LINES, _PROBLEMS = 5, 8, 24, 2
+_TO_READ, _PLACES, _HUNK_LINES, _PROBLEMS = 8, 8, 24, 2
 _LEAD = (
     "Mend each note below so that it is true of the code as it is now. Change only the words that are wrong, and "
     "delete "
@@ -30,7 +30,7 @@ _LEAD = (
 class Brief(NamedTuple):
     text: str
     findings: list[Finding]
-    doubts: list[Doubt]
+    to_read: list[order.Entry]
     left_out: int  # findings for which there was no room
     problems: list[Problem]  # what could not be checked
 
@@ -39,11 +39,12 @@ class Brief(NamedTuple):
             {
                 "memory": one.memory.id,
                 "file": one.memory.file,
-                "line": one.line,
-                "anchor": one.anchor.path,
-                "since": one.since,
+                "line": loss.line or one.memory.line,
+                "anchor": loss.path,
+                "since": one.memory.read and one.memory.read.commit,
             }
-            for one in self.doubts
+            for one in self.to_read
+            for loss in one.losses[:1]
         ]
         return {
             "brief": self.text,
@@ -58,16 +59,17 @@ def write(mender: Mender, is_wanted: Callable[[str], bool], budget: int = BUDGET
     """Returns the brief for the memory files whose names `is_wanted` accepts."""
     findings = [finding for finding in mender.open_findings() if is_wanted(finding.file) and not finding.why_read_only]
     workspace, sure = mender.workspace, sum(bool(finding.edits) for finding in findings)
-    memories = (memory for memory in mender.ledger.memories.of(workspace) if is_wanted(memory.file))
-    doubted = doubts.ranked(workspace, memories)[:_DOUBTS]
     to_read = sorted(causes.of(f for f in findings if not f.edits), key=lambda one: one.findings[0].severity != "error")
     conflicts = [safe(str(problem)) for name, problem in mender.conflicts().items() if is_wanted(name)][:3]
     problems = mender.unchecked(is_wanted)
     unchecked = [f"Not checked: {gist(str(problem), 200)}" for problem in problems[:_PROBLEMS]]
     unchecked += [f"`stilltrue check` names {len(problems) - _PROBLEMS} more."] * (len(problems) > _PROBLEMS)
-    if not (findings or doubted or conflicts):
+    due = _due(
+        mender, is_wanted, {finding.memory for finding in findings}, budget * 2 // 5 if to_read else budget - 900
+    )
+    if not (findings or due.entries or conflicts):
         rest = "In the rest, no note" if problems else "Nothing needs reading: no note"
-        return Brief("\n\n".join([*unchecked, f"{rest} is stale, and no anchor was rewritten."]), [], [], 0, problems)
+        return Brief("\n\n".join([*unchecked, f"{rest} is stale, or due to be read."]), [], [], 0, problems)
     where = shlex.quote(workspace.path) if workspace.path else "FILE"
     head = [
         f"# Notes to mend in {safe(pathnames.short(workspace.path) or 'the user-level files')}",
@@ -79,20 +81,38 @@ def write(mender: Mender, is_wanted: Callable[[str], bool], budget: int = BUDGET
         head.append(f"First run `stilltrue fix --yes`, which mends {count(sure, 'reference')} not listed here.")
     tail = f"## Afterwards\n\nRun `stilltrue check {safe(where)}`. `stilltrue dismiss ID` drops a wrong finding."
     room = budget - sum(len(part) + 2 for part in (*head, tail)) - 320  # for the headings, and for what is left out
-    second = list(_fitting(map(_doubt, doubted), room * 2 // 5 if to_read else room))
-    first = list(_fitting((_cause(workspace, cause) for cause in to_read), room - sum(len(p) + 2 for p in second)))
-    second = list(_fitting(map(_doubt, doubted), room - sum(len(part) + 2 for part in first)))
+    second = _second_half(due, where, room * 3 // 5 if to_read else room)
+    first = list(_fitting((_cause(workspace, cause) for cause in to_read), room - len(second)))
     left_out = sum(len(cause.findings) for cause in to_read[len(first) :])
     parts = [*head, *(["## No longer true", *first] if first else [])]
     if left_out:
         parts.append(f"There was no room for {count(left_out, 'more finding')}. Ask for the brief again after these.")
-    if second:
-        parts += [
-            "## Perhaps no longer true",
-            "Read each against its change. If it still holds, run `stilltrue verify ID`.",
-        ]
     shown = [finding for cause in to_read[: len(first)] for finding in cause.findings]
-    return Brief("\n\n".join([*parts, *second, tail]), shown, doubted[: len(second)], left_out, problems)
+    listed = due.entries if order.HOW in second else []
+    return Brief("\n\n".join(filter(None, [*parts, second, tail])), shown, listed, left_out, problems)
+
+
+def _due(mender: Mender, is_wanted: Callable[[str], bool], stale: Collection[str], budget: int) -> Order:
+    """Leaves out what has to be mended first, and what a person has confirmed since its last change."""
+    if not mender.workspace.path:
+        return Order("", [], 0)
+    with checkout.opened(mender.ledger, mender.workspace.path, mender.settings) as opened:
+        waiting = [one for one in order.due(opened, is_wanted) if one.id not in stale and not _is_vouched_for(one)]
+        return order.make(opened, waiting, budget, _TO_READ)
+
+
+def _is_vouched_for(memory: Memory) -> bool:
+    losses = memory.read.losses if memory.read else ()
+    confirmed_at = (memory.confirmed_commit and memory.confirmed_at) or 0
+    return bool(confirmed_at) and all(loss.commit and loss.commit.time <= confirmed_at for loss in losses)
+
+
+def _second_half(due: Order, where: str, room: int) -> str:
+    command, title = f"stilltrue audit {safe(where)}", "## Perhaps no longer true"
+    more = f" `{command}` has {due.left:,} more." * bool(due.left)
+    whole = "\n\n".join([title, order.HOW, due.listing(), f"Pipe the answers to `{command} --record -`.{more}"])
+    short = f"{title}\n\n`{command}` has {count(len(due.entries) + due.left, 'memory')} to read."
+    return "" if not due.entries else whole if len(whole) <= room else short
 
 
 def _fitting(items: Iterator[Sequence[str]], room: int) -> Iterator[str]:
@@ -135,16 +155,6 @@ def _breaking_hunk(workspace: Workspace, finding: Finding) -> str:
     old, new = (decoded(blobs.get(name)) or "" for name in names)
     hunk = hunks.telling(old, new, word, set(words.terms(finding.excerpt)), _HUNK_LINES if new else _HUNK_LINES // 2)
     return hunk and _quoted(f"--- {path}\n{hunk}", "diff")
-
-
-def _doubt(doubt: Doubt) -> list[str]:
-    memory, (_, path, word, _) = doubt.memory, doubt.anchor
-    what = f"{word} in {path}" if word else path
-    place = f"{pathnames.short(memory.file)}:{doubt.line} (id {memory.id})"
-    title = f"### {place}: {doubt.share:.0%} of {what} changed since {doubt.since[:7]}"
-    text = memory.text if len(memory.text) <= 600 else memory.text.split("\n")[doubt.line - memory.line][:600]
-    hunk = hunks.telling(doubt.old, doubt.new, word, doubt.lost or doubt.terms, _HUNK_LINES)
-    return [safe(title), _quoted(text), _quoted(f"--- {path}\n{hunk}", "diff")]
 
 
 def _around(line: str, column: int) -> str:

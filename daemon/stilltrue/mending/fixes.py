@@ -33,20 +33,21 @@ class Mender:
     def __init__(
         self, ledger: Ledger, workspace: Workspace, settings: config.Settings, discover: Callable[[], Iterable[str]]
     ) -> None:
-        self.ledger, self.workspace, self._settings, self._discover = ledger, workspace, settings, cache(discover)
+        self.ledger, self.workspace, self.settings, self._discover = ledger, workspace, settings, cache(discover)
         self.sharing = Sharing(ledger, workspace, settings, self._discover)
 
     def open_findings(self) -> list[Finding]:
         """Checks again. Returns the errors and the warnings that have an answer, with what is staged to break."""
-        self.workspace = run.check(self.ledger, self.workspace.path, self._settings)
-        self.sharing = Sharing(self.ledger, self.workspace, self._settings, self._discover)
+        self.workspace = run.check(self.ledger, self.workspace.path, self.settings)
+        self.sharing = Sharing(self.ledger, self.workspace, self.settings, self._discover)
         findings = {finding.id: finding for finding in self.ledger.checks.findings(self.workspace)}
-        findings |= {finding.id: finding for finding in _staged(self.ledger, self.workspace, self._settings)}
+        findings |= {finding.id: finding for finding in _staged(self.ledger, self.workspace, self.settings)}
         ordered = sorted(findings.values(), key=lambda finding: (finding.file, finding.line, finding.column))
         return [
             f
             for f in ordered
-            if f.severity == "error" or (f.severity == "warning" and (f.edits or f.choices or f.is_error_once_merged))
+            if f.severity == "error"
+            or (f.severity == "warning" and (f.edits or f.choices or f.is_error_once_merged or f.kind == "reading"))
         ]
 
     def conflicts(self) -> dict[str, Problem]:

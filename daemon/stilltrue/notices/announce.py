@@ -1,7 +1,6 @@
 """Turns new errors into notices: one for each commit, one for a first scan, and never the same finding twice."""
 
 import os
-import shlex
 from collections.abc import Mapping, Sequence, Set
 
 from stilltrue.errors import GitFailure
@@ -184,6 +183,4 @@ def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequ
 
 def fix_command(finding: Finding) -> str:
     """Returns the command that mends a finding, for a shell in any folder."""
-    path = finding.workspace or finding.file
-    short = pathnames.short(path)
-    return "stilltrue fix " + ("~/" + shlex.quote(short[2:]) if short.startswith("~/") else shlex.quote(path))
+    return f"stilltrue fix {pathnames.for_a_shell(finding.workspace or finding.file)}"

@@ -50,16 +50,16 @@ def is_in_doubt(ledger: Ledger, row: Workspace, memories: Sequence[Memory]) -> b
         facts = {fact for memory in memories for fact in cache.disk_facts.get(memory.id) or ()}
     except ConcurrentChange:
         return True
-    return not cache.is_valid or not all(disk.still_holds(row.path, fact) for fact in facts)
+    is_current = cache.is_valid and cache.summary.last_reading == ledger.readings.last_number(row)
+    return not is_current or not all(disk.still_holds(row.path, fact) for fact in facts)
 
 
 def reason_to_withhold(ledger: Ledger, memory: Memory, row: Workspace) -> str | None:
     if memory.disabled_by:
         by_feedback = memory.disabled_by == "feedback"
         return "it is disabled after corrections, until it is edited or enabled" if by_feedback else "it is disabled"
-    findings = (
-        ledger.checks.findings(row) if memory.state == "stale" or (memory.state != "fresh" and memory.paths) else []
-    )
+    may_have_one = memory.state == "stale" or (memory.state != "fresh" and (memory.paths or memory.read))
+    findings = ledger.checks.findings(row) if may_have_one else []
     reasons = (
         finding.message + (f" (since {finding.broken_by.id[:7]})" if finding.broken_by else "")
         for finding in findings

@@ -1,16 +1,23 @@
 """How the memories that were recalled or withheld are put to a model or a person."""
 
+from stilltrue.recall import dating
 from stilltrue.recall.blocks import block
 from stilltrue.recall.lookup import Recall
 from stilltrue.recall.ranking import Pick
 from stilltrue.system import clock, pathnames
+
+_PATHS = 3
 
 
 def heading(pick: Pick) -> str:
     memory = pick.memory
     source = f", written at {memory.source.id[:7]}" if memory.source else ""
     verified = f"names checked {clock.day(memory.verified_at)}" if memory.verified_at else "not checked"
-    return f"[{memory.id}] {pathnames.short(memory.file)}:{memory.line}{source}, {verified}"
+    read = dating.words(memory)
+    facts = [verified] * (not read or bool(memory.anchors)) + [read] * bool(read)
+    if memory.is_confirmed and memory.paths:
+        facts.append(f"rests on {', '.join(memory.paths[:_PATHS])}")
+    return f"[{memory.id}] {pathnames.short(memory.file)}:{memory.line}{source}, {', '.join(facts)}"
 
 
 def withholding(pick: Pick) -> str:

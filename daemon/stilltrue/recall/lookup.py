@@ -9,7 +9,7 @@ from stilltrue.errors import Failure
 from stilltrue.language import tasks
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory, Workspace
-from stilltrue.recall import delivery, freshness, ranking
+from stilltrue.recall import dating, delivery, freshness, ranking
 from stilltrue.recall.ranking import Pick
 from stilltrue.system import clock
 
@@ -30,6 +30,8 @@ class Recall(NamedTuple):
             provenance = {
                 "source_commit": memory.source and memory.source.id,
                 "verified_at": clock.iso(memory.verified_at),
+                "paths": memory.paths,
+                **dating.as_json(memory),
             }
             return {
                 **place(pick),

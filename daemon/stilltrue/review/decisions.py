@@ -23,7 +23,7 @@ _CORRECTIONS = 2  # since its promotion, before a rule counts as not working
 
 
 class Decision(NamedTuple):
-    kind: str  # unread, stale, loading, promote, failing, disabled, duplicate, rewritten or expired
+    kind: str  # unread, stale, loading, promote, failing, disabled, duplicate, audit or expired
     keys: Sequence[str]  # one for each thing in it, and the same in every review
     text: str
     command: str

@@ -80,6 +80,7 @@ def prune(ledger: Ledger, now: float) -> None:
     known_encodings.forget(before["reports"])
     with ledger.transaction():
         ledger.memories.prune(before["history"])
+        ledger.readings.prune(before["history"])
         ledger.notices.prune(before["reports"])
         ledger.reviews.prune(clock.day(before["history"]).isoformat())
         ledger.usage.prune(before["sessions"])

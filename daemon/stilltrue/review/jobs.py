@@ -12,7 +12,7 @@ from stilltrue.ledger.reviews import Point
 from stilltrue.lessons import recording
 from stilltrue.model import FILE_KINDS, USER_LEVEL, Problem, Workspace
 from stilltrue.notes import mode
-from stilltrue.review import decisions, expiry, news, promotion, report, story, unwanted, upkeep
+from stilltrue.review import auditing, decisions, expiry, news, promotion, report, story, unwanted, upkeep
 from stilltrue.review.decisions import Decision
 from stilltrue.review.load import Load
 from stilltrue.review.report import Item, Report, Section
@@ -23,15 +23,27 @@ _DAYS = {"daily": 1, "weekly": 7, "monthly": 31}
 
 
 def review(
-    ledger: Ledger, name: str, settings: config.Settings, now: float, *, apply: bool = False, notify: bool = False
+    ledger: Ledger,
+    name: str,
+    settings: config.Settings,
+    now: float,
+    *,
+    apply: bool = False,
+    notify: bool = False,
+    is_repeat: bool = False,
 ) -> Report:
     """Runs one review.
 
     `apply` carries out what the review would otherwise propose. Without `notify` its notice stays in the inbox.
+    With `is_repeat` it only brings its report up to date, and starts no agent.
     """
     result = Report(name, now, job.last_run if (job := ledger.reviews.jobs().get(name)) else None)
     since = min(result.since or now, now - _DAYS[name] * clock.DAY)
+    unaudited: list[Problem] = []
+    if name == "monthly" and not is_repeat:
+        result.changes.append(auditing.run_agent(ledger, settings, unaudited))
     checkouts, problems = verify_all(ledger, settings, now)
+    problems += unaudited
     workspaces = worktrees.folded(checkouts)
     found = list(_stale(ledger, checkouts, workspaces, now))
     if name == "monthly":
@@ -43,6 +55,9 @@ def review(
         result.folded += story.logs_and_notes(ledger, workspaces, now)
     elif name == "weekly":
         found += _upkeep(ledger, workspaces, result, problems)
+    else:
+        for load in (Load(ledger, row) for row in workspaces if row.memories):
+            found += _audit(ledger, load, result)
     problems += worktrees.problems(workspaces)
     result.problems = problems
     result.folded.append(
@@ -125,15 +140,22 @@ def _upkeep(
         yield from decisions.of_findings("loading", load, lost, {}, result.at)
         yield from decisions.of_disabled(load)
         yield from upkeep.duplicates(load)
+        yield from _audit(ledger, load, result)
         disabled.items.extend(story.about(memory) for memory in load.memories if memory.disabled_by)
         if row.path and (cost := load.cost()):
             result.costs[row.path] = cost
         try:
-            yield from upkeep.rewritten(load)
             idle.items.extend(upkeep.on_idle_branches(load, result.at))
         except Failure as error:
             problems.append(Problem(row.path, str(error)))
     result.folded += (disabled, idle)
+
+
+def _audit(ledger: Ledger, load: Load, result: Report) -> Iterator[Decision]:
+    if (row := load.workspace).path:
+        if shares := auditing.coverage(ledger, load, result.at):
+            result.coverage[row.path] = ledger.reviews.add_coverage(row, shares)
+        yield from auditing.to_do(load)
 
 
 def _archive(

@@ -33,7 +33,7 @@ class Load:
     @cached_property
     def at_start(self) -> set[str]:
         """The ids of the memories that some agent starts with."""
-        return {memory.id for memory in self._notes if any(one.has_at_start(memory) for one in self._contexts)}
+        return context.ids_at_start(self._contexts, self._notes)
 
     @cached_property
     def duplicates(self) -> list[tuple[Memory, Memory, context.Context]]:
@@ -57,9 +57,7 @@ class Load:
 
     @cached_property
     def _contexts(self) -> list[context.Context]:
-        """Those of the user's agents. If none is installed, those of the agents that the files were written for."""
-        agents = setup.installed() or [name for name in setup.TITLES if any(one.agent == name for one in self._notes)]
-        return [context.of(agent, self.workspace.path) for agent in agents if self._notes]
+        return context.in_use(self.workspace.path, self._notes)
 
     def _duplicates(self) -> Iterator[tuple[Memory, Memory, context.Context]]:
         rules = [

@@ -11,6 +11,7 @@ from stilltrue.text.terminal import count, gist, safe
 
 LATER_DAYS = 30
 _REMEMBERED_DAYS = 70  # longer than the pause between two monthly reviews
+_NO_NEWS = ("disabled", "audit")  # one has had its own notice, and the other is no alarm
 
 
 def sift(ledger: Ledger, result: Report, found: Sequence[Decision]) -> None:
@@ -29,7 +30,7 @@ def sift(ledger: Ledger, result: Report, found: Sequence[Decision]) -> None:
             result.in_daily += 1
             continue
         result.decisions.append(decision)
-        is_told = any((one.workspace, one.id) in told for one in decision.findings) or decision.kind == "disabled"
+        is_told = any((one.workspace, one.id) in told for one in decision.findings) or decision.kind in _NO_NEWS
         is_said = (any if decision.findings else all)(key in said for key in decision.keys)
         result.news += [decision] * (not is_told and not is_said)
 

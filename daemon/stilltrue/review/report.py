@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from stilltrue import homes
-from stilltrue.ledger.reviews import Point
+from stilltrue.ledger.reviews import Coverage, Point
 from stilltrue.model import Problem
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.decisions import Decision
@@ -38,6 +38,7 @@ class Report:
     since: float | None  # the last review of this name
     states: dict[str, dict[str, int]] = field(default_factory=dict)  # by workspace
     costs: dict[str, Cost] = field(default_factory=dict)
+    coverage: dict[str, list[Coverage]] = field(default_factory=dict)  # each workspace's, the oldest day first
     decisions: list[Decision] = field(default_factory=list)  # the most harmful first
     news: list[Decision] = field(default_factory=list)  # those of them that nothing has told of before
     in_daily: int = 0  # decisions that are left to the daily review
@@ -87,6 +88,7 @@ def write(report: Report) -> None:
         "rows": sorted(rows, key=lambda row: (-waste(row[0]), -row[1].get("stale", 0), row[0])),
         "loaded": sum(cost.size for cost in report.costs.values()),
         "wasted": sum(map(waste, report.costs)),
+        "audited": sorted(report.coverage.items(), key=lambda row: (-row[1][-1].stale - row[1][-1].due, row[0])),
         "most": TO_DO,
         "folded": _FOLDED,
         "chart": _chart(report.trend),
@@ -103,7 +105,7 @@ def write(report: Report) -> None:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters.update(short=pathnames.short, count=count, kb=_kilobytes)
+        environment.filters.update(short=pathnames.short, count=count, kb=_kilobytes, percent="{:.0%}".format)
         program_files.save(report.path(ending), environment.get_template(f"report.{ending}.j2").render(values))
 
 

@@ -1,14 +1,12 @@
-"""The weekly chores: memories that repeat each other, whose files were rewritten, or whose branch lies idle."""
+"""The weekly chores: memories that repeat each other, or whose branch lies idle."""
 
 import math
 from collections.abc import Iterator
 
-from stilltrue.check import drift
 from stilltrue.git import layout
 from stilltrue.judge.kinds.work import claims
 from stilltrue.loading.setup import TITLES
 from stilltrue.model import Memory
-from stilltrue.notices.announce import fix_command
 from stilltrue.review.decisions import Decision, key_of, place_of
 from stilltrue.review.load import Load
 from stilltrue.review.report import Item
@@ -34,23 +32,6 @@ def duplicates(load: Load) -> Iterator[Decision]:
             place_of(copies),
             f'"{gist(copy.text, 80)}" repeats {pathnames.short(first.file)}:{first.line}',
             memories=copies,
-        )
-
-
-def rewritten(load: Load) -> Iterator[Decision]:
-    """Yields one decision for the workspace."""
-    by_id = {memory.id: memory for memory in load.memories if memory.state not in ("disabled", "stale")}
-    found = sorted(drift.findings(load.workspace, by_id.values()), key=lambda one: one.memory not in load.at_start)
-    if memories := [by_id[id] for id in dict.fromkeys(finding.memory for finding in found)]:
-        yield Decision(
-            "rewritten",
-            [key_of("rewritten", load.workspace, f"{one.id} {one.confirmed_commit}") for one in memories],
-            f"Reread {count(len(memories), 'memory')} whose files were largely rewritten",
-            f"{fix_command(found[0])} --brief",
-            1 + math.log1p(sum(memory.id in load.at_start for memory in memories)) / 2,
-            place_of(memories),
-            found[0].message,
-            memories=memories,
         )
 
 

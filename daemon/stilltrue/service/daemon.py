@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -94,6 +95,8 @@ class Daemon:
             self._watcher.close()
             process.stop_all()
             channels.stop_all()
+            if session := sys.modules.get("stilltrue.audit.session"):  # it is loaded only for an unattended audit
+                session.stop_all()
             self._wake_notifiers()
             deadline = time.monotonic() + 2
             for thread in threads:

@@ -18,3 +18,9 @@ def inside(path: str, folder: str) -> bool:
 
 def short(path: str) -> str:
     return "~" + path[len(home()) :] if inside(path, home()) and home() != "/" else path
+
+
+def for_a_shell(path: str) -> str:
+    import shlex
+
+    return "~/" + shlex.quote(own[2:]) if (own := short(path)).startswith("~/") else shlex.quote(path)

@@ -10,9 +10,10 @@ from stilltrue.git.branches import Standing
 from stilltrue.git.layout import Layout
 from stilltrue.index import path_index
 from stilltrue.index.dependencies import Topic
+from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import StoredFile
 from stilltrue.loading.setup import Setup
-from stilltrue.model import MemoryFile
+from stilltrue.model import TEAM_READINGS, MemoryFile, Workspace
 from stilltrue.notes import locations
 from stilltrue.notes.scan import MAX_MEMORY_FILES, Scan
 from stilltrue.system import digests
@@ -49,6 +50,15 @@ class Invalidation:
         if repository and self._cache.rests_on_refs:
             state, known = repository.state_of_refs(), self._cache.dependents("refs").whole()
             self._hit("refs", [one for one in known if one != state])
+
+    def of_readings(self, ledger: Ledger, workspace: Workspace) -> None:
+        summary, last = self._cache.summary, ledger.readings.last_number(workspace)
+        shared = digests.file_digest(os.path.join(self._root, TEAM_READINGS)) if self._root else ""
+        if (last, shared) != (summary.last_reading, summary.team_readings):
+            self.everything |= shared != summary.team_readings
+            self.memories |= ledger.readings.concerned_since(workspace, summary.last_reading)
+            self._cache.note(last_reading=last, team_readings=shared)
+            self.is_cache_changed = True
 
     @property
     def touches_loading(self) -> bool:

@@ -8,7 +8,7 @@ import stilltrue
 
 # The packages above `check` in the layers. Nothing in them can change a verdict.
 CALLERS = frozenset(
-    "agents cli install lessons mending notices recall review service workflows _templates __pycache__".split()
+    "agents audit cli install lessons mending notices recall review service workflows _templates __pycache__".split()
 )
 
 

@@ -34,6 +34,8 @@ class Summary(NamedTuple):
     checkout: str = ""  # a digest of the workspace's path, and of where it stands among the branches
     consulted: Iterable[str] = ()  # the files, other than memory files, that decide what the agents load
     loading: str = ""  # a digest of those, and of the agents' settings
+    last_reading: int = 0  # the ledger's number for it
+    team_readings: str = ""  # a digest of their file
     walked: bool = False  # the removed paths are on record up to the workspace's head
     retired: Iterable[str] = ()  # the memory files among the removed paths
     pages: Mapping[str, int] = {}  # how many each table has

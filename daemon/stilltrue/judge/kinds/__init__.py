@@ -78,9 +78,10 @@ def precedence(reference: Reference) -> int:
 
 def complaints(skipped: Iterable[str]) -> list[Problem]:
     """Returns a problem for each name that is not a kind."""
-    remedy = f"the kinds are {', '.join((*KINDS, *FILE_KINDS))}"
+    known = (*KINDS, *FILE_KINDS, "reading")
+    remedy = f"the kinds are {', '.join(known)}"
     return [
         Problem("", f"`skip` names {name}, which is not a kind of reference", remedy)
         for name in skipped
-        if name not in (*KINDS, *FILE_KINDS)
+        if name not in known
     ]

@@ -3,11 +3,27 @@
 import difflib
 from collections.abc import Collection
 
+from stilltrue.git import content
+from stilltrue.index import disk
+from stilltrue.index.files import decoded
 from stilltrue.language import words
 from stilltrue.masking import secrets
+from stilltrue.model import Loss, Workspace
 
 _MAX_LINE_CHARS = 160
 _MAX_LINES = 5000  # comparing more takes seconds
+_LOSS_LINES = 14
+
+
+def of_loss(workspace: Workspace, loss: Loss) -> str:
+    """Returns how the evidence's file differs from the last version in which it held."""
+    if not loss.old_path or not workspace.head:
+        return ""
+    name = f"{f'{loss.commit.id}^' if loss.commit else workspace.head}:{loss.old_path}"
+    old = decoded(content.blobs(workspace.path, [name]).get(name)) or ""
+    new = decoded(disk.read_within(workspace.path, loss.path)) or ""
+    hunk = telling(old, new, loss.text.partition("\n")[0], set(words.terms(loss.text)), _LOSS_LINES)
+    return hunk and f"--- {loss.path}\n{hunk}"
 
 
 def telling(old: str, new: str, word: str, terms: Collection[str], most: int) -> str:
