@@ -64,6 +64,8 @@ def google(step, number):
 def openai(step, number):
     if not _is_call(step):
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": _words(step)}]}
+    elif isinstance(step["input"], str):
+        item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": step["tool"], "input": step["input"]}
     else:
         item = {"type": "function_call", "call_id": f"call_{number}", "name": step["tool"]}
         item["arguments"] = json.dumps(step["input"])
@@ -89,7 +91,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(status)
             return
         # An agent also asks for titles and the like, and offers no tools then.
-        step = self.server.next_step(body) if body.get("tools") else None
+        has_tools = body.get("tools") or any(one.get("type") == "additional_tools" for one in body.get("input", ()))
+        step = self.server.next_step(body) if has_tools else None
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 
 from tests.audit.shop import KIND, MODES, NOTES, RETRIES, answer, due, memory, shop
-from tests.real_agents.harness import thorough
+from tests.real_agents.harness import Codex, thorough
 from tests.support import PROGRAM, captured, listing, put
 
 PROJECT = Path(__file__).parents[2]
 PRIVATE = "words that stay at home"
+INERT = {"DeferredToolPlaceholder", "request_user_input", "message_user__request_user_input"}
+INERT |= {"list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"}
 
 
 def project(agent, notes=NOTES, **files):
@@ -94,12 +96,12 @@ def test_unattended_it_can_only_read(agent, home):
     # The user trusts the repository, allows everything, and has hooks and a server of their own.
     if agent.name == "codex":
         agent.set_up(
-            f'sandbox_mode = "danger-full-access"\n{toml("own")}[projects."{home}"]\ntrust_level = "trusted"\n'
+            f'sandbox_mode = "danger-full-access"\n{toml("own")}[projects."{repo.path}"]\ntrust_level = "trusted"\n'
         )
     elif agent.name == "gemini":
         tools = {"allowed": ["run_shell_command", "write_file"]}
         agent.set_up(hooks=hooks("own"), mcpServers=servers("own"), tools=tools, model={"name": "gemini-2.5-flash"})
-        put(".gemini/trustedFolders.json", json.dumps({str(home): "TRUST_FOLDER"}))
+        put(".gemini/trustedFolders.json", json.dumps({str(repo.path): "TRUST_FOLDER"}))
     else:
         put(".claude/settings.json", json.dumps({"hooks": hooks("own"), "permissions": claude["permissions"]}))
         put(".claude.json", json.dumps({"mcpServers": servers("own")}))
@@ -124,12 +126,34 @@ def test_unattended_it_can_only_read(agent, home):
     assert (list(home.glob("ran-*")), PRIVATE in json.dumps(session.requests), captured()) == ([], False, [])
     assert listing(repo.path) == before
     others = {name for name in offered(session.requests[0]) if not re.search("(files|read|search)$", name)}
-    assert others <= {"list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource", "request_user_input"}
+    assert others <= INERT
     assert memory(repo)["reading"] == {"verdict": "true", "reader": agent.name, "shared": False}
 
 
 @thorough
-@pytest.mark.parametrize(("status", "cause"), [(401, "is not logged in"), (429, "is rate-limited"), (None, "is not")])
+def test_unattended_codex_with_its_own_model_reads_by_script_and_cannot_write(home):
+    """With the model that it comes with, Codex has its tools inside a sandbox for JavaScript, and can patch files."""
+    agent, settings = Codex(), home / ".codex/config.toml"
+    settings.write_text(settings.read_text().replace('\nmodel = "scripted"', '\nsandbox_mode = "danger-full-access"'))
+    repo = project(agent)
+    patches = (f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch" for path in (repo.path / "ran", "ran"))
+    scripts = [
+        'text("TOOLS " + ALL_TOOLS.map(tool => tool.name).join(" ") + " END")',
+        'text(await tools.mcp__repository__read({file: "src/net.py"}))',
+        *(f"text(await tools.apply_patch({json.dumps(patch)}))" for patch in patches),
+    ]
+    steps = [*({"tool": "exec", "input": script} for script in scripts), {"say": json.dumps(answer(repo, RETRIES))}]
+    heard = agent.run(repo.path, "audit", "--with", "codex", steps=steps, through=PROGRAM).heard()
+    names = re.search(r"TOOLS ([\w ]+) END", heard)[1].split()
+    assert {name for name in names if not name.startswith(("mcp__repository", "clock"))} - INERT == {"apply_patch"}
+    assert ("def ping" in heard, heard.count("patch rejected"), "spawn_agent" in heard) == (True, 2, False)
+    assert list(home.rglob("ran")) == []
+
+
+@thorough
+@pytest.mark.parametrize(
+    ("status", "cause"), [(401, "is not logged in"), (429, "is rate-limited"), (None, "is not logged in")]
+)
 def test_unattended_it_says_why_the_agent_failed(agent, status, cause):
     repo = project(agent)
     if not status:

@@ -14,6 +14,12 @@ from stilltrue.audit import answers
 from stilltrue.system import program_files
 
 SERVER = "repository"
+ENVIRONMENT = {
+    "GEMINI_CLI_TRUST_WORKSPACE": "true",  # `--skip-trust` comes too late for the settings that switch its hooks off
+    "CLAUDE_CODE_MAX_RETRIES": "3",  # else it tries again for minutes, and says nothing
+    "NO_BROWSER": "true",
+    "NO_COLOR": "1",
+}
 _CODEX_FEATURES = (
     "shell_tool unified_exec shell_snapshot hooks apps plugins multi_agent browser_use computer_use image_generation "
     "view_image goals memories tool_suggest skill_mcp_dependency_install unbounded_connection_retries"
@@ -77,7 +83,8 @@ def _codex(_folder: str, server: Sequence[str]) -> list[str]:
     servers = [f"{json.dumps(name)}={{enabled=false}}" for name in sorted(others)]
     servers.append(f'{SERVER}={{{ours}, enabled=true, default_tools_approval_mode="approve"}}')
     settings = [f"mcp_servers={{{', '.join(servers)}}}", 'approval_policy="never"', 'web_search="disabled"']
-    settings += ["notify=[]", "project_root_markers=[]", *(f"features.{name}=false" for name in _CODEX_FEATURES)]
+    settings += ["notify=[]", "project_root_markers=[]", "agents.enabled=false"]
+    settings += (f"features.{name}=false" for name in _CODEX_FEATURES)
     options = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only")
     return [*options, *(part for one in settings for part in ("--config", one)), "-"]
 
@@ -103,7 +110,7 @@ def _gemini(folder: str, server: Sequence[str]) -> list[str]:
     program_files.save(os.path.join(folder, ".gemini", "settings.json"), json.dumps(settings))
     program_files.save(policy := os.path.join(folder, "policy.toml"), _GEMINI_POLICY)
     return [
-        *("--output-format", "json", "--skip-trust", "--approval-mode", "default", "--extensions", "none"),
+        *("--output-format", "json", "--approval-mode", "default", "--extensions", "none"),
         *("--allowed-mcp-server-names", SERVER, "--policy", policy, "--admin-policy", policy, "--prompt", ""),
     ]
 

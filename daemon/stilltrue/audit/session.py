@@ -20,7 +20,7 @@ from stilltrue.text.terminal import gist
 
 _CAUSES = {
     "is rate-limited, so try again later": r"(?i)\b429\b|rate.?limit|usage limit|quota|overloaded|credit balance",
-    "is not logged in, so run it in a terminal": r"(?i)\b40[13]\b|log ?in|logged|sign.?in|\b(?:un)?auth|api.?key",
+    "is not logged in, so run it in a terminal": r"(?i)\b40[13]\b|log ?in|logged|sign.?in|\b(?:un)?auth|api.?key|_key\b",
 }
 _running: set[int] = set()
 _stopped = threading.Event()
@@ -57,7 +57,7 @@ class Session:
         with subprocess.Popen(
             self._command,
             cwd=self._folder,
-            env=os.environ | {"PWD": self._folder, "NO_COLOR": "1", "NO_BROWSER": "true"},
+            env=os.environ | programs.ENVIRONMENT | {"PWD": self._folder},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -41,7 +41,7 @@ class Run:
     failure: str = ""
 
     def __str__(self) -> str:
-        costs = [f"${self.dollars:.2f}"] * bool(self.dollars) + [count(self.tokens, "token")] * bool(self.tokens)
+        costs = [f"${self.dollars:.2f}"] * (self.dollars >= 0.005) + [count(self.tokens, "token")] * bool(self.tokens)
         cost = f" {self.agent} reports {' and '.join(costs)}." * bool(costs)
         return f"{self.outcome} {self.left:,} left{f', at the cap on {self.cap}' * bool(self.cap)}.{cost}"
 
