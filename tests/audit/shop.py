@@ -9,6 +9,7 @@ import time
 
 RETRIES = 3
 MODES = ("fast", "safe")
+VERSION = "1.25.6"
 
 
 def fetch(url):
@@ -21,6 +22,7 @@ def fetch(url):
 
 
 def ping(url):
+    close()
     return send(url, timeout=30)
 """
 RETRY, MODES, KIND = "A request is tried three times.", "There are two modes of delivery.", "Be kind in reviews."

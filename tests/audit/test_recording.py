@@ -50,7 +50,7 @@ def test_a_read_memory_has_its_paths_and_its_date():
         ({"file": "src/gone.py"}, "is not in the repository"),
         ({"members": "src/net.py"}, "is no folder"),
         ({"members": ["net.py"]}, "an item of `evidence` is"),
-        ({"absent": "sleep", "under": "src"}, "src/net.py:12 has time.sleep(2**attempt)"),
+        ({"absent": "sleep", "under": "src"}, "src/net.py:13 has time.sleep(2**attempt)"),
         ({"absent": "*.py", "under": "."}, "there is src/cart.py"),
         ({"absent": "sleep", "under": "lib"}, "lib is not in the repository"),
         ({"file": 3}, "`file` must be a string"),
@@ -167,9 +167,9 @@ def test_worktrees_share_readings_and_each_branch_keeps_its_own():
     task.memories()
     read(repo, RETRIES)
     assert memory(task)["due"] is None
-    task.commit({"src/net.py": NET.replace("RETRIES", "TRIES")})
+    task.commit({"src/net.py": NET.replace("= 3", "= 1 + 2")})
     assert (memory(task)["due"], memory(repo)["due"]) == ("evidence", None)
-    read(task, {"file": "src/net.py", "quote": "TRIES = 3"})
+    read(task, {"file": "src/net.py", "quote": "RETRIES = 1 + 2"})
     assert (memory(task)["due"], memory(repo)["due"]) == (None, None)
     repo.remove(task)
     repo.git("merge", "-q", "task")

@@ -47,6 +47,10 @@ def after(evidence, *commits):
             edited("again\n    #", "\n# again"),
             "src/net.py",
         ),
+        (quote("close()"), edited("close()", "close(\n)"), "src/net.py"),
+        (quote('VERSION = "1.25'), edited("1.25.6", "1.25.7"), "src/net.py"),
+        (RETRIES, edited("RETRIES", "MAX_TRIES"), "src/net.py"),
+        (quote("sleep(2**attempt)"), edited("attempt", "turn"), "src/net.py"),
         (quote("def fetch("), edited("fetch(url)", "fetch(url, body)"), "src/net.py"),
         (quote("timeout=30", within="fetch"), edited("return send(url, timeout=30)", "pass"), "src/net.py"),
         (quote("timeout=30", within="fetch"), edited("def fetch", "def get"), "src/net.py"),
@@ -79,6 +83,9 @@ def test_evidence_holds_through_a_change_of_layout_or_place(evidence, files, pat
         (RETRIES, {"src/net.py": None}),
         (RETRIES, edited("= 3", "= 5") | {"tests/test_net.py": "RETRIES = 3\n", "AGENTS.md": "RETRIES = 3\n"}),
         (quote('MODES = ("fast", "safe")'), edited('"safe"', '"safe", "slow"')),
+        (quote("close()"), edited("close()", "close(now=True)")),
+        (RETRIES, {"src/net.py": NET.replace("RETRIES", "MAX_TRIES").replace("= 3", "= 4")}),
+        (quote("send(url"), edited("send(", "post(")),
         (quote('"fast"'), edited('"fast"', '"fast and loose"')),
         (quote("timeout=30"), edited("timeout=30", "timeout=5", 1)),
         (quote("timeout=30", within="fetch"), edited("timeout=30", "timeout=5", 1)),
@@ -104,6 +111,13 @@ def test_a_quote_is_followed_through_several_moves_and_is_lost_in_the_last_place
     for files in (*moves, {"lib/b.py": CONSTANTS.replace("3", "4")}):
         repo.commit(files)
     assert "--- lib/b.py" in repo.ask("audit")["memories"][0]["hunk"]
+
+
+def test_a_new_name_makes_a_memory_due_that_has_the_old_one():
+    repo = shop("- A request is tried RETRIES times.\n")
+    read(repo, RETRIES, words="request")
+    repo.commit(edited("RETRIES", "MAX_TRIES"))
+    assert memory(repo, "request")["due"] == "evidence"
 
 
 def test_the_same_line_in_another_file_does_not_stand_in():

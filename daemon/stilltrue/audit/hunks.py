@@ -22,7 +22,8 @@ def of_loss(workspace: Workspace, loss: Loss) -> str:
     name = f"{f'{loss.commit.id}^' if loss.commit else workspace.head}:{loss.old_path}"
     old = decoded(content.blobs(workspace.path, [name]).get(name)) or ""
     new = decoded(disk.read_within(workspace.path, loss.path)) or ""
-    hunk = telling(old, new, loss.text.partition("\n")[0], set(words.terms(loss.text)), _LOSS_LINES)
+    line = loss.text.partition("\n")[0]
+    hunk = telling(old, new, line, () if line in old + new else set(words.terms(loss.text)), _LOSS_LINES)
     return hunk and f"--- {loss.path}\n{hunk}"
 
 

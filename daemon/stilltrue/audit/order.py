@@ -19,8 +19,9 @@ Read each memory against the code, and answer it with one line of JSON:
 
 `verdict` is `true`, `false` (add `why`, and in `correction` the words as they should be), `advice` (a rule or a wish, \
 which no code could make false) or `unknown` (the repository cannot tell). True and false need evidence:
-- {"file", "quote"}: the few words or lines of code that would have to change if the statement became false. Not an \
-import, a comment or another note. Add "within": "NAME" if they also stand in other definitions.
+- {"file", "quote"}: just the words of code that would have to change if the statement became false, such as a value \
+without the call around it. Not an import, a comment or another note. Add "within": "NAME" if they also stand in \
+other definitions.
 - {"file"}: it exists. {"members": FOLDER}: it holds just what it does now, for a list or a count that is whole.
 - {"absent": PATH OR WORD, "under": FOLDER}: for "there is no", "only" and "never".
 Cite each fact of a memory once. To answer one line of a tree or a block, add its "line"; an answer without one \
@@ -53,7 +54,7 @@ class Entry(NamedTuple):
         remarks = ["its words were edited"] * (self.memory.due == "edited")
         remarks += [f"answer only lines {', '.join(map(str, self.lines))}"] * bool(self.lines)
         numbered = (f"{number} {line}" for number, line in enumerate(self.text.split("\n"), self.memory.line))
-        lost = (f"| {loss.message}{_since(loss)}" for loss in self.losses)
+        lost = dict.fromkeys(f"| {loss.message}{_since(loss)}" for loss in self.losses)
         change = (f"| {line}" for line in self.hunk.splitlines())
         return safe_lines("\n".join([f"[{self.memory.id}] {'; '.join(remarks)}".rstrip(), *numbered, *lost, *change]))
 
@@ -109,7 +110,7 @@ def make(checkout: Checkout, waiting: Sequence[Memory], budget: int = BUDGET, mo
 
 
 def _entry(checkout: Checkout, memory: Memory, claim: Claim, limit: int | None) -> Entry:
-    above = [gist(one, 120) for passage in claim.passages[:1] for one in passage.context[:_HEADINGS][::-1]]
+    above = [gist(one, 70) for passage in claim.passages[:1] for one in passage.context[:_HEADINGS][::-1]]
     losses = memory.read.losses if memory.read else ()
     changes = dict.fromkeys(filter(None, (hunks.of_loss(checkout.workspace, loss) for loss in losses[:_HUNKS])))
     is_cut = limit is not None and len(memory.text) > limit

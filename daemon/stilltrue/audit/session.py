@@ -20,7 +20,7 @@ from stilltrue.text.terminal import gist
 
 _CAUSES = {
     "is rate-limited, so try again later": r"(?i)\b429\b|rate.?limit|usage limit|quota|overloaded|credit balance",
-    "is not logged in, so run it in a terminal": r"(?i)\b40[13]\b|log ?in|logged|sign.?in|\b(?:un)?auth|api.?key|_key\b",
+    "is not logged in, so run it in a terminal": r"(?i)\b40[13]\b|log ?in|logged|sign.?in|\b(?:un)?auth|[ _]key\b",
 }
 _running: set[int] = set()
 _stopped = threading.Event()

@@ -13,7 +13,7 @@ from stilltrue.index.view import RepositoryView, Unchecked, shared
 from stilltrue.index.words import Scope
 from stilltrue.model import Citation, Commit
 from stilltrue.notes import locations
-from stilltrue.readings import quotes
+from stilltrue.readings import quotes, renames
 from stilltrue.system import pathnames
 from stilltrue.system.digests import digest_of
 from stilltrue.text.terminal import gist
@@ -36,9 +36,9 @@ class Sighting(NamedTuple):
 
 
 @shared
-def trace(view: RepositoryView, citation: Citation) -> Trace:
+def trace(view: RepositoryView, citation: Citation, statement: str) -> Trace:
     if citation.sort == "quote":
-        return _quote(view, citation)
+        return _quote(view, citation, statement)
     if (path := _place_now(view, citation.path)) is None:
         outcome = view.history.outcome(citation.path)
         return Trace(citation.path, f"{citation.path} is gone", outcome.commit if outcome else None)
@@ -80,12 +80,14 @@ def _place_now(view: RepositoryView, path: str) -> str | None:
     return outcome.successor if outcome else None
 
 
-def _quote(view: RepositoryView, citation: Citation) -> Trace:
+def _quote(view: RepositoryView, citation: Citation, statement: str) -> Trace:
     commit = None
     for _ in range(_MAX_MOVES):
         if _holds(citation, view.files.read(citation.path)):
             return Trace(citation.path)
-        if not (commit := _took_away(view, citation)) or not (moved := _moved_in(view, citation, commit)):
+        commit = _took_away(view, citation)
+        moved = commit and (_moved_in(view, citation, commit) or _renamed_in(view, citation, commit, statement))
+        if not moved:
             break
         citation = moved
     path = _place_now(view, citation.path)
@@ -129,6 +131,15 @@ def _moved_in(view: RepositoryView, citation: Citation, commit: Commit) -> Citat
 
     found = view.past.remember(commit, f"moved {digest_of(*citation)}", target)
     return citation._replace(path=found[0], times=found[1]) if found else None
+
+
+def _renamed_in(view: RepositoryView, citation: Citation, commit: Commit, statement: str) -> Citation | None:
+    """A statement that has the old name itself must be read again."""
+    old, new = (source_text(view.past.read(at, citation.path) or b"") for at in (f"{commit.id}^", commit.id))
+    quote, names = renames.applied(citation.text, old, new)
+    renamed = citation._replace(text=quote)
+    is_named = any(search.has_word(statement, name) for name in names)
+    return renamed if names and not is_named and quotes.count(renamed, new) >= citation.times else None
 
 
 def _members(view: RepositoryView, citation: Citation, folder: str) -> Trace:

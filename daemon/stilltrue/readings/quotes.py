@@ -62,8 +62,8 @@ def _pattern(quote: str, in_comment: bool) -> re.Pattern[str] | None:
     body = gap.join(_literal(token[0]) for token in tokens)
     # The marks that close the quote say that a string or a list goes no further.
     tail = quote[tokens[-1].end() :]
-    closing = """['"`]""" * bool(re.match("""['"`]""", tail)) + r"""[\s,'"`]*+\)""" * (")" in tail)
-    return re.compile(body + (closing or r"(?!\.\d)"))
+    closing = """['"`]""" * bool(re.match("""['"`]""", tail)) + r"""[\s,('"`]*+\)""" * (")" in tail)
+    return re.compile(body + closing)
 
 
 def _literal(token: str) -> str:

@@ -87,9 +87,10 @@ def follow(view: RepositoryView, read: Sequence[tuple[Part, Sequence[Reading]]])
     """Of a part's readings the newest that holds counts, since each branch may have its own. Else the newest does."""
 
     def best(pair: tuple[Part, Sequence[Reading]]) -> Followed:
-        tried = []
-        for reading in pair[1]:
-            tried.append(Followed(pair[0], reading, gather(lambda one: following.trace(view, one), reading.evidence)))
+        (part, readings), tried = pair, []
+        for reading in readings:
+            traces = gather(lambda one: following.trace(view, one, part.text), reading.evidence)
+            tried.append(Followed(part, reading, traces))
             if tried[-1].holds:
                 return tried[-1]
         return tried[0]
