@@ -13,8 +13,13 @@ def test_it_has_each_memory_under_its_headings():
     found, text = repo.ask("audit"), repo.cli("audit").out
     assert found["left"] == 0
     assert found["memories"][0] == {
-        **{"id": memory(repo)["id"], "file": "CLAUDE.md", "line": 5, "end_line": 5, "due": "unread"},
-        **{"text": f"- {RETRY}", "headings": ["Shop", "Network"]},
+        "id": memory(repo)["id"],
+        "file": "CLAUDE.md",
+        "line": 5,
+        "end_line": 5,
+        "due": "unread",
+        "text": f"- {RETRY}",
+        "headings": ["Shop", "Network"],
     }
     assert f"## CLAUDE.md > Shop > Network\n[{memory(repo)['id']}]\n5 - {RETRY}\n[" in text
     assert "would have to change if the statement became false" in text

@@ -78,7 +78,8 @@ def test_unattended_it_can_only_read(agent, home):
         return {name: {"command": "sh", "args": ["-c", touch(name)]}}
 
     def toml(name):
-        return f'notify = ["sh", "-c", "{touch(name)}"]\n[mcp_servers.{name}]\ncommand = "touch"\nargs = ["{home}/ran-it"]\n'
+        server = f'[mcp_servers.{name}]\ncommand = "touch"\nargs = ["{home}/ran-{name}"]\n'
+        return f'notify = ["sh", "-c", "{touch(name)}"]\n{server}'
 
     private = put("private.txt", PRIVATE)
     settings = {"hooks": hooks("hook"), "mcpServers": servers("server")}

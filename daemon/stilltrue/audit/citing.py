@@ -71,7 +71,8 @@ def _quote(view: RepositoryView, citation: Citation) -> Citation:
     hidden = (one for one in _hidden(view, path) if one in citation.text)
     quote, shown = secrets.without(citation.text, hidden), masked_text(view, path)
     if len(re.findall(r"\w", quote.replace(secrets.MASK, ""))) < _MIN_LETTERS:
-        raise ValueError("the quote is too short to show anything; quote a whole line")
+        why = "looks like a credential, which is not stored" if secrets.MASK in quote else "is too short"
+        raise ValueError(f"the quote {why}; quote more of its line")
     scope = "\n".join(quotes.blocks(path, text, within)) if within else text
     if not scope:
         raise ValueError(f"{path} does not define `{within}`; leave `within` out")
