@@ -10,7 +10,7 @@ from stilltrue.text.splice import Edit
 
 Role = Literal["instructions", "procedure", "notes", "journal", "log", "workflow"]
 State = Literal["fresh", "stale", "suspect", "unanchored", "disabled", "archived"]
-Status = Literal["moved", "removed", "outdated", "unknown", "changed", "unloaded", "incomplete"]
+Status = Literal["moved", "removed", "outdated", "unknown", "unloaded", "incomplete"]
 Severity = Literal["error", "warning", "note"]
 # How a reference is written, which says how sure we are that it is one.
 Form = Literal[

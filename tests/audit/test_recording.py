@@ -52,6 +52,8 @@ def test_a_read_memory_has_its_paths_and_its_date():
         ({"members": ["net.py"]}, "an item of `evidence` is"),
         ({"absent": "sleep", "under": "src"}, "src/net.py:13 has time.sleep(2**attempt)"),
         ({"absent": "*.py", "under": "."}, "there is src/cart.py"),
+        ({"absent": "./src/"}, "there is src"),
+        (RETRIES | {"quote": "TRIES = 3"}, "as whole words in a row; the nearest is line"),
         ({"absent": "sleep", "under": "lib"}, "lib is not in the repository"),
         ({"file": 3}, "`file` must be a string"),
         ("src/net.py", "an item of `evidence` is"),

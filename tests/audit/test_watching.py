@@ -65,6 +65,7 @@ def after(evidence, *commits):
         ({"members": "src"}, edited("= 3", "= 5"), "src"),
         ({"members": "src"}, {"src": None, "lib/net.py": NET, "lib/cart.py": "x = 1\n"}, "lib"),
         ({"absent": "thread", "under": "src"}, {"tools/a.py": "import thread\n", "src/b.py": "threads = 1\n"}, "src"),
+        ({"absent": "./sleep", "under": "src"}, {"src/deep/sleep/a.py": ...}, "src"),
     ],
 )
 def test_evidence_holds_through_a_change_of_layout_or_place(evidence, files, path):
@@ -95,6 +96,7 @@ def test_evidence_holds_through_a_change_of_layout_or_place(evidence, files, pat
         ({"absent": "import thread", "under": "src"}, {"src/deep/b.py": "import thread\n"}),
         ({"absent": "thread", "under": "src/net.py"}, edited("import time", "import thread")),
         ({"absent": "yarn.lock"}, {"web/yarn.lock": ...}),
+        ({"absent": "./net.py"}, {"net.py": ...}),
         ({"absent": "*.js", "under": "src"}, {"src/a.js": ...}),
     ],
 )

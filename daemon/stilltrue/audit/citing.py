@@ -94,12 +94,13 @@ def _hidden(view: RepositoryView, path: str) -> set[str]:
 def _nearest(quote: str, lines: Sequence[str]) -> str:
     """Seeks the first line of the quote that the file lacks."""
     own = [line.strip() for line in quote.splitlines() if line.strip()]
-    wanted = next((one for one in own if not any(one in line for line in lines)), own[0])
+    lacking = next((one for one in own if not any(one in line for line in lines)), None)
+    wanted, why = (lacking, "") if lacking else (own[0], " as whole words in a row")
     tokens = set(re.findall(r"\w+", wanted.lower()))
     rows = ((number, line.strip()[:_LINE_CHARS]) for number, line in enumerate(lines, 1) if line.strip())
     likely = nlargest(50, rows, key=lambda row: len(tokens.intersection(re.findall(r"\w+", row[1].lower()))))
     best = max(likely, key=lambda row: SequenceMatcher(None, wanted, row[1]).ratio(), default=None)
-    return f"; the nearest is line {best[0]}: {safe(best[1])}" if best else ""
+    return f"{why}; the nearest is line {best[0]}: {safe(best[1])}" if best else ""
 
 
 def _members(view: RepositoryView, citation: Citation) -> Citation:
@@ -119,7 +120,7 @@ def _absence(view: RepositoryView, citation: Citation) -> Citation:
         raise ValueError("what is to be absent looks like a credential, and is not stored")
     if seen := following.path_seen(view, citation):
         raise ValueError(f"`{word}` is not absent: there is {seen.path}")
-    if globs.is_glob(word):
+    if globs.is_glob(word) or word.startswith("./"):
         return citation._replace(is_path=True)
     if not search.tokens(word):
         raise ValueError(f"`{word}` has no word that can be searched for")

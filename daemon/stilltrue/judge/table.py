@@ -1,7 +1,6 @@
 """The one table that turns evidence into a severity. The first row that fits decides, and gives the reason its name.
 
-A row earns its rank on the corpus: an error needs 97% true, and a row under 70% says nothing.
-docs/reference/verdicts.md has each row's record.
+docs/reference/verdicts.md has each row's record on the corpus.
 """
 
 from collections.abc import Callable

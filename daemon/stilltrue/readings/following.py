@@ -53,7 +53,9 @@ def members(view: RepositoryView, folder: str) -> tuple[str, ...]:
 
 
 def path_seen(view: RepositoryView, citation: Citation) -> Sighting | None:
-    found = view.files.matching(posixpath.join(citation.path, "**", citation.text.strip("/")))
+    """A name may be at any depth, unless it starts with `./`."""
+    pattern = citation.text[2:] if citation.text.startswith("./") else f"**/{citation.text.lstrip('/')}"
+    found = view.files.matching(posixpath.join(citation.path, pattern.rstrip("/")))
     return next((Sighting(path) for path in found if view.files.is_tracked(path) or not view.head), None)
 
 
