@@ -115,6 +115,23 @@ def test_a_quote_is_followed_through_several_moves_and_is_lost_in_the_last_place
     assert "--- lib/b.py" in repo.ask("audit")["memories"][0]["hunk"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "file", "text", "due"),
+    [
+        ("send", "post", "src/wire.py", "def send(url, timeout):\n    pass\n", None),
+        ("send", "post", "src/wire.py", "result = send(address)\n", "evidence"),
+        ("shop-wire", "shop-link", "Cargo.toml", '[package]\nname = "shop-wire"\n', None),
+        ("shop-wire", "shop-link", "Cargo.toml", '[package]\ndefault-run = "shop-wire"\n', "evidence"),
+    ],
+)
+def test_a_name_is_followed_that_another_file_gives(old, new, file, text, due):
+    call = 'send(program="shop-wire")\n'
+    repo = shop(**{"src/run.py": call, file: text})
+    read(repo, {"file": "src/run.py", "quote": call})
+    repo.commit({"src/run.py": call.replace(old, new), file: text.replace(old, new)})
+    assert memory(repo)["due"] == due
+
+
 def test_a_new_name_makes_a_memory_due_that_has_the_old_one():
     repo = shop("- A request is tried RETRIES times.\n")
     read(repo, RETRIES, words="request")

@@ -71,15 +71,19 @@ def test_a_ledger_of_format_1():
     assert repo.verdicts() == [("src/auth.py", "removed", None)]
 
 
-def test_a_ledger_of_format_3():
+@pytest.mark.parametrize("version", [3, 5])
+def test_a_later_ledger(version):
     repo = Repo(files={"src/auth.py": ..., "src/main.py": ..., "CLAUDE.md": "- See `src/auth.py`.\n- Be brief.\n"})
     head = repo.commit({"src/auth.py": None})
     with contextlib.closing(sqlite3.connect(put(".local/share/stilltrue/ledger.db", b""))) as connection:
         connection.executescript(migrations.STEPS[0] + FORMAT_1.format(root=repo.path, head=head))
-        connection.executescript("".join(migrations.STEPS[1:3]) + "PRAGMA user_version = 3;")
+        connection.executescript("".join(migrations.STEPS[1:version]) + f"PRAGMA user_version = {version};")
     assert repo.worktree("task").findings() == repo.findings() == []
     assert [memory["state"] for memory in repo.memories()] == ["unanchored", "disabled"]
     assert [row["repository"] for row in ask("workspaces", "list")["workspaces"]] == [str(repo.path)] * 2
+    answer = {"id": "aaaaaaaaaa", "verdict": "true", "evidence": [{"file": "src/main.py"}]}
+    repo.cli("audit", "--record", str(put("answers.jsonl", json.dumps(answer))))
+    assert repo.memories()[0]["reading"]["verdict"] == "true"
 
 
 @pytest.mark.parametrize("step", range(0, 300, 3) if SOAK else (1, 30, 90))

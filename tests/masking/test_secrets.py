@@ -110,7 +110,7 @@ def test_other_code_is_kept(line):
 
 
 def test_every_field_of_mcps_record_is_masked(app, home):
-    mcp_server.record("Seed with Xk7pQ2mZ9w", "error", "Export Lq4vB8nT1r", "login as Rj5hW3cY6d", str(app.path))
+    mcp_server.record(None, "Seed with Xk7pQ2mZ9w", "error", "Export Lq4vB8nT1r", "login as Rj5hW3cY6d", str(app.path))
     assert [stored(home, secret) for secret in ("Xk7pQ2mZ9w", "Lq4vB8nT1r", "Rj5hW3cY6d")] == [[]] * 3
     assert captured("ERRORS.md")[0].get("source") == "login as [secret]"
 

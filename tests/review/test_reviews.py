@@ -69,7 +69,7 @@ def test_a_stale_entry_expires_unless_it_is_open_and_important(days, priority, a
 
 def test_a_tracked_log_is_only_proposed(app):
     app.commit({LOG: entry(1, "Be brief", date=ago(100))})
-    assert ask("review", "monthly")["todo"] == ["Archive expired entries (1)"]
+    assert ask("review", "monthly")["todo"] == ["Archive expired entries (1)", "Audit 1 memory"]
     assert app.git("status", "--porcelain") == ""
     assert ask("review", "monthly", "--apply")["archived"] == 1
     cli("undo")
@@ -140,7 +140,7 @@ def test_ten_things_ranked_by_harm_and_the_rest_a_count():
     assert [re.search(r"part(\d+)", text)[1] for text in found["todo"][:3]] == ["9", "0", "5"]
     assert "More to decide: 4" in Path(found["report"]).read_text()
     assert "1 workspace" in Path(found["html"]).read_text()
-    assert decisions("weekly") == []
+    assert [one["kind"] for one in decisions("weekly")] == ["audit"]
 
 
 def test_the_weekly_review():
@@ -155,13 +155,13 @@ def test_the_weekly_review():
     for name, text in {"MEMORY.md": "- [a](linked.md)\n", "linked.md": "a\n", "orphan.md": "b\n"}.items():
         put(f"{folder}/{name}", text)
     assert {one["kind"]: one["where"].rpartition("/")[2] for one in decisions("weekly")} == {
-        "rewritten": "CLAUDE.md:1",
+        "audit": "MEMORY.md:1 and 5 more places",
         "duplicate": "CLAUDE.md:3",
         "loading": "orphan.md:1",
     }
     text = page("weekly")
     assert "| 0.2 KB (Claude Code) | none | 0.1 KB |" in text
-    assert "quiet" not in text
+    assert "quiet/CLAUDE.md" not in text
 
 
 def test_deciding_acts_and_remembers(app):
@@ -169,8 +169,8 @@ def test_deciding_acts_and_remembers(app):
     app.commit({"src/db.py": ..., "CLAUDE.md": AUTH + "- Queries are in `src/db.py`.\n" + twice})
     app.git("mv", "src/auth.py", "src/login.py")
     app.commit({"src/db.py": None})
-    assert [one["kind"] for one in decisions("weekly")] == ["stale", "stale", "duplicate"]
-    cli("review", "weekly", "--decide", stdin="d\ny\nl\nk\n")
+    assert [one["kind"] for one in decisions("weekly")] == ["stale", "stale", "duplicate", "audit"]
+    cli("review", "weekly", "--decide", stdin="d\ny\nl\nk\nk\n")
     assert "src/login.py" in app.read("CLAUDE.md")
     assert decisions("weekly") == []
     with ledger.opened() as opened:

@@ -137,11 +137,10 @@ def _moved_in(view: RepositoryView, citation: Citation, commit: Commit) -> Citat
 
 def _renamed_in(view: RepositoryView, citation: Citation, commit: Commit, statement: str) -> Citation | None:
     """A statement that has the old name itself must be read again."""
-    old, new = (source_text(view.past.read(at, citation.path) or b"") for at in (f"{commit.id}^", commit.id))
-    quote, names = renames.applied(citation.text, old, new)
+    quote, names = renames.applied(view, commit, citation.path, citation.text)
     renamed = citation._replace(text=quote)
     is_named = any(search.has_word(statement, name) for name in names)
-    return renamed if names and not is_named and quotes.count(renamed, new) >= citation.times else None
+    return renamed if names and not is_named and _holds(renamed, view.past.read(commit.id, citation.path)) else None
 
 
 def _members(view: RepositoryView, citation: Citation, folder: str) -> Trace:

@@ -1,36 +1,52 @@
-"""Tells a name that was changed wherever it stands from one that gave way to another thing."""
+"""Tells a name that a commit changed wherever it stands from one that gave way to another thing."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from stilltrue.git import search
+from stilltrue.git.log import Change
+from stilltrue.index.commit_lines import Lines
+from stilltrue.index.source_text import source_text
+from stilltrue.index.view import RepositoryView
+from stilltrue.model import Commit
+from stilltrue.notes import locations
 from stilltrue.text.patterns import lazy
 
-_NAME = lazy(r"\b[^\W\d]\w*")
-_STRING = lazy(r""""[^"\n]*"|'[^'\n]*'""")
+_NAME = lazy(r"\b[^\W\d]\w*(?:-\w+)*")
 _BINDS = (
     r"\b(?:def|class|func|function|fn|fun|const|let|var|val|type|interface|struct|enum|for|as|catch)[ (]+{0}\b|"
-    r"^\s*{0}\s*(?::[^=\n]*)?=(?!=)|\b(?:def|func|function|fn|fun)\b[^=\n]*[(,]\s*{0}\b"
+    r"^{0}\s*(?::[^=\n]*)?=(?!=)|\b(?:def|func|function|fn|fun)\b[^=\n]*[(,]\s*{0}\b|"
+    r"""^"?name"?\s*[:=]\s*["']?{0}["']?,?$"""  # as a package's manifest does
 )
 
 
-def applied(quote: str, old: str, new: str) -> tuple[str, list[str]]:
-    """Returns the quote as it reads after the renames between two versions of its file, and the names that went."""
-    before, after = ({" ".join(line.split()) for line in text.split("\n")} for text in (old, new))
-    names = set(_NAME.findall(_STRING.sub("", quote)))
-    successors = ((name, _successor(name, quote, before - after, after - before)) for name in sorted(names))
-    renames = {name: to for name, to in successors if to and not search.has_word(old, to)}
+def applied(view: RepositoryView, commit: Commit, path: str, quote: str) -> tuple[str, list[str]]:
+    """Returns the quote as it reads after the commit's renames, and the names that went."""
+    edited = view.lines.nearest(commit, path, lambda one: one.status in "MR" and not locations.classify("", one.path))
+    if not (own := next((one for one in edited if one.path == path), None)):
+        return quote, []
+    old, renames = source_text(view.past.blob(own.old_blob)), {}
+    for name in sorted(set(_NAME.findall(quote))):
+        here = {new for new, _ in _swaps(name, view.lines.of(own)) if not search.has_word(old, new)}
+        if here and (new := _successor(view, name, quote, here, edited)):
+            renames[name] = new
     return _NAME.sub(lambda found: renames.get(found[0], found[0]), quote), list(renames)
 
 
-def _successor(name: str, quote: str, removed: set[str], added: set[str]) -> str | None:
+def _successor(view: RepositoryView, name: str, quote: str, likely: set[str], edited: list[Change]) -> str | None:
     """Another name must stand in its place both where it was bound and where it was used, which the quote may do."""
-    binds, votes, bound = re.compile(_BINDS.format(name)), Counter[str](), set[str]()
-    for line in (line for line in removed if search.has_word(line, name) and "import " not in line):
-        first, *rest = map(re.escape, re.split(rf"\b{name}\b", line))
-        pattern = re.compile(first + r"(\w+)" + r"\1".join(f"(?:{part})" for part in rest))
-        fitting = {found[1] for one in added if (found := pattern.fullmatch(one))}
-        votes.update(fitting)
-        bound |= fitting if binds.search(line) else set()
-    likely = [one for one in bound if votes[one] > 1 or not binds.search(quote)]
-    return likely[0] if len(likely) == 1 else None
+    binds = re.compile(_BINDS.format(re.escape(name)))
+    having = (one for one in edited if name.encode() in view.past.blob(one.old_blob))
+    swaps = [(new, line) for one in having for new, line in _swaps(name, view.lines.of(one)) if new in likely]
+    votes = Counter(new for new, _ in swaps)
+    found = {new for new, line in swaps if binds.search(line) and (votes[new] > 1 or not binds.search(quote))}
+    return found.pop() if len(found) == 1 else None
+
+
+def _swaps(name: str, lines: Lines) -> Iterator[tuple[str, str]]:
+    """Yields each name that alone took this one's place in a line, with that line as it was."""
+    for line in (line for line in lines.removed if search.has_word(line, name) and "import " not in line):
+        first, *rest = map(re.escape, re.split(rf"\b{re.escape(name)}\b", line))
+        pattern = re.compile(first + r"([\w-]+)" + r"\1".join(f"(?:{part})" for part in rest))
+        yield from ((found[1], line) for one in lines.added if rest and (found := pattern.fullmatch(one)))

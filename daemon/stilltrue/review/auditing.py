@@ -7,15 +7,18 @@ from collections.abc import Iterator
 
 from stilltrue import config
 from stilltrue.errors import Failure
+from stilltrue.git import log
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.reviews import Coverage
-from stilltrue.model import Memory, Problem
+from stilltrue.model import Memory, Problem, Workspace
 from stilltrue.review.decisions import Decision, key_of, place_of
 from stilltrue.review.load import Load
 from stilltrue.review.report import Item, Section
 from stilltrue.system import clock, pathnames
 from stilltrue.text.terminal import count
 from stilltrue.workspaces import locate
+
+_DORMANT_DAYS = 90
 
 
 def run_agent(ledger: Ledger, settings: config.Settings, problems: list[Problem]) -> Section:
@@ -55,12 +58,12 @@ def _share_of(memory: Memory, is_false: bool) -> str:
     return "confirmed" if memory.is_confirmed else "advice"
 
 
-def to_do(load: Load) -> Iterator[Decision]:
+def to_do(load: Load, now: float) -> Iterator[Decision]:
     """Yields one decision for the workspace. Unread notes that are loaded only on demand do not call for it."""
     row, waiting = load.workspace, [one for one in load.memories if one.due and not one.disabled_by]
     again = [one for one in waiting if one.due != "unread"]
     unread = [one for one in waiting if one.due == "unread" and one.id in load.at_start]
-    if memories := [*again, *unread]:
+    if (memories := [*again, *unread]) and not _is_dormant(row, now):
         keys = [key_of("audit", row, f"{one.id} {one.words} {one.read and one.read.at}") for one in again]
         reasons = [f"{len(again):,} changed since they were read"] * bool(again)
         reasons += [f"{len(unread):,} always loaded and never read"] * bool(unread)
@@ -73,3 +76,8 @@ def to_do(load: Load) -> Iterator[Decision]:
             place_of(memories),
             "; ".join(reasons),
         )
+
+
+def _is_dormant(row: Workspace, now: float) -> bool:
+    last = log.resolve(row.path, [row.head]).values() if row.head and not row.failure else ()
+    return any(now - commit.time > _DORMANT_DAYS * clock.DAY for commit in last)

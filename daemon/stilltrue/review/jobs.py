@@ -155,7 +155,7 @@ def _audit(ledger: Ledger, load: Load, result: Report) -> Iterator[Decision]:
     if (row := load.workspace).path:
         if shares := auditing.coverage(ledger, load, result.at):
             result.coverage[row.path] = ledger.reviews.add_coverage(row, shares)
-        yield from auditing.to_do(load)
+        yield from auditing.to_do(load, result.at)
 
 
 def _archive(
