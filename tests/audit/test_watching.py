@@ -48,6 +48,7 @@ def after(evidence, *commits):
             "src/net.py",
         ),
         (quote("close()"), edited("close()", "close(\n)"), "src/net.py"),
+        (RETRIES, {"src/net.py": NET + 'SEPARATOR = "\0"\n'}, "src/net.py"),
         (quote('VERSION = "1.25'), edited("1.25.6", "1.25.7"), "src/net.py"),
         (RETRIES, edited("RETRIES", "MAX_TRIES"), "src/net.py"),
         (quote("sleep(2**attempt)"), edited("attempt", "turn"), "src/net.py"),

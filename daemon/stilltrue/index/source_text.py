@@ -6,7 +6,7 @@ from stilltrue.errors import Unreadable
 from stilltrue.git import search
 from stilltrue.text import textfile
 
-_HEAD = 8000  # git takes a file for binary if there is a NUL within so many bytes
+_CHARS_PER_NUL = 100  # at least, in a text: source code may have a literal one in a string
 
 
 @lru_cache(maxsize=256)
@@ -16,7 +16,7 @@ def source_text(data: bytes) -> str:
         text = textfile.to_text(data)
     except Unreadable:
         return ""
-    return "" if "\0" in text[:_HEAD] else text
+    return "" if text.count("\0") * _CHARS_PER_NUL > len(text) else text
 
 
 @lru_cache(maxsize=1024)
