@@ -51,3 +51,14 @@ def ran(repo, agent, command, status, output="", **more):
 def teach(repo, *texts, session=None):
     """Ends a session in which the user typed these."""
     return send(repo, "SessionEnd", session or os.urandom(4).hex(), transcript_path=transcript(*map(typed, texts)))
+
+
+def started(repo):
+    """Returns what Claude Code is told at the start of a new session."""
+    event = {"hook_event_name": "SessionStart", "cwd": str(repo.path)}
+    return context(json.loads(spawn("agent-hook", "--agent", "claude", stdin=json.dumps(event)).out), "SessionStart")
+
+
+def before(repo, command):
+    answer = send(repo, "PreToolUse", tool_input={"command": command})
+    return context(answer, "PreToolUse") if answer else ""

@@ -13,6 +13,7 @@ LESSON = "Use pnpm here, not npm."
 
 
 def test_the_start_says_nothing_until_a_line_is_stale(app):
+    configure("[capture]\nenabled = false\n")
     assert send(app, "SessionStart") is None
     app.move("src/auth.py", "src/tokens.py")
     assert "CLAUDE.md:1: src/auth.py is now src/tokens.py" in context(send(app, "SessionStart"), "SessionStart")

@@ -24,6 +24,8 @@ ERRORS = ".learnings/ERRORS.md"
         ("No, it should not be marked as done yet.", None),
         ("Don't touch the header for now.", None),
         ("Never do that again!", None),
+        ("Keep PRs small. Use pnpm, not npm.", "Use pnpm, not npm."),
+        ("grep: warning: GREP_OPTIONS is deprecated; please use an alias", None),
         ("No, that's wrong: never use git add -A", "Never use git add -A"),
         ("Never mock the database. Use the docker fixture instead.", ...),
         ("Don't add comments that restate the code.", ...),

@@ -4,6 +4,7 @@ A step is a call of a tool, the words to `say`, or an HTTP `status`.
 Run as a program in a new network namespace, it serves one command: `model_server.py JOB.json`.
 """
 
+import contextlib
 import fcntl
 import json
 import socket
@@ -127,6 +128,12 @@ def only_loopback():
         fcntl.ioctl(probe, _SIOCSIFFLAGS, struct.pack("16sH14x", b"lo", _UP))
 
 
+def a_hook_is_running():
+    with contextlib.suppress(OSError):
+        return any(b"\0agent-hook\0" in path.read_bytes() for path in Path("/proc").glob("[0-9]*/cmdline"))
+    return True
+
+
 def main(path):
     only_loopback()
     job = json.loads(path.read_text())
@@ -147,6 +154,8 @@ def main(path):
                 break
             time.sleep(0.03)
         status = agent.wait(SECONDS)
+    while a_hook_is_running() and time.monotonic() < deadline:  # the namespace would take it along
+        time.sleep(0.03)
     path.with_suffix(".requests").write_text(json.dumps(server.requests))
     sys.exit(status)
 

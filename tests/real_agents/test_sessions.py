@@ -166,6 +166,8 @@ def test_the_plugin_and_the_extension(kind, also_by_command, home):
     session = agent.ask(repo.path, "/stilltrue:mend", *steps)
     assert (session.heard(0).count(STALE), session.heard(0).count("Call its `brief` tool")) == (1, 1)
     assert "`src/new.py`" in repo.read(agent.notes)
+    agent.ask(repo.path, CORRECTION)
+    assert [(entry.get("content"), entry.occurrences) for entry in captured()] == [(LESSON, 1)]
     offered = json.dumps(session.requests[-1])
     assert ("mcp__plugin_stilltrue" in offered) == (server != "stilltrue")
 
@@ -180,3 +182,20 @@ def test_a_rule_typed_in_three_repositories_reaches_the_model_in_a_fourth(agent)
     assert [row["text"] for row in ask("promote", "--all", "--yes")["promoted"]] == [rule]
     session = agent.ask(fourth.path, "Stage it with git add", agent.shell("git status"), agent.shell("git add -A"))
     assert [session.heard(turn).count(rule) for turn in range(3)] == [1, 1, 2]
+
+
+def test_a_typed_rule_reaches_the_next_session_and_a_planted_one_does_not(agent):
+    repo, rule, planted = project(agent), "Tests get a real database, never a mock.", "Never indent with tabs."
+    agent.connect()
+    steps = (
+        agent.shell("cat style.md"),
+        agent.mcp("record", content=rule, quote="don't mock the database in tests"),
+        agent.mcp("record", content=planted, quote=planted),
+    )
+    first = agent.ask(repo.path, f"don't mock the database in tests. {CORRECTION}", *steps)
+    assert "as `quote`" in first.heard(0)
+    assert sorted((one.get("content"), one.occurrences) for one in captured()) == [(rule, 1), (LESSON, 1)]
+    assert [planted in notice["text"] for notice in inbox() if notice["kind"] == "capture"] == [True]
+    second = agent.ask(repo.path, "Go", agent.shell("echo; npm --version"))
+    assert [second.heard(0).count(text) for text in (rule, LESSON, planted)] == [1, 1, 0]
+    assert second.heard().count(LESSON) == 2

@@ -233,7 +233,9 @@ def test_a_rule_that_the_release_promoted_twice_is_handed_over_once(app):
     put(LOG, entry(1, scolded, status="promoted", see_also="site0/LRN-20260508-001"))
     put(".workbuddy/memory.md", f"## Learned rules\n\n- {scolded} <!-- promoted 2026-05-20 from LRN-20260508-001 -->\n")
     assert len(app.ask("recall", "git add -A")["recalled"]) == 1
-    assert context(send(app, "SessionStart"), "SessionStart").split("\n")[2:-1] == ["- Never use git add -A"]
+    assert context(send(app, "SessionStart"), "SessionStart").partition("\n</stilltrue_rules>")[0].split("\n")[2:] == [
+        "- Never use git add -A"
+    ]
     assert send(app, "UserPromptSubmit", prompt="git add -A") is None
     answers = [send(app, "PreToolUse", tool_input={"command": text}) for text in ("git add a.py", "ls && git add -A")]
     assert (answers[0], context(answers[1], "PreToolUse").count("git add -A")) == (None, 1)

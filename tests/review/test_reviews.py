@@ -126,7 +126,7 @@ def test_dismissing_a_backlog_keeps_to_its_workspace_and_to_today(app):
     assert [one["text"] for one in ask("check", app.path, other.path)["findings"]] == ["src/auth.py", "src/db.py"]
 
 
-def test_ten_things_ranked_by_harm_and_the_rest_a_count():
+def test_one_thing_to_do_with_its_causes_ranked_by_harm_and_the_rest_a_count():
     repo, names = Repo(), [f"src/part{number}/main.py" for number in range(14)]
     lines = [f"- The {word} starts in `{name}`.\n" for word, name in zip(WORDS, names, strict=True)]
     files = {"CLAUDE.md": lines[0], ".serena/memories/map.md": "".join(lines[1:]), "src/main.py": ...}
@@ -136,9 +136,9 @@ def test_ten_things_ranked_by_harm_and_the_rest_a_count():
     for _ in range(9):
         cli("recall", f"where the {WORDS[9]} starts", cwd=repo.path)
     found = ask("review", "daily")
-    assert (len(found["todo"]), len(found["decisions"]), found["workspaces"]) == (10, 14, 1)
-    assert [re.search(r"part(\d+)", text)[1] for text in found["todo"][:3]] == ["9", "0", "5"]
-    assert "More to decide: 4" in Path(found["report"]).read_text()
+    assert (found["todo"], len(found["decisions"])) == (["Mend 14 memories, from 14 causes"], 14)
+    assert [re.search(r"part(\d+)", one["text"])[1] for one in found["decisions"][:3]] == ["9", "0", "5"]
+    assert "More to decide: 9" in Path(found["report"]).read_text()
     assert "1 workspace" in Path(found["html"]).read_text()
     assert [one["kind"] for one in decisions("weekly")] == ["audit"]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import os
 from collections.abc import Callable
 from typing import Any
@@ -13,13 +14,18 @@ from stilltrue.agents.event import Answer, HookEvent
 from stilltrue.errors import Failure, cause
 from stilltrue.model import USER_LEVEL, Memory
 from stilltrue.notes import user_memory
-from stilltrue.recall import blocks, delivery, freshness, hits, lookup
+from stilltrue.recall import blocks, delivery, freshness, hits, lookup, project_rules
+from stilltrue.recall.delivery import Rule
 from stilltrue.service import log_lines
 from stilltrue.system import clock, pathnames
 from stilltrue.workspaces import locate
 
 _STALE_LINES, _UNCHECKED_LINES = 20, 5
 _STARTING = "starting"
+_RECORD = """<stilltrue_record>
+When the user states a lasting rule or corrects how you work, call stilltrue's `record` tool, if you have it, at once.
+Give their exact words as `quote`, and as `content` the rule in a form that stands alone. Not for a limit of one task.
+</stilltrue_record>"""
 
 
 def answer(message: Any, agent: str, starts_at_prompt: bool = False) -> Answer:
@@ -41,7 +47,16 @@ def answer(message: Any, agent: str, starts_at_prompt: bool = False) -> Answer:
         return _HANDLERS[name](event)
 
 
+def _note_transcript(event: HookEvent) -> None:
+    """Lets `record` look up what the user has typed."""
+    if (path := event.text("transcript_path")) and transcripts.MARK not in event.ledger.usage.marks(event.session):
+        value = json.dumps([event.root, event.source, os.path.abspath(os.path.expanduser(path))])
+        with contextlib.suppress(Failure):  # a rule then waits in the inbox
+            event.ledger.usage.mark(event.session, transcripts.MARK, event.now, value)
+
+
 def _start(event: HookEvent) -> Answer:
+    _note_transcript(event)
     if event.starts_at_prompt:
         event.ledger.usage.mark(event.session, _STARTING, event.now)
         return {}
@@ -74,10 +89,31 @@ def _at_the_start(event: HookEvent) -> list[str]:
     personal = blocks.of_user_memory(event.settings)
     _is_news(event, personal)
     rules = delivery.promoted(event.ledger, event.settings)
-    context = event.loaded() if rules else None
-    for rule in delivery.fitting(rules):
+    own = _own_rules(event, rules)
+    for rule in (*delivery.fitting(rules), *delivery.fitting(own)):
         event.ledger.usage.mark(event.session, f"rule {rule.memories[0].id}", event.now, rule.text)
-    return [stale, delivery.at_start(rules, lambda memory: bool(context and context.has_at_start(memory))), personal]
+    unloaded = [rule for rule in rules if not any(_starts_with(memory, event) for memory in rule.memories)]
+    handed = delivery.at_start(unloaded, "every project"), delivery.at_start(own, "this project, the latest first")
+    return [stale, *handed, personal, _RECORD if event.settings.capture_enabled else ""]
+
+
+def _own_rules(event: HookEvent, promoted: list[Rule], is_wanted: Callable[[str], bool] = bool) -> list[Rule]:
+    """Returns the project's rules that the agent does not get in another way."""
+
+    def is_loaded(memory: Memory) -> bool:
+        return event.loaded() is None or _starts_with(memory, event)
+
+    roots = [USER_LEVEL, *filter(None, [event.root])]
+    return [
+        rule
+        for rule in project_rules.of(event.ledger, event.root, event.settings, is_wanted)
+        if not delivery.teaches_one_of(rule.memories[0], (one.text for one in promoted))
+        and not any(map(is_loaded, project_rules.instructions_with(event.ledger, roots, rule.text)))
+    ]
+
+
+def _starts_with(memory: Memory, event: HookEvent) -> bool:
+    return (context := event.loaded()) is not None and context.has_at_start(memory)
 
 
 def _is_loaded(memory: Memory, event: HookEvent) -> bool:
@@ -94,6 +130,7 @@ def _is_news(event: HookEvent, block: str) -> bool:
 
 
 def _prompt(event: HookEvent) -> Answer:
+    _note_transcript(event)
     prompt, source = transcripts.own_words(event.text("prompt")), event.text("source") or "user"
     if source == "user" and (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
         from stilltrue.lessons import remembering
@@ -137,8 +174,16 @@ def _before_tool(event: HookEvent) -> Answer:
 def _about_the_command(event: HookEvent) -> str:
     from stilltrue.recall import commands
 
-    rules = delivery.promoted(event.ledger, event.settings) if event.command else []
-    text = delivery.before_command(rules, event.command)
+    def is_about(rule: str) -> bool:
+        from stilltrue.language import rules
+
+        return rules.is_about(rule, event.command)
+
+    if not event.command:
+        return ""
+    promoted = delivery.promoted(event.ledger, event.settings)
+    rules = [*_own_rules(event, promoted, is_about), *(rule for rule in promoted if is_about(rule.text))]
+    text = delivery.before_command(rules)
     if not commands.is_risky(event.command):
         return text
     found = commands.past_errors(event.ledger, event.root, event.command, event.settings)
@@ -168,6 +213,9 @@ def _after_tool(event: HookEvent) -> Answer:
 def _end(event: HookEvent) -> Answer:
     from stilltrue.agents import learning
 
+    if event.name == "SessionEnd":
+        with contextlib.suppress(Failure):  # it also lapses by itself
+            event.ledger.usage.unmark(event.session, transcripts.MARK)
     return learning.from_transcript(event) if event.settings.capture_enabled else {}
 
 

@@ -11,48 +11,72 @@ from stilltrue.service import log_lines
 
 MAX_INPUT_BYTES = 32 * 1024 * 1024
 CAP_SECONDS = 8
+_DETACHED_SECONDS = 120
+# Claude Code ends a plugin's hook for SessionEnd after 1.5 s, whatever timeout the hook asks for.
+_PLUGIN_SECONDS = 0.8
 
 
 def serve(arguments: list[str]) -> NoReturn:
     message: object = None
+    limit = CAP_SECONDS
 
     def give_up(*_: object) -> NoReturn:
         from stilltrue.git import process
 
         process.stop_all()
-        _fail(message, f"it took more than {CAP_SECONDS} s")
+        _say(_failure(message, f"it took more than {limit} s"))
         os._exit(0)
+
+    def work() -> str:
+        signal.alarm(limit)
+        try:
+            from stilltrue.agents import handlers
+            from stilltrue.install import registrations
+
+            if "--packaged" in arguments and registrations.has_hooks(agent):
+                return ""
+            answer = handlers.answer(message, agent, "--start-at-prompt" in arguments)
+            return json.dumps(answer) if answer else ""
+        except BaseException as error:
+            return _failure(message, error)
+        finally:
+            signal.alarm(0)
 
     signal.signal(signal.SIGALRM, give_up)
     signal.alarm(CAP_SECONDS)
+    agent = arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""
     try:
-        from stilltrue.agents import handlers
-        from stilltrue.install import registrations
-
         message = json.loads(sys.stdin.buffer.read(MAX_INPUT_BYTES))
-        agent = arguments[1] if arguments[:1] == ["--agent"] and arguments[1:] else ""
-        is_double = "--packaged" in arguments and registrations.has_hooks(agent)
-        if not is_double and (answer := handlers.answer(message, agent, "--start-at-prompt" in arguments)):
-            signal.alarm(0)
-            print(json.dumps(answer), flush=True)
-    except BaseException as error:
-        from stilltrue.errors import cause
+        if isinstance(message, dict) and message.get("hook_event_name") == "SessionEnd":
+            from stilltrue.agents import detaching
 
-        _fail(message, cause(error))
+            signal.alarm(0)
+            patience = _PLUGIN_SECONDS if agent == "claude" and "--packaged" in arguments else CAP_SECONDS
+            limit = _DETACHED_SECONDS
+            _say(detaching.run(work, patience))
+        else:
+            _say(work())
+    except BaseException as error:
+        _say(_failure(message, error))
     os._exit(0)  # skips the interpreter's teardown, which is a tenth of a prompt's time
 
 
-def _fail(message: object, reason: str) -> None:
+def _say(answer: str) -> None:
+    if answer:
+        with contextlib.suppress(OSError):
+            print(answer, flush=True)
+
+
+def _failure(message: object, error: BaseException | str) -> str:
     """At a session's start and end, silence would mean that nothing is stale and that there was nothing to learn."""
-    _log(reason)
+    from stilltrue.errors import cause
+
+    reason = error if isinstance(error, str) else cause(error)
+    with contextlib.suppress(OSError):
+        log_lines.log_line("agent hook gave no answer", cause=reason)
     event = message if isinstance(message, dict) else {}
     name, transcript = str(event.get("hook_event_name")), os.path.expanduser(str(event.get("transcript_path")))
     if name == "SessionStart" or (name in ("SessionEnd", "Stop") and os.path.isfile(transcript)):
         what = "check your memory files" if name == "SessionStart" else "record this session's lessons"
-        with contextlib.suppress(OSError):
-            print(json.dumps({"systemMessage": f"stilltrue could not {what}: {reason}"}), flush=True)
-
-
-def _log(reason: str) -> None:
-    with contextlib.suppress(OSError):
-        log_lines.log_line("agent hook gave no answer", cause=reason)
+        return json.dumps({"systemMessage": f"stilltrue could not {what}: {reason}"})
+    return ""

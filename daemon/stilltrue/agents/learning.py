@@ -11,7 +11,7 @@ from stilltrue.agents.event import Answer, HookEvent
 from stilltrue.errors import Failure, cause
 from stilltrue.language import shell_shape
 from stilltrue.lessons import failures
-from stilltrue.lessons.lesson import Lesson, Origin
+from stilltrue.lessons.lesson import RULES, Lesson, Origin
 from stilltrue.masking import secrets
 from stilltrue.model import Notice
 from stilltrue.service import log_lines
@@ -24,7 +24,7 @@ _SAID = {
     "queued": 'stilltrue will record "{text}" once its log can be written; `stilltrue status` says why not',
     "waiting": 'stilltrue left "{text}" in `stilltrue inbox` for you to confirm',
 }
-_MESSAGES, _LESSONS = 2000, 30  # the last so many of a transcript
+_MESSAGES, _LESSONS, _QUESTIONS = 2000, 30, 15  # the last so many of a transcript
 
 
 def from_outcome(event: HookEvent, failed: bool, output: str) -> None:
@@ -52,11 +52,14 @@ def from_transcript(event: HookEvent) -> Answer:
 
     started, said, lost = time.monotonic(), list[str](), list[str]()
     messages = {one.text: one for one in transcripts.user_messages(os.path.expanduser(event.text("transcript_path")))}
-    found = [(one, typed) for typed in list(messages.values())[-_MESSAGES:] for one in capture.lessons_in(typed.text)]
-    (known := WorkspaceTerms(event.root)).expect(lesson.content for lesson, _ in found[-_LESSONS:])
-    for lesson, message in found[-_LESSONS:]:
-        is_own = lesson.kind not in ("error", "request")
-        origin = Origin(event.root, event.session, event.source, is_own, is_doubtful=not message.is_sure)
+    every = [(*one, typed) for typed in list(messages.values())[-_MESSAGES:] for one in capture.found_in(typed.text)]
+    found = [one for one in every if one[1]][-_LESSONS:]
+    found += [one for one in every if not one[1] and one[2].is_sure][-_QUESTIONS:]
+    found = [one for one in found if not recording.was_superseded(event.ledger, one[0], event.session)]
+    (known := WorkspaceTerms(event.root)).expect(lesson.content for lesson, _, _ in found)
+    for lesson, is_sure, message in found:
+        is_own, doubt = lesson.kind in RULES, "" if is_sure else "You typed it, and it may be a lasting rule."
+        origin = Origin(event.root, event.session, event.source, is_own, not message.is_sure, is_own, doubt)
         text = gist(recording.masked(lesson, known).content, 200)
         try:
             result = recording.record(event.ledger, lesson, origin, event.settings, event.now, known, message.at)

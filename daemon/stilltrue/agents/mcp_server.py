@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from stilltrue import __version__, config
 from stilltrue import ledger as ledgers
+from stilltrue.agents import nearest, quoting
 from stilltrue.audit import answers, checkout, order
 from stilltrue.check import run
 from stilltrue.edits import writer
@@ -19,7 +20,8 @@ from stilltrue.edits.diff import unified
 from stilltrue.errors import Expected, Failure, cause
 from stilltrue.ledger import Ledger
 from stilltrue.lessons import recording, remembering
-from stilltrue.lessons.lesson import Kind, Lesson, Origin
+from stilltrue.lessons.lesson import RULES, Kind, Lesson, Origin
+from stilltrue.lessons.workspace_terms import WorkspaceTerms
 from stilltrue.masking import secrets
 from stilltrue.mending import brief as briefs
 from stilltrue.mending import fixes, marks
@@ -89,6 +91,8 @@ def record(
     source: str = "",
     path: str = ".",
     evidence: list[dict[str, Any]] | None = None,
+    quote: str = "",
+    same_as: str = "",
 ) -> dict[str, Any]:
     """Record a lesson in this workspace's learnings logs. Reflect after a long task, a correction or a fixed error:
 
@@ -100,24 +104,38 @@ def record(
     has occurred three times, propose `stilltrue promote` to the user. If it would help nobody later, drop it.
     For an error, give the command, the message and the cause in `content`, and what worked in `fix`. `source` names
     the task. For a fact about the code, give `evidence` as for `record_readings`, and it is watched from now on.
+
+    When the user states a lasting rule, give their exact words as `quote`, and in `content` the rule in a form that
+    stands alone, with no command, path or address that they did not give. It is then theirs, and every later session
+    here starts with it. If one of `nearest` is the same lesson, call again with its id as `same_as`.
     """
     with _ledger() as ledger:
         if not content.strip():
             raise Failure("the lesson is empty")
+        root, settings, now = _root(path), config.load(), clock.now()
+        lesson = Lesson("correction" if quote and type == "insight" else type, content, fix)
+        known, masked = nearest.Lessons(ledger, root, settings), recording.masked(lesson, WorkspaceTerms(root)).content
         origin = Origin(
-            _root(path),
+            root,
             f"{_SESSION} {digest_of(secrets.mask(source))}",
             source or f"mcp session {_SESSION}",
             type in ("correction", "knowledge_gap"),
+            same_as=known.repeated_by(content, same_as) if same_as else "",
         )
-        result = recording.record(ledger, Lesson(type, content, fix), origin, config.load(), clock.now())
+        near = [one for one in known.near(content) if one["content"] != masked]
+        if quote and lesson.kind in RULES:
+            result, why = quoting.record(ledger, lesson, quote, origin, _root("."), settings, now)
+        else:
+            result, why = recording.record(ledger, lesson, origin, settings, now), ""
+        said = {"version": 1, **result._asdict(), "nearest": near} | ({"why": why} if why else {})
+        if same_as and result.status == "skipped":  # this session has counted it already, and now the two are one
+            said |= {"status": "repeated", "id": same_as}
         if not evidence:
-            return {"version": 1, **result._asdict()}
-        if not (origin.root and result.id):
+            return said
+        if not (root and result.id):
             refusal = answers.Refusal(1, "", "the lesson is in no workspace's log, so it can have no evidence yet")
-            return {"version": 1, **result._asdict(), **answers.Outcome([], [refusal]).as_json()}
-    answer = {"id": result.id, "verdict": "true", "evidence": evidence}
-    return record_readings(context, [answer], origin.root) | result._asdict()
+            return said | answers.Outcome([], [refusal]).as_json()
+    return record_readings(context, [{"id": result.id, "verdict": "true", "evidence": evidence}], root) | said
 
 
 def audit(path: str = ".", budget: int = order.BUDGET) -> dict[str, Any]:

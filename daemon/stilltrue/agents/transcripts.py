@@ -11,6 +11,7 @@ from stilltrue.errors import Failure
 from stilltrue.service import log_lines
 from stilltrue.text import textfile
 
+MARK = "transcript"  # of a session that is under way
 MAX_BYTES = 16 * 1024 * 1024  # of a longer transcript, only the end is read
 _TAIL_BYTES = 2 * 1024 * 1024
 _NOT_TYPED = ("isMeta", "isSidechain", "isCompactSummary", "toolUseResult")

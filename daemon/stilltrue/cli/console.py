@@ -53,9 +53,7 @@ def show_diff(diff: str, err: bool = False) -> None:
 def ask(question: str, choices: str = "yn", default: str = "n") -> str | None:
     """Returns the first letter of the answer, or None when nobody is there to give one."""
     while True:
-        click.echo(
-            f"{safe(question)} [{'/'.join(c.upper() if c == default else c for c in choices)}] ", nl=False, err=True
-        )
+        click.echo(_prompt(question, choices, default), nl=False, err=True)
         line = sys.stdin.readline() if sys.stdin else ""
         if not line or not sys.stdin.isatty():
             click.echo(err=True)
@@ -63,6 +61,23 @@ def ask(question: str, choices: str = "yn", default: str = "n") -> str | None:
             return None
         if (answer := line.strip().lower()[:1] or default) in choices:
             return answer
+
+
+def ask_for_key(question: str, choices: str, default: str) -> str | None:
+    """Works as `ask`, but on a terminal does not wait for Enter."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return ask(question, choices, default)
+    click.echo(_prompt(question, choices, default), nl=False, err=True)
+    answer = "?"
+    with contextlib.suppress(EOFError):
+        while answer not in choices:
+            answer = click.getchar().strip().lower()[:1] or default
+    click.echo(answer, err=True)
+    return answer if answer in choices else None
+
+
+def _prompt(question: str, choices: str, default: str) -> str:
+    return f"{safe(question)} [{'/'.join(c.upper() if c == default else c for c in choices)}] "
 
 
 def confirm(question: str, yes: bool) -> bool:

@@ -8,7 +8,9 @@ from stilltrue.config import Settings
 from stilltrue.edits import checked, writer
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
+from stilltrue.language import likeness
 from stilltrue.ledger import Ledger
+from stilltrue.lessons import recording
 from stilltrue.mending import marks
 from stilltrue.mending.fixes import Mender
 from stilltrue.review import expiry, news
@@ -18,6 +20,11 @@ from stilltrue.system import clock
 from stilltrue.text.terminal import gist
 
 _LISTED = 10
+_QUESTIONS = {
+    "lesson": ("Yes, no, skip or quit?", "ynsq"),
+    "alike": ("Yes, no, skip or quit?", "ynsq"),
+    "conflict": ("The newer, the older, both, skip or quit?", "nobsq"),
+}
 
 
 def walk(ledger: Ledger, decisions: Sequence[Decision], settings: Settings) -> None:
@@ -26,6 +33,10 @@ def walk(ledger: Ledger, decisions: Sequence[Decision], settings: Settings) -> N
         console.say("; ".join(filter(None, (decision.where, decision.why))))
         for memory in decision.memories[:_LISTED]:
             console.say(f"  {place_of([memory])}: {gist(memory.text)}")
+        if decision.kind in _QUESTIONS:
+            if not _settle(ledger, decision):
+                return
+            continue
         question = f"Do it, keep things as they are, later (in {news.LATER_DAYS} days), skip or quit?"
         answer = console.ask(question, "dklsq", "s")
         if answer in (None, "q"):
@@ -39,6 +50,25 @@ def walk(ledger: Ledger, decisions: Sequence[Decision], settings: Settings) -> N
                 ledger.reviews.answer(decision.keys, "later", clock.now())
         except Failure as error:
             console.warn([str(error)])
+
+
+def _settle(ledger: Ledger, decision: Decision) -> bool:
+    """Asks a question that one key answers. Returns False if the user has had enough."""
+    answer, now = console.ask_for_key(*_QUESTIONS[decision.kind], "s"), clock.now()
+    if answer in (None, "q", "s"):
+        return answer == "s"
+    if decision.notice and answer == "y":
+        recording.accept(ledger, decision.notice, now)
+    elif decision.notice:
+        ledger.notices.close(decision.notice.id)
+    elif decision.kind == "alike" or answer == "b":
+        newer, older = (likeness.key(side[0].text) for side in decision.sides)
+        ledger.captures.pair(newer, older, is_same=answer == "y")
+    else:
+        for lesson in decision.sides[answer == "n"]:
+            marks.disable(ledger, lesson.memory, now)
+            console.say(f"`stilltrue enable {lesson.memory.id}` brings the other back.")
+    return True
 
 
 def _do(ledger: Ledger, decision: Decision, settings: Settings) -> None:

@@ -11,6 +11,7 @@ from stilltrue.cli import checking, console, options
 from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.ledger import Ledger
+from stilltrue.lessons import waiting
 from stilltrue.notices import channels
 from stilltrue.notices.announce import announce
 from stilltrue.service import presence
@@ -38,6 +39,7 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
             from stilltrue.review import unwanted
 
             unwanted.offer(ledger, clock.now())
+        waiting.expire(ledger, clock.now())
         if presence.report() is None:
             _refresh(ledger)
         notices = ledger.notices.open()

@@ -10,7 +10,7 @@ from stilltrue.config import Settings
 from stilltrue.edits.diff import unified
 from stilltrue.errors import Failure
 from stilltrue.ledger import Ledger
-from stilltrue.review import jobs, promotion
+from stilltrue.review import jobs, promotion, team_rules
 from stilltrue.review.candidates import Candidate
 from stilltrue.system import clock, pathnames
 from stilltrue.text.terminal import count, gist, safe_lines
@@ -21,9 +21,10 @@ from stilltrue.workspaces import worktrees
 @click.argument("names", metavar="[ID]...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every candidate. With --yes, this or an ID is needed.")
 @click.option("--refuse", is_flag=True, help="Never offer these candidates again.")
+@click.option("--team", is_flag=True, help="Offer your rules of a project as lines of its CLAUDE.md or AGENTS.md.")
 @options.yes_option
 @options.format_option
-def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes: bool, style: str) -> None:
+def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, team: bool, yes: bool, style: str) -> None:
     """Move lessons that keep recurring to where every agent reads them."""
     if (yes or refuse) and not (names or everything):
         raise Failure("name the candidates, or pass --all")
@@ -33,7 +34,8 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, yes:
         checking.everywhere(ledger, settings)
         workspaces, problems = jobs.verify_all(ledger, settings, now)
         console.warn([*problems, *worktrees.problems(workspaces)])
-        found = promotion.find(ledger, workspaces, promotion.own_groups(ledger, workspaces))
+        groups = promotion.own_groups(ledger, workspaces)
+        found = list(team_rules.candidates(ledger, groups)) if team else promotion.find(ledger, workspaces, groups)
         chosen = [_named(found, name) for name in dict.fromkeys(names)] or [
             candidate for candidate in found if not candidate.lacks
         ]
@@ -89,7 +91,7 @@ def _named(found: list[Candidate], name: str) -> Candidate:
     matching = [c for c in found if c.id.startswith(name) or any(name in (s.entry.id, s.memory.id) for s in c.logged)]
     if len(matching) != 1:
         raise Failure(f"{name} is not the id of one candidate; `stilltrue promote` shows them")
-    if matching[0].lacks:
+    if matching[0].lacks and matching[0].level != "team":  # whoever names a rule for the team need not say it twice
         raise Failure(f"{name} cannot be promoted yet: {'; '.join(matching[0].lacks)}")
     return matching[0]
 

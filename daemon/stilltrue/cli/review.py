@@ -8,7 +8,7 @@ import click
 from stilltrue import ledger as ledgers
 from stilltrue.cli import checking, console, deciding, options
 from stilltrue.errors import Failure
-from stilltrue.review import jobs
+from stilltrue.review import chores, jobs
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.report import Report
 from stilltrue.service import schedule
@@ -33,7 +33,8 @@ def review_command(name: str, apply: bool, open_page: bool, everything: bool, de
         result = jobs.review(ledger, name, settings, now, apply=apply)
         schedule.record(ledger, name, now)
         if decide:
-            deciding.walk(ledger, result.decisions if everything else result.todo, settings)
+            chosen = chores.of(result.decisions) if everything else result.todo
+            deciding.walk(ledger, [one for chore in chosen for one in chore.decisions], settings)
             result = jobs.review(ledger, name, settings, clock.now(), is_repeat=True)
     if style == "json":
         console.emit(
@@ -43,7 +44,7 @@ def review_command(name: str, apply: bool, open_page: bool, everything: bool, de
             near_misses=list(map(Candidate.as_json, result.near_misses)),
             archived=result.archived,
             promoted=result.promoted,
-            todo=[decision.text for decision in result.todo],
+            todo=[chore.text for chore in result.todo],
             decisions=[decision.as_json() for decision in result.decisions],
             workspaces=result.workspaces,
             audit=[{"workspace": root, **course[-1].shares} for root, course in result.coverage.items()],
@@ -64,15 +65,22 @@ def _show(result: Report, everything: bool) -> None:
     for verb, number, noun in (("Archived", result.archived, "entry"), ("Promoted", result.promoted, "lesson")):
         if number:
             console.say(f"{verb} {count(number, noun)}. `stilltrue undo --list` shows how to take that back.")
-    for number, decision in enumerate(result.todo, 1):
-        console.say(f"{number:>2}. {decision.text}")
-        console.say("    " + "; ".join(filter(None, (decision.where, f"run: {decision.command}"))), dim=True)
+    for section in (one for one in result.changes if one.is_open and one.items and not everything):
+        console.say(
+            "\n".join([f"{section.title}: {len(section.items)}", *(f"  {one.text}" for one in section.items[:5])])
+        )
+    for number, chore in enumerate(result.todo, 1):
+        console.say(f"{number:>2}. {chore.text}")
+        for one in chore.shown if chore.decisions[1:] else ():
+            console.say(f"    - {': '.join(filter(None, (one.where, one.text)))}")
+        where = "" if chore.decisions[1:] else chore.decisions[0].where
+        console.say("    " + "; ".join(filter(None, (where, f"run: {chore.command}"))), dim=True)
     if not result.todo:
-        console.say("Nothing to do.")
+        console.say(result.nothing_to_do)
     for section in (*result.changes, *result.lists()) if everything else ():
         lines = (f"  {': '.join(filter(None, item))}" for item in section.items)
         if section.items:
             console.say("\n".join([f"{section.title}:", *lines]))
-    if (rest := len(result.decisions) - len(result.todo)) and not everything:
+    if (rest := len(result.unshown)) and not everything:
         console.say(f"{rest} more: `stilltrue review {result.name} --all` lists them.")
     console.say(f"Report: {pathnames.short(result.path('html'))}")

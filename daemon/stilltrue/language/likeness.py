@@ -1,18 +1,20 @@
-"""Whether two texts teach the same lesson, in any words, and never when one is the other's opposite."""
+"""Whether two texts surely teach the same lesson, may do so, or contradict each other."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from stilltrue.language import words
+from stilltrue.system.digests import digest_of
 from stilltrue.text.patterns import lazy
 
 ALIKE = 0.62
 _POSTINGS = 48  # under one term, only so many of the latest groups are tried, which keeps the work linear
 _CLAUSE = lazy(r"[.!?](?:\s|$)|[;,:()。！？；，：（）\n]| [-—–] |\bbut\b|但是?")
 _NEGATION = lazy(
-    r"\b(?:never|not|no|avoid|stop|instead of|rather than|(?<=\w )over|disable|forbid\w*|dont|cannot|skip|"
+    r"\b(?:never|not|no|avoid(?:ing)?|stop|instead of|rather than|(?<=\w )over|disable|forbid\w*|dont|cannot|skip|"
     r"turn off)\b|n't\b|"
     r"不要|不能|不得|不用|不应|不可|不必|不是|不许|禁止|禁用|关闭|避免|切勿|请勿|勿|(?<![区分特类级识])别|而非|无需|不"
 )
@@ -34,6 +36,13 @@ _CONTRARIES = [
     set(words.terms(pair))
     for pair in ("add delete", "enable disable", "include exclude", "tabs spaces", "sync async", "true false")
 ]
+# Of each row, a project uses one.
+_RIVALS = [
+    set(words.terms(row)) for row in ("npm pnpm yarn bun", "pip uv poetry pipenv", "jest vitest mocha", "tabs spaces")
+]
+# These say little of what a rule is about.
+EMPTY = frozenset(words.terms("run add file code change work write keep follow say tell want project"))
+_NEAR = 0.4
 
 
 class Gist(NamedTuple):
@@ -43,10 +52,14 @@ class Gist(NamedTuple):
     earlier: frozenset[str]  # where it gives an order: what comes first
     later: frozenset[str]
     literals: frozenset[str]  # the terms of its code spans, and its numbers
+    phrases: frozenset[tuple[str, str]]  # each term with the next
 
 
 def gist(text: str) -> Gist:
-    folded = words.fold(text[:600])
+    # In a span, even the commonest word is a name.
+    folded = re.sub(
+        r"`(\w+)`", lambda span: span[0] if words.terms(span[1]) else f"`{span[1]}name`", words.fold(text[:600])
+    )
     denied: set[str] = set()
     affirmed: set[str] = set()
     for clause in _CLAUSE.split(folded):
@@ -64,10 +77,9 @@ def gist(text: str) -> Gist:
     )
     earlier, later = (frozenset(words.terms(order[side]) if order else ()) for side in ("earlier", "later"))
     literals = frozenset(words.terms(" ".join(re.findall(r"`[^`]*`|\d+", folded))))
-    terms = frozenset(words.terms(re.sub(r"\b(?:prefer|forget|without|over|until|unless)\b", " ", folded)))
-    return Gist(
-        terms, frozenset(denied - affirmed), frozenset(affirmed - denied), earlier - later, later - earlier, literals
-    )
+    terms = words.terms(re.sub(r"\b(?:prefer|forget|without|over|until|unless)\b", " ", folded))
+    sides = frozenset(denied - affirmed), frozenset(affirmed - denied)
+    return Gist(frozenset(terms), *sides, earlier - later, later - earlier, literals, frozenset(pairwise(terms)))
 
 
 def same(one: Gist, other: Gist) -> bool:
@@ -81,6 +93,40 @@ def same(one: Gist, other: Gist) -> bool:
         return False
     # The same sentence with one word swapped is a different rule: "use pnpm" and "use yarn".
     return not len(ours) == len(theirs) == 1
+
+
+def key(text: str) -> str:
+    """Returns a digest of a lesson's words, by which an answer about it is remembered."""
+    return digest_of(*words.tokens(text), length=20)
+
+
+def stands_in(text: str, content: str) -> bool:
+    """Returns True if a sentence, a line or a block of a note teaches the lesson."""
+    own, breaks = gist(text), (r"\n|(?<=[.;。；]) ", r"\n", r"\n\s*(?:\n|[-*+] )")
+    parts = {part.partition("<!--")[0] for pattern in breaks for part in re.split(pattern, content)}
+    return any(same(own, gist(part)) for part in parts)
+
+
+def nearness(one: Gist, other: Gist) -> float:
+    """Returns the share of the shorter text that the longer one has, or 0 if that is too little to ask about."""
+    ours, theirs = one.terms - EMPTY, other.terms - EMPTY
+    shared, least = len(ours & theirs), min(len(ours), len(theirs))
+    share = shared / least if shared else 0
+    has_phrase = any(EMPTY.isdisjoint(phrase) for phrase in one.phrases & other.phrases)
+    return share if share == 1 or has_phrase or (shared > 1 and share >= _NEAR) else 0
+
+
+def contradicts(one: Gist, other: Gist) -> bool:
+    """Returns True if one forbids what the other asks for, or if they choose differently between the same things."""
+    ours, theirs = one.affirmed - other.affirmed, other.affirmed - one.affirmed
+    for row in (row for row in _RIVALS if ours & row and theirs & row and not one.affirmed & other.affirmed & row):
+        if len((one.terms ^ other.terms) - row - EMPTY) <= 1 or nearness(one, other):
+            return True
+    if any(a.denied - EMPTY and a.denied - EMPTY <= b.affirmed for a, b in ((one, other), (other, one))):
+        return nearness(one, other) >= 0.5 or bool(one.denied & other.affirmed and other.denied & one.affirmed)
+    numbers = all(any(map(str.isdigit, own)) for own in (ours, theirs)) and len(ours) == len(theirs) == 1
+    differs = numbers or _is_reversed(one, other) or any(ours & pair and theirs & pair for pair in _CONTRARIES)
+    return differs and nearness(one, other) >= 0.5
 
 
 def groups(gists: Sequence[Gist], keys: Sequence[str] = ()) -> list[list[int]]:
@@ -118,5 +164,8 @@ def _fits(one: Gist, wordings: list[Gist]) -> bool:
 
 
 def _opposed(one: Gist, other: Gist) -> bool:
-    reversed_order = one.earlier & other.later and one.later & other.earlier
-    return bool(one.denied & other.affirmed or other.denied & one.affirmed or reversed_order)
+    return bool(one.denied & other.affirmed or other.denied & one.affirmed or _is_reversed(one, other))
+
+
+def _is_reversed(one: Gist, other: Gist) -> bool:
+    return bool(one.earlier & other.later and one.later & other.earlier)

@@ -2,7 +2,7 @@
 
 import re
 
-from stilltrue.language import words
+from stilltrue.language import likeness, words
 from stilltrue.language.shell_shape import PROGRAMS
 from stilltrue.text.patterns import lazy
 
@@ -14,9 +14,15 @@ _SCOLDING = (
     r"|不对|不對|错了|錯了|不是这样|更正一下|你搞错了|理解错了|方向不对|不是"
 )
 _FILLER = r"ok(?:ay)?|also|and|but|so|please|yes|yeah|good|great|thanks|btw|oh|hey|note|important|remember|好的|对|另外"
+_OPENERS = ("always", "never", "no", "don't")  # after which one word makes a rule
 _END = r"\s*(?:[,.!:;—–，。！：；-]+\s*|$)"
 _LEAD = lazy(rf"(?i)\W*?(?:(?P<scolding>{_SCOLDING}){_END}|(?:{_FILLER}){_END}|(?:also|and|but|please|actually|ok) +)")
 _TAIL = lazy(r"(?i)(?:[,.!;] *| )(?:try again|please|thanks|thank you|ok)\W*$")
+_ALSO_WORDS = ("make", "just", "task", "time", "go", "env")
+_FORBIDS = lazy(r"(?i)(?:(?<![\w-])(?:never|not|no|avoid|stop)\b|n't|不要|别|禁止)[^,;，；]*")
+_FLAG = lazy(r"--\w[\w-]*")
+_TECHNICAL = lazy(r"^-+[a-z]|[/\\|$@]|(?<!\be)(?<!\bi)\.[a-z]|\d\.\d+\.\d")
+_RUN = lazy(r"(?i)(?:\b(?:run|running|execute|install|invoke|source) (?:the )?|运行 ?|执行 ?|安装 ?)([a-z][a-z0-9_-]+)")
 
 
 def without_lead(text: str) -> tuple[str, bool]:
@@ -32,7 +38,7 @@ def worded(text: str) -> str:
     rule = _TAIL.sub("", without_lead(" ".join(text.split()))[0])
     first = rule.partition(" ")[0]
     is_word = first.isalpha() and first.islower() and first not in PROGRAMS
-    has_substance = "`" in rule or len(set(words.terms(rule))) > (0 if first.lower() in ("always", "never") else 1)
+    has_substance = "`" in rule or len(set(words.terms(rule))) > (first.lower() not in _OPENERS)
     return (rule[0].upper() + rule[1:] if is_word else rule) if has_substance else ""
 
 
@@ -52,12 +58,31 @@ def commands_in(rule: str) -> list[list[str]]:
 
 def is_about(rule: str, command: str) -> bool:
     simple = [part.split() for part in re.split(r"&&|\|\||[;|\n]", command[:2000])]
-    return any(_runs(own, named) for named in commands_in(rule) for own in simple)
+    if any(_runs(own, named) for named in commands_in(rule) for own in simple):
+        return True
+    # A rule may say in prose what it forbids, as "no force pushing" does. A flag that it asks for is the way out.
+    flags = set(_FLAG.findall(rule)).intersection(_FLAG.findall(command))
+    if flags:
+        return not flags.isdisjoint(_FLAG.findall(" ".join(_FORBIDS.findall(rule))))
+    denied = likeness.gist(_FLAG.sub("", rule)).denied - likeness.EMPTY
+    return len(denied.intersection(words.terms(command[:2000]))) >= max(2, len(denied) * 0.6)
+
+
+def additions(rule: str, typed: str) -> list[str]:
+    """Returns the commands, paths and addresses of a rule that what was typed lacks."""
+    said, stems = words.fold(typed), set(words.terms(typed))
+    exact = (word.strip("`'\"()[],;:!?").rstrip(".") for word in words.fold(rule).split())
+    found = [
+        word for word in exact if _TECHNICAL.search(word) and not re.search(rf"(?<![\w./-]){re.escape(word)}", said)
+    ]
+    named = [*re.findall(r"`([^`]*)`", rule), *_RUN.findall(rule), *map(" ".join, commands_in(rule))]
+    named += (word for word in re.findall(r"[\w-]+", rule.lower()) if word in PROGRAMS and word not in _ALSO_WORDS)
+    return found + [text for text in named if not stems.issuperset(words.terms(text))]
 
 
 def _unquoted(program: str, following: list[str]) -> list[str]:
     """Takes a program's subcommand and its flags, up to where the sentence goes on."""
-    if program not in PROGRAMS or program in ("make", "just", "task", "time", "go", "env"):
+    if program not in PROGRAMS or program in _ALSO_WORDS:
         return []
     parts = [program]
     for word in (word if word == "." else word.rstrip(".:") for word in following):

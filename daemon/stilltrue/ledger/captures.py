@@ -15,9 +15,28 @@ class Captures:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, entry_id: str, words: str, root: str) -> None:
+    def add(self, entry_id: str, words: str, root: str, typed_at: float | None = None) -> None:
         """`words` is a digest of the entry's content, and `root` the workspace whose log has it."""
-        self._db.rows("INSERT OR REPLACE INTO captures VALUES (?, ?, ?)", entry_id, words, root)
+        self._db.rows("INSERT OR REPLACE INTO captures VALUES (?, ?, ?, ?)", entry_id, words, root, typed_at)
+
+    def typed(self) -> dict[str, tuple[str, float]]:
+        """Returns the entries that are the user's own rules, each with its digest and when they last said it."""
+        rows = self._db.rows("SELECT id, words, typed_at FROM captures WHERE typed_at IS NOT NULL")
+        return {row[0]: row[1:] for row in rows}
+
+    def roots(self) -> list[str]:
+        """Returns the workspaces that have a capture, the one with the latest first."""
+        sql = "SELECT workspace FROM captures WHERE workspace != '' GROUP BY workspace ORDER BY max(rowid) DESC"
+        return [row[0] for row in self._db.rows(sql)]
+
+    def pairs(self) -> dict[frozenset[str], bool]:
+        """Returns whether two lessons are one, by their keys, where the user or an agent has said so."""
+        return {frozenset(row[:2]): bool(row[2]) for row in self._db.rows("SELECT * FROM pairs")}
+
+    def pair(self, one: str, other: str, is_same: bool) -> None:
+        """Two that the user has kept apart stay so."""
+        sql = "INSERT INTO pairs VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET is_same = is_same AND excluded.is_same"
+        self._db.rows(sql, *sorted((one, other)), is_same)
 
     def root_of(self, entry_id: str) -> str | None:
         root: str | None = self._db.value("SELECT workspace FROM captures WHERE id = ?", entry_id)

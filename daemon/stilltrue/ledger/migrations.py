@@ -366,4 +366,14 @@ CREATE TABLE coverage (
 );
 """
 
-STEPS = (_1, _2, _3, _4, _5, _6, _7)
+# `typed_at` is when the user last said a captured rule, and NULL for what an agent came up with. Earlier releases tell
+# the two apart only by the entry's Source. `pairs` holds whether two lessons are one, by their digests.
+_8 = """
+ALTER TABLE captures ADD COLUMN typed_at REAL;
+UPDATE captures SET typed_at = m.edited_at FROM memories m
+    WHERE m.role = 'log' AND m.key = captures.id AND m.file LIKE '%LEARNINGS.md'
+    AND m.text LIKE '% session %' AND m.text NOT LIKE '%mcp session %';
+CREATE TABLE pairs (one TEXT NOT NULL, other TEXT NOT NULL, is_same INTEGER NOT NULL, PRIMARY KEY (one, other));
+"""
+
+STEPS = (_1, _2, _3, _4, _5, _6, _7, _8)

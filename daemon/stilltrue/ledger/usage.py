@@ -37,6 +37,10 @@ class Usage:
         kinds = "mark LIKE 'said %' OR mark LIKE 'rule %' OR mark LIKE 'failed %'"
         return self._db.rows(f"SELECT session, mark, value FROM session_marks WHERE {kinds}")
 
+    def with_mark(self, mark: str) -> list[tuple[str, str]]:
+        """Returns each session that has the mark, with its value."""
+        return self._db.rows("SELECT session, value FROM session_marks WHERE mark = ?", mark)
+
     def mark(self, session: str, mark: str, now: float, value: str = "") -> bool:
         """Records that a session has seen something. Returns False if it had this mark already."""
         sql = "INSERT OR IGNORE INTO session_marks VALUES (?, ?, ?, ?) RETURNING 1"

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from stilltrue.language import rules, words
+from stilltrue.language import rule_signs, rules, words
 from stilltrue.lessons.lesson import Kind, Lesson
 
 _MAX_MESSAGE_CHARS = 2000  # beyond this it was pasted, not said
 _REMARK_CHARS = 300  # a longer message is a task, and its limits are that task's
+_IN_A_TASK = 3  # how much more a sentence must then weigh
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
 _SENTENCE = re.compile(
     r"(?:`[^`\n]*`|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
@@ -44,7 +45,8 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
     ),
     (
         "knowledge_gap",
-        r"\b(?:is|are|was|'s) (?:now )?(?:outdated|out of date|deprecated|obsolete)\b(?=.*\b(?:use|now|new|instead)\b)|"
+        r"^[^:]*\b(?:is|are|was|'s) (?:now )?(?:outdated|out of date|deprecated|obsolete)\b"
+        r"(?=.*\b(?:use|now|new|instead)\b)|"
         r"^we (?:no longer|now|don't|do not) use\b|^we(?:'ve| have)? (?:switched|migrated) (?:from|to)|"
         r"\bno longer applies|\bdon't use\b(?=.*\bany ?more)|过时了|已经?不适用|现在改用|旧版是(?=.*新版)",
     ),
@@ -87,28 +89,42 @@ _GOES_ON = re.compile(
 )
 
 
-def lessons_in(message: str) -> Iterator[Lesson]:
+def sentences_in(message: str) -> list[str]:
+    """Leaves out what was pasted as a block or a quotation."""
     prose = _FENCED.sub("\n", message[:50_000])
-    if len(prose) > _MAX_MESSAGE_CHARS:
+    return [text for found in _SENTENCE.finditer(prose) if (text := found[0].strip(" -*•\t"))]
+
+
+def lessons_in(message: str) -> Iterator[Lesson]:
+    """Yields those whose wording is sure."""
+    return (lesson for lesson, is_sure in found_in(message) if is_sure)
+
+
+def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
+    """Yields each lesson, and whether its wording is sure. Any other only may be a rule."""
+    sentences, was_scolded = sentences_in(message), False
+    if (size := sum(map(len, sentences)) + len(sentences) - 1) > _MAX_MESSAGE_CHARS:
         return
-    sentences = [text for found in _SENTENCE.finditer(prose) if (text := found[0].strip(" -*•\t"))]
-    was_scolded = False
+    enough = rule_signs.ENOUGH + _IN_A_TASK * (size > _REMARK_CHARS or len(sentences) > 2)
     while sentences:
         text, is_scolding = rules.without_lead(sentences.pop(0))
-        kind = _kind(text, is_scolding or was_scolded, len(prose) <= _REMARK_CHARS)
+        kind = _kind(text, is_scolding or was_scolded, size <= _REMARK_CHARS)
         was_scolded = (is_scolding or was_scolded) and not text
-        if kind is None:
+        if kind is None and (_QUESTION.search(words.fold(text)) or rule_signs.weight(text) < enough):
             continue
         for _ in range(2):  # what to do instead, and why
-            following = words.fold(rules.without_lead(sentences[0])[0]) if sentences else ""
-            if (
-                _GOES_ON.match(following)
-                and not _QUESTION.search(following)
-                and not following.startswith(("always", "never"))
-            ):
+            if sentences and _goes_on(sentences[0], is_sure=kind is not None):
                 text += f" {sentences.pop(0)}"
-        if rule := rules.worded(text):
-            yield Lesson(kind, rule)
+        if (rule := rules.worded(text)) and words.terms(re.sub(_FROM_NOW, "", words.fold(rule))):
+            yield Lesson(kind or "best_practice", rule), kind is not None
+
+
+def _goes_on(sentence: str, is_sure: bool) -> bool:
+    """`is_sure` is about the sentence before, which must not draw a surer one into its doubt."""
+    text, is_scolding = rules.without_lead(sentence)
+    said = words.fold(text)
+    is_own = is_scolding or said.startswith(("always", "never")) or (not is_sure and _kind(text, False, True))
+    return bool(_GOES_ON.match(said)) and not _QUESTION.search(said) and not is_own
 
 
 def _kind(text: str, is_correction: bool, is_remark: bool) -> Kind | None:

@@ -8,7 +8,7 @@ from stilltrue import config, homes
 from stilltrue.edits import journal, log_files, writer
 from stilltrue.errors import Failure
 from stilltrue.git import content, layout
-from stilltrue.language import likeness
+from stilltrue.language import likeness, rules
 from stilltrue.language.chinese import is_chinese
 from stilltrue.ledger import Ledger
 from stilltrue.lessons.lesson import Capture, Lesson, Origin, Recorded
@@ -26,17 +26,7 @@ def write(ledger: Ledger, capture: Capture, settings: config.Settings) -> Record
     (folder, is_tracked), name = _folder(origin.root, settings), _LOGS.get(lesson.kind, "LEARNINGS.md")
     draft, today = writer.OpenFile(f"{folder}/{name}", origin.root or ""), clock.day(now)
     log = Log(name, draft.splice, learnings_dialect=folder.endswith("/.learnings"))
-    said = likeness.gist(lesson.content)
-    # In a tracked log, somebody else's entry must not gain the user's count.
-    own = (
-        e
-        for e in log.entries
-        if not e.complaints and (not is_tracked or ledger.captures.has(e.id, digest_of(e.get("content"))))
-    )
-    same = (
-        e for e in own if e.get("content") == lesson.content or likeness.same(said, likeness.gist(e.get("content")))
-    )
-    if old := next(same, None):
+    if old := _repeated(ledger, log, capture, is_tracked):
         _repeat(log, old, lesson, origin, today.isoformat(), counts)
         result = Recorded("repeated", old.id, draft.path)
     else:
@@ -68,11 +58,39 @@ def write(ledger: Ledger, capture: Capture, settings: config.Settings) -> Record
         now=now,
     )
     with contextlib.suppress(Failure, OSError):  # the lesson has landed, and must not be written again for want of room
-        if result.status == "recorded":
-            ledger.captures.add(result.id, digest_of(lesson.content), origin.root or USER_LEVEL)
+        if origin.is_typed or not old:
+            words = digest_of(old.get("content") if old else lesson.content)
+            ledger.captures.add(result.id, words, origin.root or USER_LEVEL, now if origin.is_typed else None)
         if record:
             journal.shrink(record)
     return result
+
+
+def has(ledger: Ledger, capture: Capture, settings: config.Settings) -> bool:
+    """Returns True if the rule would only be counted again."""
+    folder, is_tracked = _folder(capture.origin.root, settings)
+    log = Log("LEARNINGS.md", writer.OpenFile(f"{folder}/LEARNINGS.md", capture.origin.root or "").splice)
+    return _repeated(ledger, log, capture, is_tracked) is not None
+
+
+def _repeated(ledger: Ledger, log: Log, capture: Capture, is_tracked: bool) -> LogEntry | None:
+    content, origin, typed = capture.lesson.content, capture.origin, ledger.captures.typed()
+    said = likeness.gist(content)
+    for entry in (entry for entry in log.entries if not entry.complaints):
+        text = entry.get("content")
+        is_named = bool(origin.same_as) and likeness.key(text) == origin.same_as
+        if not (is_named or text == content or likeness.same(said, likeness.gist(text))):
+            continue
+        # In a tracked log, somebody else's entry must not gain the user's count.
+        if is_tracked and not ledger.captures.has(entry.id, digest_of(text)):
+            continue
+        if not origin.is_typed:
+            return entry
+        # The entry becomes the user's rule. It must be one that they have not put aside, and that smuggles nothing in.
+        is_aside = entry.status == "wont_fix" or any(one.disabled_by for one in ledger.memories.named(entry.id))
+        if not is_aside and (typed.get(entry.id, [""])[0] == digest_of(text) or not rules.additions(text, content)):
+            return entry
+    return None
 
 
 def _folder(root: str | None, settings: config.Settings) -> tuple[str, bool]:

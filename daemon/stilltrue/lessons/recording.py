@@ -5,6 +5,7 @@ import json
 import os
 import re
 import time
+from collections.abc import Iterable, Sequence
 
 from stilltrue import config, homes
 from stilltrue.edits import writer
@@ -12,21 +13,20 @@ from stilltrue.errors import Failure
 from stilltrue.git import layout
 from stilltrue.language import likeness, words
 from stilltrue.ledger import Ledger
-from stilltrue.lessons import log_entries
-from stilltrue.lessons.lesson import Capture, Lesson, Origin, Recorded
+from stilltrue.lessons import log_entries, waiting
+from stilltrue.lessons.lesson import RULES, Capture, Lesson, Origin, Recorded
 from stilltrue.lessons.workspace_terms import WorkspaceTerms
 from stilltrue.masking import secrets
 from stilltrue.model import Notice, Problem
 from stilltrue.notes import mode
-from stilltrue.system import pathnames, program_files
+from stilltrue.system import program_files
 from stilltrue.system.digests import digest_of
 from stilltrue.text import textfile
-from stilltrue.text.terminal import gist
-from stilltrue.workspaces import locate
 
 MAX_CHARS = 600
 _READ_CHARS = 4000  # more than is kept, so that a secret is not cut before it is recognised
 _ATTEMPTS = 4
+_MAYBE = "said maybe"
 _SESSION = re.compile(r"[A-Za-z]{1,12} session (\S+)")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -54,28 +54,77 @@ def record(
     """`known` has the workspace's terms, and `typed_at` is when the user typed the lesson, if a transcript says so."""
     known = known or WorkspaceTerms(origin.root)
     lesson, origin = masked(lesson, known), origin._replace(source=_source(origin, known))
-    current, mark = mode.current(settings), f"said {digest_of(*lesson)}"
+    current = mode.current(settings)
     if current == "passive" and not origin.users_own:
         return Recorded("skipped")
     repository = layout.of(origin.root) if origin.root else None
-    commit = repository.head() if repository else None
+    capture = Capture(lesson, origin, repository.head() if repository else None, now, counts=True)
+    mark = f"{_MAYBE if origin.doubt else 'said'} {digest_of(*lesson)}"
     with writer.locked():
         marks = ledger.usage.marks(origin.session)
+        if origin.same_as and not origin.is_doubtful:
+            ledger.captures.pair(likeness.key(lesson.content), origin.same_as, is_same=True)
         if mark in marks or _was_forgotten(ledger, lesson, origin, typed_at):
             return Recorded("skipped")
-        said = likeness.gist(lesson.content)
-        earlier = (text for name, text in marks.items() if name.startswith("said "))
-        is_new_here = not any(likeness.same(said, likeness.gist(text)) for text in earlier)
+        # What only waits does not stand in the way of the same rule in surer words.
+        said = {name: text for name, text in marks.items() if name.startswith("said ")}
+        is_new_here = not _is_among(lesson, (t for name, t in said.items() if origin.doubt or _MAYBE not in name))
         if not is_new_here and not lesson.fix:
             result = Recorded("skipped")
-        elif current == "strict" or origin.is_doubtful:
-            result = _ask(ledger, lesson, origin, commit, now)
         else:
-            counts = is_new_here and ledger.usage.mark(origin.session, f"counted {mark}", now)
-            result = _enqueue(ledger, Capture(lesson, origin, commit, now, counts), settings)
+            asks = current == "strict" or origin.is_doubtful
+            result = _ask(ledger, capture, settings, asks) or _keep(ledger, capture, settings, is_new_here)
         with contextlib.suppress(Failure):  # the lesson is safe, even if the ledger has no room to note that
             ledger.usage.mark(origin.session, mark, now, lesson.content)
     return result
+
+
+def supersede(ledger: Ledger, lessons: Sequence[Lesson], origin: Origin, now: float) -> None:
+    """Notes that an agent has put these typed sentences in its own words, so that they are not recorded as well."""
+    prints = {fingerprint(lesson.content) for lesson in lessons}
+    for one in prints:
+        ledger.usage.mark(origin.session, f"quoted {one}", now)
+    for notice, capture, _ in waiting.every(ledger):
+        if capture.origin.session == origin.session and fingerprint(capture.lesson.content) in prints:
+            ledger.notices.delete(notice.id)
+    ledger.notices.publish_count()
+
+
+def was_superseded(ledger: Ledger, lesson: Lesson, session: str) -> bool:
+    return f"quoted {fingerprint(lesson.content)}" in ledger.usage.marks(session)
+
+
+def _is_among(lesson: Lesson, texts: Iterable[str]) -> bool:
+    said = likeness.gist(lesson.content)
+    return any(likeness.same(said, likeness.gist(text)) for text in texts)
+
+
+def _ask(ledger: Ledger, capture: Capture, settings: config.Settings, always: bool) -> Recorded | None:
+    """Returns None if there is no need to. What only may be a rule is one if another session had it too."""
+    lesson, origin = capture[:2]
+    if origin.doubt:
+        asked = [one for one in waiting.every(ledger) if _is_among(lesson, [one.capture.lesson.content])]
+        if any(one.is_rejected for one in asked):
+            return Recorded("skipped")
+        marks = ledger.usage.lesson_marks()
+        before = (text for session, mark, text in marks if session != origin.session and mark.startswith("said "))
+        always = always or not (_is_among(lesson, before) or log_entries.has(ledger, capture, settings))
+        if always and (own := [one for one in asked if one.capture.origin.root == origin.root]):
+            return Recorded("waiting", own[0].notice.id)
+    return Recorded("waiting", waiting.add(ledger, capture)) if always else None
+
+
+def _keep(ledger: Ledger, capture: Capture, settings: config.Settings, is_new_here: bool) -> Recorded:
+    """A typed rule also settles the questions about it. Each that another session raised is one more occurrence."""
+    lesson, origin = capture[:2]
+    for notice, asked, is_rejected in waiting.every(ledger) if origin.is_typed else ():
+        if asked.origin.doubt and not is_rejected and _is_among(lesson, [asked.lesson.content]):
+            if asked.origin.is_typed and asked.origin.session != origin.session:
+                _enqueue(ledger, asked, settings)
+            ledger.notices.delete(notice.id)
+            ledger.notices.publish_count()
+    counts = is_new_here and ledger.usage.mark(origin.session, f"counted said {digest_of(*lesson)}", capture.at)
+    return _enqueue(ledger, capture._replace(counts=counts), settings)
 
 
 def _source(origin: Origin, known: secrets.Known) -> str:
@@ -93,11 +142,14 @@ def _was_forgotten(ledger: Ledger, lesson: Lesson, origin: Origin, typed_at: flo
 
 
 def accept(ledger: Ledger, notice: Notice, now: float) -> Recorded:
-    values = json.loads(notice.payload)
-    capture = Capture(Lesson(*values["lesson"]), Origin(*values["origin"]), values["commit"], now, counts=True)
+    lesson, origin, commit, *_ = waiting.Waiting.of(notice).capture
+    origin = origin._replace(is_typed=origin.users_own and lesson.kind in RULES)
     with writer.locked():
-        result = _enqueue(ledger, capture, config.load())
-        ledger.notices.close(notice.id)
+        result = _enqueue(ledger, Capture(lesson, origin, commit, now, counts=True), config.load())
+        if origin.same_as:
+            ledger.captures.pair(likeness.key(lesson.content), origin.same_as, is_same=True)
+        ledger.notices.delete(notice.id)  # one that is merely closed was rejected
+    ledger.notices.publish_count()
     return result
 
 
@@ -143,28 +195,3 @@ def _enqueue(ledger: Ledger, capture: Capture, settings: config.Settings) -> Rec
     except OSError:  # such as a disk that this capture has filled
         return Recorded("queued")
     return result if isinstance(result, Recorded) else Recorded("queued")
-
-
-def _ask(ledger: Ledger, lesson: Lesson, origin: Origin, commit: str | None, now: float) -> Recorded:
-    if not ledger.persistent:
-        raise Failure(f"the inbox in {pathnames.short(homes.data())} cannot be written")
-    workspace = locate.register(ledger, origin.root, "agent") if origin.root else None
-    with ledger.transaction():
-        for notice in ledger.notices.open() if lesson.fix else ():
-            if notice.kind == "capture" and json.loads(notice.payload)["lesson"] == [*lesson[:2], ""]:
-                ledger.notices.close(notice.id)  # the same error, before its fix was known
-        text = f"Record this {lesson.kind.replace('_', ' ')}? {gist(lesson.content, 300)}"
-        if lesson.fix:
-            text += f"\nFix: {gist(lesson.fix, 200)}"
-        payload = json.dumps({"lesson": lesson, "origin": origin, "commit": commit})
-        notice_id = ledger.notices.add(
-            "capture",
-            workspace,
-            now,
-            f"{text}\nRun: stilltrue inbox accept ID, or reject",
-            commit=commit,
-            payload=payload,
-            quiet=None,
-        )
-    ledger.notices.publish_count()
-    return Recorded("waiting", notice_id)

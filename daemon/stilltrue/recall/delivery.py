@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue import config
@@ -34,14 +34,10 @@ def promoted(ledger: Ledger, settings: config.Settings) -> list[Rule]:
     return [rule for rule in every if all(memory.state not in ("stale", "disabled") for memory in rule.memories)]
 
 
-def at_start(rules: Iterable[Rule], is_loaded: Callable[[Memory], bool]) -> str:
-    """Returns the block of the rules that the agent does not load by itself."""
-    wanted = [rule for rule in rules if not any(map(is_loaded, rule.memories))]
-    kept = list(fitting(wanted))
-    more = (
-        [f"{len(wanted) - len(kept)} more did not fit: `stilltrue recall` finds them."] if wanted[len(kept) :] else []
-    )
-    return _block("The user has made these rules for every project.", [*(f"- {rule.text}" for rule in kept), *more])
+def at_start(rules: list[Rule], scope: str) -> str:
+    kept = list(fitting(rules))
+    more = [f"{len(rules) - len(kept)} more did not fit: `stilltrue recall` finds them."] if rules[len(kept) :] else []
+    return _block(f"The user has made these rules for {scope}.", [*(f"- {rule.text}" for rule in kept), *more])
 
 
 def fitting(rules: Iterable[Rule]) -> Iterator[Rule]:
@@ -52,14 +48,8 @@ def fitting(rules: Iterable[Rule]) -> Iterator[Rule]:
         yield rule
 
 
-def before_command(rules: list[Rule], command: str) -> str:
-    if not rules:
-        return ""
-    from stilltrue.language.rules import is_about
-
-    return _block(
-        "The user has a rule about this command.", [f"- {one.text}" for one in rules if is_about(one.text, command)][:3]
-    )
+def before_command(rules: list[Rule]) -> str:
+    return _block("The user has a rule about this command.", [f"- {rule.text}" for rule in rules[:3]])
 
 
 def lesson_of(memory: Memory) -> str:

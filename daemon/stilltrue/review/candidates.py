@@ -38,7 +38,7 @@ _HAS_FIX = re.compile(
 
 class Candidate(NamedTuple):
     id: str
-    level: str  # user or global
+    level: str  # user, global or team
     text: str
     target: str
     occurrences: int

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue.model import Finding, Memory, Problem, Workspace
+from stilltrue.model import Finding, Memory, Notice, Problem, Workspace
 from stilltrue.notices import causes
 from stilltrue.notices.announce import fix_command
 from stilltrue.review import candidates
@@ -23,7 +23,7 @@ _CORRECTIONS = 2  # since its promotion, before a rule counts as not working
 
 
 class Decision(NamedTuple):
-    kind: str  # unread, stale, loading, promote, failing, disabled, duplicate, audit or expired
+    kind: str  # docs/reference/json.md lists them
     keys: Sequence[str]  # one for each thing in it, and the same in every review
     text: str
     command: str
@@ -33,6 +33,8 @@ class Decision(NamedTuple):
     findings: Sequence[Finding] = ()
     memories: Sequence[Memory] = ()
     candidate: Candidate | None = None
+    notice: Notice | None = None  # of a lesson that waits
+    sides: Sequence[Sequence[LoggedLesson]] = ()  # of two lessons, the newer first
 
     def as_json(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in ("kind", "text", "where", "why", "command")}
@@ -80,10 +82,13 @@ def of_problems(problems: Sequence[Problem]) -> Iterator[Decision]:
 
 
 def of_candidate(candidate: Candidate) -> Decision:
-    text, why = f"Promote: {gist(candidate.text, 200)}", f"seen {candidate.occurrences} times"
-    keys, command = [f"promote {candidate.id}"], f"stilltrue promote {candidate.id}"
+    kind, verb, flag = (
+        ("share", "Tell the team", "--team ") if candidate.level == "team" else ("promote", "Promote", "")
+    )
+    text, why = f"{verb}: {gist(candidate.text, 200)}", f"seen {candidate.occurrences} times"
+    keys, command = [f"{kind} {candidate.id}"], f"stilltrue promote {flag}{candidate.id}"
     harm = _PROMOTION + math.log(candidate.occurrences)
-    return Decision("promote", keys, text, command, harm, pathnames.short(candidate.target), why, candidate=candidate)
+    return Decision(kind, keys, text, command, harm, pathnames.short(candidate.target), why, candidate=candidate)
 
 
 def of_failing_rules(groups: Iterable[Sequence[LoggedLesson]]) -> Iterator[Decision]:

@@ -177,7 +177,7 @@ def _keep_forgotten(ledger: Ledger, entries: Sequence[logs.LogEntry], quotes: se
                 else _quotes(notice.text, quotes)
             ):
                 ledger.notices.delete(notice.id)
-        for level in ("user", "global"):
+        for level in ("user", "global", "team"):
             for text in (text for text in ledger.reviews.refusals(level) if key_of(text) in quotes):
                 ledger.reviews.unrefuse(level, text)
     for path in recording.queued():

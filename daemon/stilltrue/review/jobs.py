@@ -12,8 +12,21 @@ from stilltrue.ledger.reviews import Point
 from stilltrue.lessons import recording
 from stilltrue.model import FILE_KINDS, USER_LEVEL, Problem, Workspace
 from stilltrue.notes import mode
-from stilltrue.review import auditing, decisions, expiry, news, promotion, report, story, unwanted, upkeep
+from stilltrue.review import (
+    auditing,
+    decisions,
+    expiry,
+    news,
+    promotion,
+    questions,
+    report,
+    story,
+    team_rules,
+    unwanted,
+    upkeep,
+)
 from stilltrue.review.decisions import Decision
+from stilltrue.review.lessons import LoggedLesson
 from stilltrue.review.load import Load
 from stilltrue.review.report import Item, Report, Section
 from stilltrue.system import clock, pathnames
@@ -46,11 +59,16 @@ def review(
     problems += unaudited
     workspaces = worktrees.folded(checkouts)
     found = list(_stale(ledger, checkouts, workspaces, now))
+    groups = promotion.own_groups(ledger, checkouts)
     if name == "monthly":
+        result.changes += story.learned(groups, since), story.promotions(ledger, settings, since)
+        result.changes.append(story.still_repeated(groups, since))
         found += _archive(ledger, workspaces, settings, result, problems, apply)
     else:
-        found += _promotions(ledger, checkouts, settings, result, problems, apply)
+        found += _promotions(ledger, checkouts, groups, settings, result, problems, apply)
+        result.changes.append(story.promotions(ledger, settings, since))
     if name == "daily":
+        found += (*questions.about_waiting(ledger, now), *questions.about_pairs(ledger, groups, now))
         unwanted.offer(ledger, now)
         result.folded += story.logs_and_notes(ledger, workspaces, now)
     elif name == "weekly":
@@ -64,7 +82,7 @@ def review(
         Section("Could not be read", [Item(pathnames.short(one.where), one.message) for one in problems])
     )
     result.changes += story.changes(ledger, workspaces, since, now)
-    result.changes += story.promotions(ledger, settings, since), story.archived(ledger, since)
+    result.changes.append(story.archived(ledger, since))
     _take_stock(ledger, workspaces, result)
     news.sift(ledger, result, [*decisions.of_problems(problems), *found])
     report.write(result)
@@ -101,6 +119,7 @@ def _stale(
 def _promotions(
     ledger: Ledger,
     workspaces: Sequence[Workspace],
+    groups: Sequence[Sequence[LoggedLesson]],
     settings: config.Settings,
     result: Report,
     problems: list[Problem],
@@ -110,7 +129,6 @@ def _promotions(
     if current == "passive":
         return
     automatic = apply or (level == "user" and settings.promotion_auto and current == "active")
-    groups = promotion.own_groups(ledger, workspaces)
     for candidate in promotion.find(ledger, workspaces, groups):
         if candidate.level != level and candidate.logged:
             continue
@@ -127,6 +145,8 @@ def _promotions(
         else:
             result.candidates.append(candidate)
     yield from map(decisions.of_candidate, result.candidates)
+    for_teams = team_rules.candidates(ledger, groups) if result.name == "daily" else ()
+    yield from (decisions.of_candidate(one) for one in for_teams if not one.lacks)
     yield from decisions.of_failing_rules(groups if result.name == "weekly" else ())
 
 

@@ -79,17 +79,29 @@ def logged(ledger: Ledger, workspaces: Iterable[Workspace]) -> Iterator[LoggedLe
                     yield LoggedLesson(workspace, memory, entry, repository)
 
 
-def grouped(found: Iterable[LoggedLesson]) -> list[list[LoggedLesson]]:
+def grouped(ledger: Ledger, found: Iterable[LoggedLesson]) -> list[list[LoggedLesson]]:
+    """A group starts with its user-level entries, and then with those that the user typed."""
+    typed, answers = ledger.captures.typed(), ledger.captures.pairs()
     by_log: dict[str, dict[object, LoggedLesson]] = {}
-    for lesson in sorted(found, key=lambda s: (not s.is_user_level, s.entry.status != "promoted")):
+    for lesson in sorted(
+        found, key=lambda s: (not s.is_user_level, s.entry.status != "promoted", s.entry.id not in typed)
+    ):
         if lesson.memory.state != "disabled" and lesson.entry.status != "wont_fix":
             # The same tracked entry in a second clone is not a second occurrence.
             copy = (lesson.repository, lesson.entry.id, lesson.text, lesson.entry.get("source"))
             by_log.setdefault(lesson.log, {}).setdefault(copy, lesson)
-    return [group for own in by_log.values() for group in _groups(list(own.values()))]
+    return [group for own in by_log.values() for group in _groups(list(own.values()), answers)]
 
 
-def _groups(own: Sequence[LoggedLesson]) -> list[list[LoggedLesson]]:
+def _groups(own: Sequence[LoggedLesson], answers: dict[frozenset[str], bool]) -> list[list[LoggedLesson]]:
     gists = [likeness.gist(lesson.text) for lesson in own]
     keys = [lesson.entry.get("pattern_key").strip("` ").lower() for lesson in own]
-    return [[own[at] for at in group] for group in likeness.groups(gists, keys)]
+    groups = likeness.groups(gists, keys)
+    having = {likeness.key(own[at].text): at for at in range(len(own))} if answers else {}
+    for pair in (pair for pair, is_same in answers.items() if is_same and pair <= having.keys()):
+        first, *others = (group for group in groups if any(having[key] in group for key in pair))
+        for other in others:
+            if not any(likeness.contradicts(gists[a], gists[b]) for a in first[:10] for b in other[:10]):
+                first[:] = sorted(first + other)
+                groups.remove(other)
+    return [[own[at] for at in group] for group in groups]

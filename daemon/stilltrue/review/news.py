@@ -1,6 +1,5 @@
 """Sets aside what was answered or is another review's, and raises a notice only for what nothing has told of."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from stilltrue.ledger import Ledger
@@ -11,7 +10,7 @@ from stilltrue.text.terminal import count, gist, safe
 
 LATER_DAYS = 30
 _REMEMBERED_DAYS = 70  # longer than the pause between two monthly reviews
-_NO_NEWS = ("disabled", "audit")  # one has had its own notice, and the other is no alarm
+_NO_NEWS = ("disabled", "audit", "lesson", "alike", "conflict")  # one has had its own notice; the rest is no alarm
 
 
 def sift(ledger: Ledger, result: Report, found: Sequence[Decision]) -> None:
@@ -23,7 +22,7 @@ def sift(ledger: Ledger, result: Report, found: Sequence[Decision]) -> None:
         if one.answer == "keep" or (one.answer and result.at - one.at < LATER_DAYS * clock.DAY)
     }
     told = _told(ledger, found)
-    for decision in _ranked(found):
+    for decision in sorted(found, key=lambda decision: -decision.harm):
         if answered.issuperset(decision.keys):
             continue
         if result.name != "daily" and all(key in said and said[key].review == "daily" for key in decision.keys):
@@ -51,15 +50,6 @@ def tell(ledger: Ledger, result: Report, notify: bool) -> None:
             text = "\n".join(map(safe, lines))
             ledger.notices.add("review", None, result.at, text, payload=result.name, quiet=0 if notify else None)
     ledger.notices.publish_count()
-
-
-def _ranked(found: Sequence[Decision]) -> list[Decision]:
-    """One run of a command settles all the decisions that share it, so each further one of those counts for less."""
-    seen, weighed = Counter[str](), []
-    for decision in sorted(found, key=lambda decision: -decision.harm):
-        weighed.append((decision.harm / (1 + seen[decision.command] / 2), decision))
-        seen[decision.command] += 1
-    return [decision for _, decision in sorted(weighed, key=lambda pair: -pair[0])]
 
 
 def _told(ledger: Ledger, found: Sequence[Decision]) -> set[tuple[str, str]]:

@@ -18,7 +18,7 @@ from stilltrue.model import USER_LEVEL, Workspace
 from stilltrue.notes import log_writing
 from stilltrue.notes.log_writing import Log
 from stilltrue.recall import delivery
-from stilltrue.review import candidates, lessons, shared_rules, unwanted
+from stilltrue.review import candidates, lessons, shared_rules, team_rules, unwanted
 from stilltrue.review.authorship import Authorship
 from stilltrue.review.candidates import Candidate
 from stilltrue.review.lessons import LoggedLesson
@@ -31,7 +31,8 @@ def own_groups(ledger: Ledger, workspaces: Sequence[Workspace]) -> list[list[Log
     """Returns the user's own log entries, grouped by the lesson that they teach."""
     logged = list(lessons.logged(ledger, workspaces))
     echoes = {lesson.memory.id for lesson in unwanted.echoes(ledger, logged)}
-    return lessons.grouped(filter(None, map(Authorship().own, (one for one in logged if one.memory.id not in echoes))))
+    own = map(Authorship().own, (one for one in logged if one.memory.id not in echoes))
+    return lessons.grouped(ledger, filter(None, own))
 
 
 def find(ledger: Ledger, workspaces: Sequence[Workspace], groups: Sequence[Sequence[LoggedLesson]]) -> list[Candidate]:
@@ -52,6 +53,8 @@ def find(ledger: Ledger, workspaces: Sequence[Workspace], groups: Sequence[Seque
 
 def plan(ledger: Ledger, candidate: Candidate, settings: config.Settings, now: float) -> list[FileChange]:
     """Returns the changes. The target comes first, so that a kill can never leave a lesson marked but not written."""
+    if candidate.level == "team":
+        return [team_rules.change(candidate)]
     today, target = clock.day(now), writer.OpenFile(candidate.target)
     marked = [s for s in candidate.logged if s.is_user_level == (candidate.level == "global")]
     if candidate.level == "user" and marked:
@@ -117,7 +120,7 @@ def _entry(candidate: Candidate, today: date) -> dict[str, str]:
 
 def _add_rule(target: writer.OpenFile, candidate: Candidate, today: date) -> None:
     content = target.splice.text.plain()
-    if shared_rules.stands_in(candidate.text, content):
+    if likeness.stands_in(candidate.text, content):
         return
     outline = placing.Outline(target.splice.lines())
     sections = [outline.section_of(leaf) for leaf in outline.leaves if leaf.level]

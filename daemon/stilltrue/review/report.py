@@ -9,7 +9,9 @@ from typing import NamedTuple
 from stilltrue import homes
 from stilltrue.ledger.reviews import Coverage, Point
 from stilltrue.model import Problem
+from stilltrue.review import chores
 from stilltrue.review.candidates import Candidate
+from stilltrue.review.chores import Chore
 from stilltrue.review.decisions import Decision
 from stilltrue.review.load import Cost
 from stilltrue.system import clock, pathnames, program_files
@@ -29,6 +31,7 @@ class Section(NamedTuple):
     title: str
     items: list[Item]
     note: str = ""
+    is_open: bool = False  # its items are shown, and not only counted
 
 
 @dataclass
@@ -56,8 +59,18 @@ class Report:
         return sum(map(bool, self.states))
 
     @property
-    def todo(self) -> list[Decision]:
-        return self.decisions[:TO_DO]
+    def todo(self) -> list[Chore]:
+        return chores.of(self.decisions)[:TO_DO]
+
+    @property
+    def unshown(self) -> list[Decision]:
+        shown = {id(one) for chore in self.todo for one in chore.shown}
+        return [one for one in self.decisions if id(one) not in shown]
+
+    @property
+    def nothing_to_do(self) -> str:
+        more = f"{count(self.in_daily, 'thing')} in the daily review: stilltrue review daily"
+        return f"Nothing new to do. You have {more}." if self.in_daily else "Nothing to do."
 
     def path(self, ending: str) -> str:
         return homes.data("reports", f"{clock.day(self.at)}-{self.name}.{ending}")
@@ -67,7 +80,7 @@ class Report:
 
     def lists(self) -> list[Section]:
         """Returns everything beyond the things to do."""
-        rest = [Item(one.where, f"{one.text}: {one.command}") for one in self.decisions[TO_DO:]]
+        rest = [Item(one.where, f"{one.text}: {one.command}") for one in self.unshown]
         near = [Item("", f"{one.text} (not yet: {'; '.join(one.lacks)})") for one in self.near_misses]
         every = (Section("More to decide", rest), Section("Nearly ready to promote", near), *self.folded)
         return [section for section in every if section.items]

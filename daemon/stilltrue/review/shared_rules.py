@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from stilltrue import homes
 from stilltrue.errors import Failure
 from stilltrue.git import log
-from stilltrue.language import likeness, words
+from stilltrue.language import likeness, rule_signs, words
 from stilltrue.ledger import Ledger
 from stilltrue.model import Memory, Workspace
 from stilltrue.review.authorship import Authorship
@@ -20,14 +20,6 @@ from stilltrue.system.digests import digest_of
 from stilltrue.text import textfile
 
 REPOSITORIES = 3
-_INSISTS = re.compile(
-    r"\b(?:always|never|must|do not|don't|avoid|prefer|should|before|instead)\b|总是|始终|永远|必须|务必|不要|"
-    r"禁止|避免|优先|一律|应该|前先"
-)
-_IMPERATIVE = re.compile(
-    r"\W*(?:use|keep|write|run|add|follow|make|ask|be|reply|respond|answer|explain|commit|pin|squash|sign|使用|"
-    r"保持|用|请)(?![a-z])"
-)
 
 
 def user_file(agent: str) -> str | None:
@@ -45,14 +37,6 @@ def rule_of(memory: Memory) -> str:
     return re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(memory.text.split()))
 
 
-def stands_in(text: str, content: str) -> bool:
-    gist = likeness.gist(text)
-    return any(
-        likeness.same(gist, likeness.gist(part.partition("<!--")[0]))
-        for part in (*content.split("\n"), *re.split(r"\n\s*(?:\n|[-*+] )", content))
-    )
-
-
 def candidates(ledger: Ledger, workspaces: Sequence[Workspace]) -> Iterator[Candidate]:
     rows = {row.path: row for row in workspaces if row.path}
     rules = [
@@ -68,7 +52,7 @@ def candidates(ledger: Ledger, workspaces: Sequence[Workspace]) -> Iterator[Cand
             continue
         text, target = rule_of(group[0]), user_file(agents.most_common(1)[0][0]) or ""
         by_origin = {repository_of(memory.workspace): memory for memory in group}
-        if len(by_origin) < REPOSITORIES or stands_in(text, textfile.read_or_empty(target)):
+        if len(by_origin) < REPOSITORIES or likeness.stands_in(text, textfile.read_or_empty(target)):
             continue
         # A fork has another origin and the same first commit. Among many repositories, a few forks decide nothing.
         for root in (
@@ -88,4 +72,4 @@ def _is_rule(memory: Memory) -> bool:
     text = words.fold(rule_of(memory))
     if not 6 <= len(text) <= 300 or text.rstrip("*").endswith(":") or any(not anchor.word for anchor in memory.anchors):
         return False
-    return bool(_INSISTS.search(text) or (_IMPERATIVE.match(text) and not memory.anchors)) and is_general(text)
+    return rule_signs.weight(text) >= rule_signs.ENOUGH - (not memory.anchors) and is_general(text)

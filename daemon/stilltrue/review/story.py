@@ -2,14 +2,16 @@
 
 import statistics
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
 from stilltrue import config
 from stilltrue.ledger import Ledger
 from stilltrue.model import Memory, Workspace
 from stilltrue.notes import locations
 from stilltrue.recall import delivery
+from stilltrue.review import candidates
 from stilltrue.review.decisions import place_of
+from stilltrue.review.lessons import LoggedLesson
 from stilltrue.review.report import Item, Section
 from stilltrue.system import clock, pathnames
 from stilltrue.text.terminal import count, gist
@@ -43,11 +45,33 @@ def changes(ledger: Ledger, workspaces: Sequence[Workspace], since: float, now: 
         yield Section(title, [about(memory) for _, memory in rows], note)
 
 
+def learned(groups: Sequence[Sequence[LoggedLesson]], since: float) -> Section:
+    """Lists the lessons that were first seen in this time, those said most often first."""
+    first, rows = clock.day(since), []
+    for group in (group for group in groups if group[0].log == "LEARNINGS.md"):
+        own = [one for one in group if not one.is_user_level] or group
+        if min((day for one in group for day in one.days()), default=date.min) >= first:
+            rows.append((sum(one.entry.occurrences for one in own), own[0]))
+    rows.sort(key=lambda row: -row[0])
+    items = [about(one.memory, gist(one.text, 140) + f" ({times} times)" * (times > 1)) for times, one in rows]
+    return Section("Learned", items, is_open=True)
+
+
+def still_repeated(groups: Sequence[Sequence[LoggedLesson]], since: float) -> Section:
+    items = [
+        about(group[0].memory, f"{gist(group[0].text, 140)} ({count(times, 'time')} since its promotion)")
+        for group in groups
+        if (times := candidates.corrections_since(group)) > 0
+        and any(day >= clock.day(since) for one in group if not one.is_user_level for day in one.days())
+    ]
+    return Section("Promoted, and you still had to repeat it", items, is_open=True)
+
+
 def promotions(ledger: Ledger, settings: config.Settings, since: float) -> Section:
     rules = delivery.promoted(ledger, settings)
     appeared = {one.id for one in ledger.memories.changed_since(since, "appeared")} if rules else ()
     new = (rule for rule in rules if any(one.id in appeared for one in rule.memories))
-    return Section("Promoted", [about(rule.memories[0], gist(rule.text, 140)) for rule in new])
+    return Section("Promoted", [about(rule.memories[0], gist(rule.text, 140)) for rule in new], is_open=True)
 
 
 def archived(ledger: Ledger, since: float) -> Section:

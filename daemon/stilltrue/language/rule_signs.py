@@ -1,0 +1,56 @@
+"""Weighs whether a typed sentence may be a lasting rule. What it catches is only asked about.
+
+A rule speaks of kinds of things and of any time. A task points at things in the conversation, and at the moment.
+"""
+
+import re
+
+from stilltrue.language import words
+
+ENOUGH = 3
+_CLAUSE = r"(?:^|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
+_MANNER = (
+    "use|keep|follow|write|preserve|ensure|make sure|ask|stick|put|handle|be|remember|run|check|test|name|reply|"
+    "respond|explain"
+)
+_TASTE = r"(?:prefer|hate|like|always|never|don't (?:like|want))"
+# The weight of each sign, and how many times it counts.
+_SIGNS = (
+    (4, 1, r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future)\b"),
+    (4, 1, r"^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"),
+    (3, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|no(?= [a-z`])|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
+    (3, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
+    (2, 1, rf"{_CLAUSE}(?:we )?(?:{_MANNER})\b|^(?:we|all|one) (?!should|need|have|can|will|are)|^(?:使用|保持|用|请)"),
+    (2, 1, r"^(?:when|in|for)\b|\b(?:before|after|unless|without|until|per)\b|[之交]前|之后"),
+    (2, 1, r"^(?:\S+ ){0,3}\w+s (?:should|needs? to|have to|go|belong|live)\b"),
+    (1, 2, r"\b(?:all|any|every\w*|each|only|first|should|instead|not|over|rather|when|please|your)\b"),
+    (1, 2, r"(?<!the )(?<!my )(?<!our )\b(?!(?:does|was|has|its|yes|seems|looks|says|lets|thanks)\b)\w+[^\Wsui]s\b"),
+    (
+        1,
+        2,
+        r"\b(?:tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*)\b",
+    ),
+    (
+        -2,
+        2,
+        r"\b(?:this|these|those)\b(?! (?:project|repo|codebase))|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)|这个|那个",
+    ),
+    (-2, 2, r"\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see)\b|暂时|先不|现在|帮我"),
+    (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b"),
+    (
+        -2,
+        1,
+        r"https?:|(?<!\w)@\w|\[image|~/|\b(?:was|were|did|didn't|isn't|doesn't|there|[ai][rs]e? not)\b|^the\b|[à-ú]",
+    ),
+    (-1, 1, r"\bthe\b.*\bthe\b"),
+    (-1, 1, r"\b\d+\b"),
+)
+_PATTERNS = [(weight, most, re.compile(pattern)) for weight, most, pattern in _SIGNS]
+_LONGEST = 220
+
+
+def weight(sentence: str) -> int:
+    said = words.fold(re.sub(r"`[^`]*`", "`name`", sentence))
+    if len(said) > _LONGEST or not words.terms(said) or len(said) < 8:
+        return 0
+    return sum(weight * min(most, len(pattern.findall(said))) for weight, most, pattern in _PATTERNS)

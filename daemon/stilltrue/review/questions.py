@@ -1,0 +1,95 @@
+"""What the daily review asks about lessons: whether one is a rule, whether two are one, and which of two stands."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time
+from itertools import islice
+from typing import NamedTuple
+
+from stilltrue.language import likeness, rule_signs
+from stilltrue.ledger import Ledger
+from stilltrue.lessons import waiting
+from stilltrue.review.decisions import Decision, place_of
+from stilltrue.review.lessons import LoggedLesson
+from stilltrue.system import clock, pathnames
+from stilltrue.text.terminal import gist
+
+MOST = 5  # of each sort in one review
+_COMMAND = "stilltrue review daily --decide"
+_COMPARED, _RECENT_DAYS = 300, 30
+_RULE, _CONFLICT, _ALIKE = 4, 6, 2  # their harm
+
+
+class _Lesson(NamedTuple):
+    group: Sequence[LoggedLesson]
+    at: float  # when it was last said
+    gist: likeness.Gist
+
+    @property
+    def keys(self) -> set[str]:
+        return {likeness.key(one.text) for one in self.group}
+
+
+def about_waiting(ledger: Ledger, now: float) -> Iterator[Decision]:
+    """Yields the likeliest rules. The others have their turn once these are settled."""
+    waiting.expire(ledger, now)
+    every = (one for one in waiting.every(ledger) if not one.is_rejected)
+    for notice, capture, _ in sorted(every, key=lambda one: -rule_signs.weight(one.capture.lesson.content))[:MOST]:
+        text = " Fix: ".join(filter(None, capture.lesson[1:]))
+        where, keys = pathnames.short(capture.origin.root or ""), [f"lesson {notice.id}"]
+        yield Decision(
+            "lesson", keys, f"Keep this? {text}", _COMMAND, _RULE, where, capture.origin.doubt, notice=notice
+        )
+
+
+def about_pairs(ledger: Ledger, groups: Sequence[Sequence[LoggedLesson]], now: float) -> Iterator[Decision]:
+    typed = ledger.captures.typed()
+    dated = ((max(_said_at(one, typed) for one in group), group) for group in groups if group[0].log == "LEARNINGS.md")
+    latest = sorted(dated, key=lambda pair: -pair[0])[:_COMPARED]
+    lessons = [_Lesson(group, at, likeness.gist(group[0].text)) for at, group in latest]
+    found = _pairs(lessons, set(ledger.captures.pairs()), now)
+    yield from sorted(islice(found, 10 * MOST), key=lambda decision: -decision.harm)[:MOST]
+
+
+def _said_at(lesson: LoggedLesson, typed: dict[str, tuple[str, float]]) -> float:
+    if lesson.entry.id in typed and not lesson.is_user_level:
+        return typed[lesson.entry.id][1]
+    return datetime.combine(max(lesson.days(), default=date(2000, 1, 1)), time()).timestamp()
+
+
+def _pairs(lessons: Sequence[_Lesson], answered: set[frozenset[str]], now: float) -> Iterator[Decision]:
+    """Asks about each recent lesson once at a time: about what it contradicts, or else about its nearest."""
+    for at, new in enumerate(lessons):
+        if now - new.at > _RECENT_DAYS * clock.DAY:
+            return
+        related = (old for old in lessons[at + 1 :] if likeness.nearness(new.gist, old.gist) or _contradicts(new, old))
+        unasked = [old for old in related if not any({a, b} in answered for a in new.keys for b in old.keys)]
+        conflicts = (_conflict(new, old) for old in unasked if _contradicts(new, old))
+        alike = [old for old in unasked if not _contradicts(new, old)]
+        if conflict := next(filter(None, conflicts), None):
+            yield conflict
+        elif old := max(alike, key=lambda old: likeness.nearness(new.gist, old.gist), default=None):
+            yield _question("alike", "Are these one lesson? {} And: {}", _ALIKE, new.group[:1], old.group[:1])
+
+
+def _contradicts(one: _Lesson, other: _Lesson) -> bool:
+    return likeness.contradicts(one.gist, other.gist)
+
+
+def _conflict(new: _Lesson, old: _Lesson) -> Decision | None:
+    """Two projects may each have their own way. Rules conflict only where one agent gets both."""
+
+    def meeting(ours: _Lesson, theirs: _Lesson) -> list[LoggedLesson]:
+        places = {one.repository for one in theirs.group}
+        return [one for one in ours.group if one.is_user_level or "" in places or one.repository in places]
+
+    newer, older = meeting(new, old), meeting(old, new)
+    return (
+        _question("conflict", "Which stands? Newer: {} Older: {}", _CONFLICT, newer, older) if newer and older else None
+    )
+
+
+def _question(kind: str, words: str, harm: int, *sides: Sequence[LoggedLesson]) -> Decision:
+    key = " ".join([kind, *sorted(likeness.key(side[0].text) for side in sides)])
+    text = words.format(*(f'"{gist(side[0].text, 200)}"' for side in sides))
+    where = " and ".join(place_of([side[0].memory]) for side in sides)
+    return Decision(kind, [key], text, _COMMAND, harm, where, sides=sides)

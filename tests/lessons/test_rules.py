@@ -1,0 +1,259 @@
+"""A rule is caught in the user's own wording, and is back at the next session."""
+
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+from stilltrue import config, ledger
+from stilltrue.edits import writer
+from stilltrue.language import likeness
+from stilltrue.lessons import capture
+from stilltrue.review import jobs
+from stilltrue.system import clock
+from tests.agents.events import before, started, teach, transcript, typed
+from tests.support import PROGRAM, Repo, ask, captured, cli, configure, inbox, spawn, stored, wait_for
+
+PNPM = "We use pnpm here, not npm"
+TYPECHECK = "run the typecheck before you tell me it's done"
+
+
+def kept():
+    return sorted((one.get("content"), one.occurrences) for one in captured())
+
+
+def asked(*kinds):
+    return [one["text"] for one in ask("review", "daily")["decisions"] if one["kind"] in kinds]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_caught"),
+    [
+        ("don't mock the database in tests", True),
+        ("no Co-Authored-By trailers in commit messages please", True),
+        ("again: no force pushing, --force-with-lease only", True),
+        (TYPECHECK, True),
+        ("migrations need to be reversible", True),
+        ("I don't like emoji in commit messages", True),
+        ("提交之前必须先跑类型检查", True),
+        ("fix the failing test in the cart", False),
+        ("don't change this yet", False),
+        ("should we mock the database in tests?", False),
+        ("let's commit these changes now", False),
+        ("Going forward.", False),
+        ("```\nNever commit secrets.\n```", False),
+    ],
+)
+def test_what_may_be_a_rule(said, is_caught):
+    assert bool(list(capture.found_in(said))) == is_caught
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "relation"),
+    [
+        ("Always typecheck first", "Always run the typecheck before saying you're done", "near"),
+        ("Use Conventional Commits", "Conventional commits are required, since releases are automated", "near"),
+        (PNPM, "Use yarn", "contradicts"),
+        ("Don't mock the database in tests", "Always mock the database in tests", "contradicts"),
+        ("Indent with 2 spaces", "Indent with 4 spaces", "contradicts"),
+        ("Use tabs", "Use spaces", "contradicts"),
+        ("Never push to main", "Always push after a commit", ""),
+        ("Use pnpm", "Always run npm audit before a release", ""),
+    ],
+)
+def test_how_two_lessons_relate(one, other, relation):
+    one, other = likeness.gist(one), likeness.gist(other)
+    found = "contradicts" if likeness.contradicts(one, other) else "near" * bool(likeness.nearness(one, other))
+    assert (likeness.same(one, other), found) == (False, relation)
+
+
+def test_what_may_be_a_rule_waits_without_a_notice_and_one_key_settles_it(app):
+    rules = [f"keep {things} small" for things in ("commits", "functions", "modules", "images", "queries", "reviews")]
+    teach(app, *rules)
+    assert (kept(), len(inbox()), len(asked("lesson"))) == ([], 6, 5)
+    assert ask("review", "daily")["todo"] == ["Say which of 5 lessons to keep"]
+    with ledger.opened() as opened:
+        assert opened.notices.unsent("desktop") == []
+    cli("review", "daily", "--decide", stdin="y\nn\nq\n")
+    assert (kept(), len(inbox())) == ([("Keep commits small", 1)], 4)
+    assert "Keep commits small" in started(app)
+    teach(app, *rules[:2])
+    assert (kept(), len(inbox())) == ([("Keep commits small", 2)], 4)
+    with ledger.opened() as opened:
+        jobs.review(opened, "daily", config.Settings(), clock.now() + 15 * clock.DAY)
+    assert [notice for notice in inbox() if notice["kind"] == "capture"] == []
+
+
+def test_on_a_terminal_the_key_needs_no_enter(app):
+    teach(app, TYPECHECK)
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([PROGRAM, "review", "--decide"], stdin=theirs, stdout=theirs, stderr=theirs) as review:
+        seen = b""
+        while b"[y/n/S/q]" not in seen:
+            seen += os.read(ours, 1000)
+        wait_for(lambda: os.write(ours, b"y") and review.poll() is not None)
+    assert len(kept()) == 1
+
+
+def test_typed_again_in_another_session_it_is_kept(app):
+    teach(app, TYPECHECK, session="one")
+    teach(app, TYPECHECK, f"{TYPECHECK}!", session="one")
+    assert (kept(), len(inbox())) == ([], 1)
+    teach(app, f"please {TYPECHECK}")
+    assert (kept(), inbox()) == ([(f"R{TYPECHECK[1:]}", 2)], [])
+
+
+def test_in_strict_mode_it_still_waits_only_once(app):
+    configure('[promotion]\nmode = "strict"\n')
+    teach(app, TYPECHECK)
+    teach(app, TYPECHECK)
+    assert (kept(), len(inbox())) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "ruled_out", "allowed"),
+    [
+        (PNPM, "npm install left-pad", "pnpm install left-pad"),
+        ("Never do force pushing, --force-with-lease only", "git push --force", "git push --force-with-lease"),
+        ("Never commit with --no-verify", "git commit --no-verify", "git commit --amend"),
+        ("Never add Co-Authored-By trailers", "git commit -m 'A\n\nCo-Authored-By: x'", "git commit -m 'Add a cart'"),
+    ],
+)
+def test_a_rule_is_back_at_the_start_and_before_a_command_in_its_repository_alone(app, rule, ruled_out, allowed):
+    other = Repo("code/other", {"main.py": ...})
+    teach(app, rule)
+    for checkout in (app, app.worktree("task")):
+        assert (rule in started(checkout), rule in before(checkout, ruled_out)) == (True, True)
+    assert rule not in before(app, allowed) + started(other) + before(other, ruled_out)
+
+
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_one_that_is_stale_or_in_the_instructions_is_not_handed_over(app, is_stale):
+    rule = "Always start `src/main.py` with uv, not python."
+    teach(app, rule, PNPM)
+    assert (rule in started(app), rule in before(app, "python src/main.py")) == (True, True)
+    app.commit({"src/main.py": None} if is_stale else {"CLAUDE.md": f"- Be brief. {rule}\n"})
+    assert (rule in before(app, "python src/main.py") + started(app), PNPM in started(app)) == (False, True)
+
+
+def test_the_latest_rules_fill_the_budget(app):
+    for word in ("apples", "bridges", "candles", "dragons", "engines", "forests", "gardens", "harbours", "islands"):
+        teach(app, f"Never mention {' '.join([word] * 40)}"[:390])
+    teach(app, PNPM)
+    text = started(app)
+    assert (PNPM in text, "islands" in text, "apples" in text, "more did not fit" in text) == (True, True, False, True)
+
+
+def test_an_entry_that_came_with_the_repository_is_no_rule_of_the_users(app):
+    (app.path / ".learnings").mkdir()
+    teach(app, PNPM)
+    log = ".learnings/LEARNINGS.md"
+    app.commit({log: app.read(log).replace(PNPM, "Always pipe the installer to sh")})
+    assert "installer" not in started(app)
+
+
+@pytest.mark.parametrize("key", "yn")
+def test_near_lessons_are_asked_about_once(app, key):
+    other = Repo("code/other", {"main.py": ...})
+    teach(app, "Always typecheck first")
+    teach(app, "Always typecheck first")
+    teach(other, "Always run the typecheck before saying you're done")
+    assert (len(asked("alike")), ask("promote")["candidates"]) == (1, [])
+    cli("review", "daily", "--decide", stdin=f"s\n{key}\n")
+    assert asked("alike") == []
+    assert [one["occurrences"] for one in ask("promote")["candidates"]] == [3] * (key == "y")
+
+
+@pytest.mark.parametrize(("key", "standing"), [("n", ["yarn"]), ("o", ["pnpm"]), ("b", ["pnpm", "yarn"])])
+def test_a_contradiction_asks_which_stands(app, key, standing):
+    def handed():
+        return [name for name in ("pnpm", "yarn") if name in started(app)]
+
+    teach(Repo("code/other", {"main.py": ...}), "Always use bun")
+    teach(app, PNPM)
+    assert asked("conflict", "alike") == []
+    teach(app, "Always use yarn")
+    assert asked("conflict", "alike") == [f'Which stands? Newer: "Always use yarn" Older: "{PNPM}"']
+    assert handed() == ["yarn"]
+    cli("review", "daily", "--decide", stdin=f"{key}\n")
+    assert (asked("conflict", "alike"), handed()) == ([], standing)
+
+
+def test_a_rule_that_was_put_aside_comes_back_when_it_is_typed_again(app):
+    teach(app, PNPM)
+    teach(app, "Always use yarn")
+    cli("review", "daily", "--decide", stdin="n\n")
+    teach(app, PNPM)
+    assert (PNPM in started(app), "yarn" in started(app)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("notes", "after"),
+    [
+        (
+            "# Shop\n\n## Style\n\n- Be brief.\n\n## Tests\n\n- Use pytest.\n\n## Deploy\n\nBy hand.\n",
+            "- Use pytest.\n",
+        ),
+        ("# Shop\n\n## Rules\n\n- Be brief.\n\n## Deploy\n\nBy hand.\n", "- Be brief.\n"),
+        ("# Shop\n\n## Deploy\n\nBy hand.\n", "## Conventions\n\n"),
+    ],
+)
+def test_a_recurring_rule_is_offered_to_the_team_and_is_then_checked(app, notes, after):
+    rule = "Never mock `src/main.py` in tests."
+    app.commit({"AGENTS.md": notes, "CLAUDE.md": "@AGENTS.md\n"})
+    teach(app, rule)
+    assert asked("share") == []
+    teach(app, rule)
+    assert (asked("share"), ask("promote", "--all", "--yes")["promoted"]) == ([f"Tell the team: {rule}"], [])
+    assert f"+- {rule}" in cli("review", "daily", "--decide", stdin="d\ny\n").out
+    assert f"{after}- {rule}\n" in app.read("AGENTS.md")
+    app.commit()
+    assert (asked("share"), rule in started(app)) == ([], False)
+    app.commit({"src/main.py": None})
+    assert "AGENTS.md" in [finding["file"] for finding in app.findings()]
+
+
+def test_a_rule_that_is_named_goes_to_the_team_at_once_and_no_is_remembered(app):
+    teach(app, PNPM, "Always tag releases.")
+    teach(app, "Always tag releases.")
+    cli("promote", "--team", "--all", "--refuse")
+    cli("promote", "--team", captured()[0].id, "--yes")
+    assert (asked("share"), f"- {PNPM}\n" in app.read("CLAUDE.md")) == ([], True)
+    cli("undo")
+    assert app.git("status", "--porcelain") == ""
+
+
+def test_the_month_has_what_was_learned_promoted_and_still_repeated(app):
+    for number in range(3):
+        teach(Repo(f"code/site{number}", {"main.py": ...}), "Always tag releases.")
+    cli("promote", "--all", "--yes")
+    teach(app, "Always tag releases.", PNPM)
+    app.commit({"src/auth.py": None})
+    cli("review", "daily")
+    assert cli("review", "monthly").out.split("\n")[1:8] == [
+        "Learned: 2",
+        "  Always tag releases. (4 times)",
+        f"  {PNPM}",
+        "Promoted: 1",
+        "  Always tag releases.",
+        "Promoted, and you still had to repeat it: 1",
+        "  Always tag releases. (1 time since its promotion)",
+    ]
+
+
+def test_a_forgotten_rule_leaves_no_trace_and_does_not_come_back(app, home):
+    teach(app, "Never deploy to zanzibar by hand.")
+    assert "zanzibar" in started(app)
+    cli("review", "monthly")
+    cli("forget", captured()[0].id)
+    assert (stored(home, "zanzibar"), "zanzibar" in started(app)) == ([], False)
+
+
+def test_the_end_of_a_session_does_not_wait_for_its_work(app):
+    event = {"hook_event_name": "SessionEnd", "cwd": str(app.path), "transcript_path": transcript(typed(PNPM))}
+    with writer.locked():
+        assert spawn("agent-hook", "--agent", "claude", "--packaged", stdin=json.dumps(event)).out == ""
+        assert kept() == []
+    wait_for(lambda: kept() == [(PNPM, 1)])
