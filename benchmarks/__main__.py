@@ -5,7 +5,7 @@ import compileall
 from pathlib import Path
 
 import stilltrue
-from benchmarks import clones, commits, definitions, recall, rules, speed, worktrees, world
+from benchmarks import clones, commits, definitions, lessons, recall, rules, speed, worktrees, world
 
 
 def main() -> None:
@@ -18,6 +18,8 @@ def main() -> None:
         speed.scale,
         speed.review,
         speed.endurance,
+        lessons.lessons,
+        lessons.ending,
     )
     on_clones = (
         clones.peers,

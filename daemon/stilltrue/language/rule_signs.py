@@ -8,49 +8,47 @@ import re
 from stilltrue.language import words
 
 ENOUGH = 3
-_CLAUSE = r"(?:^|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
+_CLAUSE = r"(?:^\W*|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
 _MANNER = (
-    "use|keep|follow|write|preserve|ensure|make sure|ask|stick|put|handle|be|remember|run|check|test|name|reply|"
-    "respond|explain"
+    "use|keep|follow|write|preserve|ensure|make sure|ask|stick|put|handle|be|remember|run|check|test|name|reply|respond"
 )
-_TASTE = r"(?:prefer|hate|like|always|never|don't (?:like|want))"
+_TASTE = r"(?:prefer|hate|like|always|never|don'?t (?:like|want))"
+_PRACTICE = r"tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*"
+_TASK = "create|export|undo|show|give|tell|fix|update|merge|review|commit|push|we (?:need|should|can|got|have)"
 # The weight of each sign, and how many times it counts.
 _SIGNS = (
+    # any time
     (4, 1, r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future)\b"),
     (4, 1, r"^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"),
+    (2, 1, r"^(?:when|in|for)\b|\b(?:before|after|unless|without|until|per)\b|[之交]前|之后"),
+    # a ban, a duty or a manner
     (3, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|no(?= [a-z`])|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
     (3, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
-    (2, 1, rf"{_CLAUSE}(?:we )?(?:{_MANNER})\b|^(?:we|all|one) (?!should|need|have|can|will|are)|^(?:使用|保持|用|请)"),
-    (2, 1, r"^(?:when|in|for)\b|\b(?:before|after|unless|without|until|per)\b|[之交]前|之后"),
+    (2, 1, rf"{_CLAUSE}(?:we )?(?:{_MANNER})\b|^(?:we|all|one) (?!should|need|have|can|will|are)|^(?:使用|保持|用)"),
     (2, 1, r"^(?:\S+ ){0,3}\w+s (?:should|needs? to|have to|go|belong|live)\b"),
+    # kinds of things
     (1, 2, r"\b(?:all|any|every\w*|each|only|first|should|instead|not|over|rather|when|please|your)\b"),
     (1, 2, r"(?<!the )(?<!my )(?<!our )\b(?!(?:does|was|has|its|yes|seems|looks|says|lets|thanks)\b)\w+[^\Wsui]s\b"),
-    (
-        1,
-        2,
-        r"\b(?:tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*)\b",
-    ),
-    (
-        -2,
-        2,
-        r"\b(?:this|these|those)\b(?! (?:project|repo|codebase))|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)|这个|那个",
-    ),
-    (-2, 2, r"\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see)\b|暂时|先不|现在|帮我"),
-    (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b"),
-    (
-        -2,
-        1,
-        r"https?:|(?<!\w)@\w|\[image|~/|\b(?:was|were|did|didn't|isn't|doesn't|there|[ai][rs]e? not)\b|^the\b|[à-ú]",
-    ),
+    (1, 2, rf"\b(?:{_PRACTICE})\b"),
+    (1, 1, r"^(?!.*\b(?:the|this|that|it|my|me|our|i|now|again)\b)\S+ \S+ \S"),
+    # things in the conversation
+    (-2, 2, r"\b(?:this|these|those)\b(?! (?:project|repo|codebase))|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
+    (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|这个|那个"),
+    (-2, 1, r"https?:|(?<!\w)@\w|\[image|~/|^the\b|^[\w.@-]*/"),
     (-1, 1, r"\bthe\b.*\bthe\b"),
-    (-1, 1, r"\b\d+\b"),
+    (-1, 1, r"\b\d+\b(?!-[a-z])"),
+    # the moment
+    (-2, 2, r"\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我"),
+    (-2, 1, rf"^(?:{_TASK})\b(?! messages)|\b(?:was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
+    # a language whose words these signs do not fit
+    (-3, 1, r"[à-ú]"),
 )
 _PATTERNS = [(weight, most, re.compile(pattern)) for weight, most, pattern in _SIGNS]
-_LONGEST = 220
+_SHORTEST, _LONGEST = 8, 220
 
 
 def weight(sentence: str) -> int:
     said = words.fold(re.sub(r"`[^`]*`", "`name`", sentence))
-    if len(said) > _LONGEST or not words.terms(said) or len(said) < 8:
+    if not _SHORTEST <= len(said) <= _LONGEST or not words.terms(said) or said.endswith(":"):
         return 0
     return sum(weight * min(most, len(pattern.findall(said))) for weight, most, pattern in _PATTERNS)
