@@ -4,6 +4,7 @@ A rule speaks of kinds of things and of any time. A task points at things in the
 """
 
 import re
+from collections.abc import Sequence
 
 from stilltrue.language import words
 
@@ -14,13 +15,20 @@ _MANNER = (
 )
 _TASTE = r"(?:prefer|hate|like|always|never|don'?t (?:like|want))"
 _PRACTICE = r"tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*"
-_TASK = "create|export|undo|show|give|tell|fix|update|merge|review|commit|push|we (?:need|should|can|got|have)"
+_TASK = (
+    "add|create|make(?! sure)|change|remove|delete|implement|export|undo|show|give|tell|fix|debug|update|merge|review|"
+    "analy[sz]e|search|find|check if|commit|push|(?:can|could) you|we (?:need|should|can|got|have)"
+)
+_ORDER = rf"^(?:{_TASK})\b(?! messages)"
+_ANY_TIME = (
+    r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future|as you go)\b|"
+    r"^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"
+)
 # The weight of each sign, and how many times it counts.
 _SIGNS = (
     # any time
-    (4, 1, r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future)\b"),
-    (4, 1, r"^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"),
-    (2, 1, r"^(?:when|in|for)\b|\b(?:before|after|unless|without|until|per)\b|[之交]前|之后"),
+    (4, 1, _ANY_TIME),
+    (2, 1, r"^(?:when|in|for)\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
     # a ban, a duty or a manner
     (3, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|no(?= [a-z`])|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
     (3, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
@@ -29,17 +37,17 @@ _SIGNS = (
     # kinds of things
     (1, 2, r"\b(?:all|any|every\w*|each|only|first|should|instead|not|over|rather|when|please|your)\b"),
     (1, 2, r"(?<!the )(?<!my )(?<!our )\b(?!(?:does|was|has|its|yes|seems|looks|says|lets|thanks)\b)\w+[^\Wsui]s\b"),
-    (1, 2, rf"\b(?:{_PRACTICE})\b"),
+    (1, 2, rf"\b(?!^test |^commit )(?:{_PRACTICE})\b"),
     (1, 1, r"^(?!.*\b(?:the|this|that|it|my|me|our|i|now|again)\b)\S+ \S+ \S"),
     # things in the conversation
     (-2, 2, r"\b(?:this|these|those)\b(?! (?:project|repo|codebase))|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
     (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|这个|那个"),
     (-2, 1, r"https?:|(?<!\w)@\w|\[image|~/|^the\b|^[\w.@-]*/"),
-    (-1, 1, r"\bthe\b.*\bthe\b"),
+    (-1, 1, r"\bthe\b.*\b(?:the|same)\b|\b(?:other|last|again)\b"),
     (-1, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
     (-2, 2, r"\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我"),
-    (-2, 1, rf"^(?:{_TASK})\b(?! messages)|\b(?:was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
+    (-2, 1, rf"{_ORDER}|\b(?:was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     # a language whose words these signs do not fit
     (-3, 1, r"[à-ú]"),
 )
@@ -52,3 +60,13 @@ def weight(sentence: str) -> int:
     if not _SHORTEST <= len(said) <= _LONGEST or not words.terms(said) or said.endswith(":"):
         return 0
     return sum(weight * min(most, len(pattern.findall(said))) for weight, most, pattern in _PATTERNS)
+
+
+def says_that_it_lasts(sentence: str) -> bool:
+    return bool(re.search(_ANY_TIME, words.fold(sentence)))
+
+
+def is_task(sentences: Sequence[str]) -> bool:
+    """Returns True if a message gives an order, or says much beside what may be rules."""
+    others = [words.fold(sentence) for sentence in sentences if sentence and weight(sentence) < ENOUGH]
+    return len(others) > 1 or any(re.search(_ORDER, said) for said in others)

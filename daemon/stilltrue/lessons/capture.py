@@ -7,8 +7,8 @@ from stilltrue.language import rule_signs, rules, words
 from stilltrue.lessons.lesson import Kind, Lesson
 
 _MAX_MESSAGE_CHARS = 2000  # beyond this it was pasted, not said
-_REMARK_CHARS = 300  # a longer message is a task, and its limits are that task's
-_IN_A_TASK = 3  # how much more a sentence must then weigh
+_REMARK_CHARS = 300  # a longer message is a brief, and its limits are that task's unless they say otherwise
+_IN_A_TASK = 3  # how much more a sentence must weigh beside an order
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
 _SENTENCE = re.compile(
     r"(?:`[^`\n]*`|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
@@ -105,12 +105,14 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
     sentences, was_scolded = sentences_in(message), False
     if (size := sum(map(len, sentences)) + len(sentences) - 1) > _MAX_MESSAGE_CHARS:
         return
-    enough = rule_signs.ENOUGH + _IN_A_TASK * (size > _REMARK_CHARS or len(sentences) > 2)
+    is_remark = size <= _REMARK_CHARS
+    enough = rule_signs.ENOUGH + _IN_A_TASK * rule_signs.is_task([rules.without_lead(one)[0] for one in sentences])
     while sentences:
         text, is_scolding = rules.without_lead(sentences.pop(0))
-        kind = _kind(text, is_scolding or was_scolded, size <= _REMARK_CHARS)
+        kind = _kind(text, is_scolding or was_scolded, is_remark)
         was_scolded = (is_scolding or was_scolded) and not text
-        if kind is None and (_QUESTION.search(words.fold(text)) or rule_signs.weight(text) < enough):
+        may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(words.fold(text))
+        if kind is None and not (may_last and rule_signs.weight(text) >= enough):
             continue
         for _ in range(2):  # what to do instead, and why
             if sentences and _goes_on(sentences[0], is_sure=kind is not None):
