@@ -10,15 +10,15 @@ from stilltrue.language import words
 
 ENOUGH = 3
 _CLAUSE = r"(?:^\W*|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
-_MANNER = (
-    "use|keep|follow|write|preserve|ensure|make sure|ask|stick|put|handle|be|remember|run|check|test|name|reply|respond"
-)
+_MANNER = "use|keep|follow|write|preserve|ask|stick|put|handle|be|remember|name|reply|respond"
+_CARE = "run|check|test|verify|validate|ensure|make sure|include|document|describe"
 _TASTE = r"(?:prefer|hate|like|always|never|don'?t (?:like|want))"
 _PRACTICE = r"tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*"
 _TASK = (
-    "add|create|make(?! sure)|change|remove|delete|implement|export|undo|show|give|tell|fix|debug|update|merge|review|"
+    "add|create|make(?! sure)|change|remove|delete|implement|export|undo|show|give|tell|fix|debug|update|merge|review|revise|"
     "analy[sz]e|search|find|check if|commit|push|(?:can|could) you|we (?:need|should|can|got|have)"
 )
+_PLACE = r"https?:|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\.[a-z]{2,4}\b(?<!\.js)"
 _ORDER = rf"^(?:{_TASK})\b(?! messages)"
 _ANY_TIME = (
     r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future|as you go)\b|"
@@ -28,25 +28,30 @@ _ANY_TIME = (
 _SIGNS = (
     # any time
     (4, 1, _ANY_TIME),
-    (2, 1, r"^(?:when|in|for)\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
+    (2, 1, r"^when\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
     # a ban, a duty or a manner
     (3, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|no(?= [a-z`])|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
     (3, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
     (2, 1, rf"{_CLAUSE}(?:we )?(?:{_MANNER})\b|^(?:we|all|one) (?!should|need|have|can|will|are)|^(?:使用|保持|用)"),
     (2, 1, r"^(?:\S+ ){0,3}\w+s (?:should|needs? to|have to|go|belong|live)\b"),
+    (1, 1, rf"{_CLAUSE}(?:we )?(?:{_CARE})\b"),
+    (1, 1, r"^(?:we )?(?:don'?t|do not|no|avoid)\b"),
     # kinds of things
-    (1, 2, r"\b(?:all|any|every\w*|each|only|first|should|instead|not|over|rather|when|please|your)\b"),
+    (1, 2, r"^(?:in|for)\b|\b(?:all|any|every\w*|each|only|first|should|instead|not|over|rather|when|please|your)\b"),
     (1, 2, r"(?<!the )(?<!my )(?<!our )\b(?!(?:does|was|has|its|yes|seems|looks|says|lets|thanks)\b)\w+[^\Wsui]s\b"),
-    (1, 2, rf"\b(?!^test |^commit )(?:{_PRACTICE})\b"),
+    (1, 2, rf"\b(?!^test |^commit (?!messages))(?:{_PRACTICE})\b"),
     (1, 1, r"^(?!.*\b(?:the|this|that|it|my|me|our|i|now|again)\b)\S+ \S+ \S"),
     # things in the conversation
     (-2, 2, r"\b(?:this|these|those)\b(?! (?:project|repo|codebase))|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
     (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|这个|那个"),
-    (-2, 1, r"https?:|(?<!\w)@\w|\[image|~/|^the\b|^[\w.@-]*/"),
+    (-2, 1, r"^the\b|^[\w.@-]*/"),
+    (-2, 1, _PLACE),
+    (-1, 1, r"^(?:\S+ ){15}"),
+    (-1, 1, r"^(?:\S+ ){22}"),
     (-1, 1, r"\bthe\b.*\b(?:the|same)\b|\b(?:other|last|again)\b"),
     (-1, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
-    (-2, 2, r"\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我"),
+    (-2, 2, r"^yes\b|\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我"),
     (-2, 1, rf"{_ORDER}|\b(?:was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     # a language whose words these signs do not fit
     (-3, 1, r"[à-ú]"),

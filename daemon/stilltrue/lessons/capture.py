@@ -23,7 +23,8 @@ _POINTS_BACK = re.compile(
     r"|\b(?:do|did|use|like|of|to|about|with|in|for|add|change|that) that\b|\bthe (?:same|other|above|one|last|"
     r"previous)\b"
     r"|\b(?:above|below|yet|for now|right now|today|earlier|just now|so far|anything(?: else)?|else)\b"
-    r"|\b(?:task|line|step|option|issue|session) #?\d|#\d|\b0\d\d\b|这个(?!项目)|那个|刚才|上面|暂时|先不"
+    r"|\b(?:task|line|step|option|issue|session) #?\d|#\d|\b0\d\d\b|(?<!\w)@\S+\.[a-z]{2,4}\b"
+    r"|这个(?!项目)|那个|刚才|上面|暂时|先不"
 )
 _WORK = (
     r"(?:use|run|add|commit|push|merge|write|create|edit|modify|mock|put|leave|import|install|hard-?code|skip|ask|call|"
@@ -58,7 +59,7 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
         rf"^{_SUBJECT}?(?:don'?t |do not )?{_WORK}\b.* {_FROM_NOW}\W*$|^i (?:always |generally |usually )?prefer\b|"
         r"^prefer \S+ .*\b(?:over|to)\b|"
         r"^(?:\S+ ){1,5}(?:should|must) (?:always|never)\b|^remember (?:to always|that we)|"
-        r"^stop (?:\w+ing)\b(?<!talking)|^(?:don'?t|do not) ever\b|^(?:whenever|every time|each time) you\b|"
+        r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|^(?:whenever|every time|each time) you\b|"
         r"\b(?:is|was) the right (?:way|approach)|^(?:以后|今后|永远|总是|每次都|记住)|以后都|我(?:更?喜欢|偏好|习惯)|"
         r"^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
     ),
