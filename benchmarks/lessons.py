@@ -13,6 +13,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -45,8 +46,12 @@ def ending(home: Path) -> Iterator[str]:
         event = json.dumps({"hook_event_name": "SessionEnd", "cwd": str(root), "transcript_path": str(path)})
         started = time.monotonic()
         hook = world.timed(world.PROGRAM, "agent-hook", "--agent", "claude", "--packaged", stdin=event)
-        world.wait(lambda turn=turn: any(turn in log.read_text() for log in home.rglob("LEARNINGS.md")))  # type: ignore[misc]
+        world.wait(partial(_is_logged, home, turn))
         yield f"the hook: {hook:.2f} s; written after {time.monotonic() - started:.2f} s"
+
+
+def _is_logged(home: Path, rule: str) -> bool:
+    return any(rule in log.read_text() for log in home.rglob("LEARNINGS.md"))
 
 
 def _caught(rows: list[dict[str, Any]]) -> Iterator[str]:

@@ -90,6 +90,7 @@ def test_on_a_terminal_the_key_needs_no_enter(app):
     teach(app, TYPECHECK)
     ours, theirs = pty.openpty()
     with subprocess.Popen([PROGRAM, "review", "--decide"], stdin=theirs, stdout=theirs, stderr=theirs) as review:
+        os.close(theirs)  # so that reading fails, and does not hang, if the review ends without asking
         seen = b""
         while b"[y/n/S/q]" not in seen:
             seen += os.read(ours, 1000)
