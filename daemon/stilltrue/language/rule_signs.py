@@ -29,6 +29,7 @@ _SIGNS = (
     # any time
     (4, 1, _ANY_TIME),
     (2, 1, r"^when\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
+    (2, 1, r"\b(?:before|after|when|unless|until) (?:you|\w+ing|i (?:tell|say|ask))\b|\bfor (?:any|every|each)\b"),
     # a ban, a duty or a manner
     (3, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|no(?= [a-z`])|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
     (3, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
@@ -52,7 +53,7 @@ _SIGNS = (
     (-1, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
     (-2, 2, r"^yes\b|\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我"),
-    (-2, 1, rf"{_ORDER}|\b(?:was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
+    (-2, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     # a language whose words these signs do not fit
     (-3, 1, r"[à-ú]"),
 )
@@ -61,7 +62,7 @@ _SHORTEST, _LONGEST = 8, 220
 
 
 def weight(sentence: str) -> int:
-    said = words.fold(re.sub(r"`[^`]*`", "`name`", sentence))
+    said = words.fold(re.sub(r"\[[^]]*\]\([^)]*\)|`[^`]*`", "`name`", sentence))
     if not _SHORTEST <= len(said) <= _LONGEST or not words.terms(said) or said.endswith(":"):
         return 0
     return sum(weight * min(most, len(pattern.findall(said))) for weight, most, pattern in _PATTERNS)
