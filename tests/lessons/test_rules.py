@@ -51,6 +51,14 @@ def test_what_may_be_a_rule(said, is_caught):
 
 
 @pytest.mark.parametrize(
+    ("said", "is_sure"), [("Never break character.", False), ("From now on, sign every commit.", True)]
+)
+def test_in_a_long_brief_a_rule_is_sure_only_if_it_speaks_of_later(said, is_sure):
+    brief = "The shop sells lamps, and its cart page loses the coupon on reload. " * 5
+    assert [sure for _, sure in capture.found_in(brief + said)] == [is_sure]
+
+
+@pytest.mark.parametrize(
     ("one", "other", "relation"),
     [
         ("Always typecheck first", "Always run the typecheck before saying you're done", "near"),

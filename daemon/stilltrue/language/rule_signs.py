@@ -52,7 +52,11 @@ _SIGNS = (
     (-1, 1, r"\bthe\b.*\b(?:the|same)\b|\b(?:other|last|again)\b"),
     (-1, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
-    (-2, 2, r"^yes\b|\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我"),
+    (
+        -2,
+        2,
+        r"^yes\b|\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我",
+    ),
     (-2, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     # a language whose words these signs do not fit
     (-3, 1, r"[à-ú]"),

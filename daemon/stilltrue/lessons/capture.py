@@ -33,6 +33,7 @@ _WORK = (
 )
 _SUBJECT = r"(?:(?:you|we) (?:should |must |need to |have to )?|make sure (?:to |you |that you |we ))"
 _FROM_NOW = r"(?:from now on|going forward|in (?:the )?future|next time|as a rule)"
+_FOR_LATER = re.compile(rf"{_FROM_NOW}|\bi (?:\w+ )?prefer\b|^remember\b|以后|今后|记住")
 # The first that fits wins. Each is tried on a sentence without its opening words.
 _STANDING: tuple[tuple[Kind, str], ...] = (
     (
@@ -107,19 +108,23 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
     if (size := sum(map(len, sentences)) + len(sentences) - 1) > _MAX_MESSAGE_CHARS:
         return
     is_remark = size <= _REMARK_CHARS
-    enough = rule_signs.ENOUGH + _IN_A_TASK * rule_signs.is_task([rules.without_lead(one)[0] for one in sentences])
+    is_task = rule_signs.is_task([rules.without_lead(one)[0] for one in sentences])
+    enough = rule_signs.ENOUGH + _IN_A_TASK * is_task
     while sentences:
         text, is_scolding = rules.without_lead(sentences.pop(0))
         kind = _kind(text, is_scolding or was_scolded, is_remark)
+        # A brief's "always" and "never" are often those of one task, or of a role that was pasted.
+        is_local = is_task and not is_remark and kind == "best_practice" and not _FOR_LATER.search(words.fold(text))
+        is_sure = kind is not None and not is_local
         was_scolded = (is_scolding or was_scolded) and not text
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(words.fold(text))
         if kind is None and not (may_last and rule_signs.weight(text) >= enough):
             continue
         for _ in range(2):  # what to do instead, and why
-            if sentences and _goes_on(sentences[0], is_sure=kind is not None):
+            if sentences and _goes_on(sentences[0], is_sure):
                 text += f" {sentences.pop(0)}"
         if (rule := rules.worded(text)) and words.terms(re.sub(_FROM_NOW, "", words.fold(rule))):
-            yield Lesson(kind or "best_practice", rule), kind is not None
+            yield Lesson(kind or "best_practice", rule), is_sure
 
 
 def _goes_on(sentence: str, is_sure: bool) -> bool:
