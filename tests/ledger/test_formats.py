@@ -10,6 +10,7 @@ import pytest
 
 from stilltrue.ledger import migrations
 from stilltrue.system import clock, digests
+from tests.agents.events import started, teach
 from tests.support import SOAK, Repo, ask, cli, inbox, put
 
 RELEASED = [
@@ -84,6 +85,15 @@ def test_a_later_ledger(version):
     answer = {"id": "aaaaaaaaaa", "verdict": "true", "evidence": [{"file": "src/main.py"}]}
     repo.cli("audit", "--record", str(put("answers.jsonl", json.dumps(answer))))
     assert repo.memories()[0]["reading"]["verdict"] == "true"
+
+
+def test_a_rule_that_was_captured_before_format_8_is_handed_over(home):
+    repo = Repo(files={"src/main.py": ...})
+    teach(repo, "Always sign your commits.")
+    repo.cli("check")
+    with contextlib.closing(sqlite3.connect(home / ".local/share/stilltrue/ledger.db")) as connection:
+        connection.executescript("ALTER TABLE captures DROP typed_at; DROP TABLE pairs; PRAGMA user_version = 7;")
+    assert "Always sign your commits." in started(repo)
 
 
 @pytest.mark.parametrize("step", range(0, 300, 3) if SOAK else (1, 30, 90))

@@ -15,9 +15,10 @@ _CARE = "run|check|test|verify|validate|ensure|make sure|include|document|descri
 _TASTE = r"(?:prefer|hate|like|always|never|don'?t (?:like|want))"
 _PRACTICE = r"tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*"
 _TASK = (
-    "add|create|make(?! sure)|change|remove|delete|implement|export|undo|show|give|tell|fix|debug|update|merge|review|revise|"
-    "analy[sz]e|search|find|check if|commit|push|(?:can|could) you|we (?:need|should|can|got|have)"
+    "add|create|make(?! sure)|change|remove|delete|implement|export|undo|show|give|tell|fix|debug|update|merge|"
+    "review|revise|analy[sz]e|search|find|check if|commit|push|(?:can|could) you|we (?:need|should|can|got|have)"
 )
+_MOMENT = "let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then"
 _PLACE = r"https?:|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\.[a-z]{2,4}\b(?<!\.js)"
 _ORDER = rf"^(?:{_TASK})\b(?! messages)"
 _ANY_TIME = (
@@ -52,11 +53,7 @@ _SIGNS = (
     (-1, 1, r"\bthe\b.*\b(?:the|same)\b|\b(?:other|last|again)\b"),
     (-1, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
-    (
-        -2,
-        2,
-        r"^yes\b|\b(?:let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then)\b|暂时|先不|现在|帮我",
-    ),
+    (-2, 2, rf"^yes\b|\b(?:{_MOMENT})\b|暂时|先不|现在|帮我"),
     (-2, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     # a language whose words these signs do not fit
     (-3, 1, r"[à-ú]"),
