@@ -114,6 +114,10 @@ def test_typed_again_in_another_session_it_is_kept(app):
     assert (kept(), inbox()) == ([(f"R{TYPECHECK[1:]}", 2)], [])
 
 
+def test_a_rule_that_opens_with_a_contraction_gets_a_capital():
+    assert [one.content for one, _ in capture.found_in("don't mock the database")] == ["Don't mock the database"]
+
+
 def test_in_strict_mode_it_still_waits_only_once(app):
     configure('[promotion]\nmode = "strict"\n')
     teach(app, TYPECHECK)
