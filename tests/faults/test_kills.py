@@ -17,14 +17,19 @@ from tests.support import AUTH, SOAK, Repo, captured, cli, entry, inbox, put, wa
 
 LOG = ".workbuddy/self-improve/LEARNINGS.md"
 # Random delays would mostly land in start-up, so the command kills itself just before one of its steps: a change to a
-# file, or an SQL statement. It writes a NUL for each step that it lives through.
+# file, or an SQL statement. It writes a NUL for each step that it lives through. So does the process that it forks at
+# a session's end, which dies with it.
 DYING = """
 import itertools, os, sqlite3, sys
 from stilltrue.__main__ import main
 sort, last, numbers, connect = sys.argv.pop(1), int(sys.argv.pop(1)), itertools.count(), sqlite3.connect
+first, tally = os.getpid(), os.dup(2)
 def step(own):
-    if own == sort:
-        os.kill(os.getpid(), 9) if next(numbers) == last else os.write(2, b"\\0")
+    if own == sort and next(numbers) == last:
+        os.kill(first, 9)
+        os.kill(os.getpid(), 9)
+    elif own == sort:
+        os.write(tally, b"\\0")
 def count(event, arguments):
     writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
     if writes or event in ("os.rename", "os.remove", "os.utime"):
