@@ -112,12 +112,12 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
     enough = rule_signs.ENOUGH + _IN_A_TASK * is_task
     while sentences:
         text, is_scolding = rules.without_lead(sentences.pop(0))
-        kind = _kind(text, is_scolding or was_scolded, is_remark)
+        kind, said = _kind(text, is_scolding or was_scolded, is_remark), words.fold(text)
         # A brief's "always" and "never" are often those of one task, or of a role that was pasted.
-        is_local = is_task and not is_remark and kind == "best_practice" and not _FOR_LATER.search(words.fold(text))
+        is_local = is_task and not is_remark and kind == "best_practice" and not _FOR_LATER.search(said)
         is_sure = kind is not None and not is_local
         was_scolded = (is_scolding or was_scolded) and not text
-        may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(words.fold(text))
+        may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and rule_signs.weight(text) >= enough):
             continue
         for _ in range(2):  # what to do instead, and why
