@@ -147,9 +147,9 @@ PLAYS = {
 }
 
 
-# These once found faults: in how merges were recorded, in the source of a memory that changed its file, and in a
-# folder that went and came back between two checks.
-TELLING = [("history", 5), ("history", 19), ("history", 43), ("history", 54), ("work tree", 20)]
+# These reach rare states: merges, a memory that changes its file, a folder that goes and comes back between two checks,
+# and a folder that two branches add.
+TELLING = [("history", 5), ("history", 19), ("history", 43), ("history", 54), ("work tree", 20), ("work tree", 21)]
 CASES = [(kind, seed) for kind in PLAYS for seed in range(100 if SOAK else 3)]
 
 
@@ -188,9 +188,9 @@ def test_worktrees_that_come_and_go_and_a_repository_that_moves(seed):
                 main.git("worktree", "repair")
             elif move == "private":
                 is_there = (world.repo.path / "CLAUDE.local.md").exists()
-                world.repo.write(
-                    {"CLAUDE.local.md": None if is_there else world.notes().replace("Look", f"Peek {number}")}
-                )
+                # Words that a tracked file once had would keep their source, which a new ledger cannot know.
+                notes = world.notes().replace("Look", f"Peek {number}").replace("Be brief", f"Hush {number}")
+                world.repo.write({"CLAUDE.local.md": None if is_there else notes})
             else:
                 moves.append([world.step() for _ in range(2)])
             run.check(kept, str(world.repo.path), config.Settings())
@@ -247,7 +247,7 @@ def test_recall_withholds_just_what_a_check_from_nothing_finds(seed):
                     and (f.severity == "error" or not f.broken_by or f.reason in ("written-later", "edited-later"))
                 }
             # One hit at a time, so that no other hit's doubt brings on the check that this one needs.
-            for place in world.chance.sample(sorted(lines.values()), 6):
+            for place in world.chance.sample(sorted(lines.values()), min(6, len(lines))):
 
                 def pick(scopes, place=place):
                     memories = (memory for scope in scopes for memory in kept.memories.of(scope))

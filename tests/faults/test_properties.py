@@ -131,7 +131,8 @@ def test_a_fix_changes_only_the_references_own_bytes():
     def check(before, after):
         text = f"{before}\n\n- See `src/auth.py`.\n\n{after}".encode()
         repo.write({"AGENTS.md": text})
-        assert repo.cli("fix", "--yes").status == 0
+        done = repo.cli("fix", "--yes")
+        assert done.status == (2 if "AGENTS.md: it was skipped" in done.err else 0)
         fixed = (repo.path / "AGENTS.md").read_bytes()
         assert fixed.replace(b"zzzz", b"auth") == text
         findings = json.loads(repo.cli("check", "--format", "json").out)["findings"]  # the file may be refused

@@ -116,6 +116,9 @@ class Past:
 
         if not self._can_search():
             return None
+        # A merged branch may have added it too.
+        self._recorder.note("path", path.lower())
+        self._recorder.note("pattern", f"{path}/**")
         delta = self._delta()
         found = first_of(delta.adding(path)) if delta.is_whole or delta.is_on_top else None
         return found or (None if delta.is_whole else first_of(self._repository.arrivals.get(path)))

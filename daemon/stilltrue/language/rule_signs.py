@@ -88,8 +88,12 @@ def says_that_it_lasts(sentence: str) -> bool:
 
 def is_task(sentences: Sequence[str]) -> bool:
     """Returns True if a message gives an order, or says much beside what may be rules."""
-    others = [words.fold(sentence) for sentence in sentences if sentence and weight(sentence) < ENOUGH]
-    return len(others) > 1 or any(re.search(_ORDER, said) for said in others)
+    others = [sentence for sentence in sentences if sentence and weight(sentence) < ENOUGH]
+    return len(others) > 1 or any(map(is_order, others))
+
+
+def is_order(sentence: str) -> bool:
+    return bool(re.search(_ORDER, words.fold(sentence)))
 
 
 def _plain(sentence: str) -> str:

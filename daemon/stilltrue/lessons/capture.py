@@ -17,10 +17,11 @@ _QUESTION = re.compile(
     r"[?？]\s*$|是不是|对不对|行不行|能不能|如何|[吗呢吧]\W*$|"
     r"^(?:why|how|what|where is|did|does|is|are|can|could|should)\b"
 )
+_ANSWER = re.compile(r"(?:yes|yeah)\b")
 _SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
 # Words that point into the conversation, or that limit a sentence to the moment.
 _POINTS_BACK = re.compile(
-    r"^(?:\w+ ){0,3}(?:it|them|they|its)\b|^that\b|\b(?:this|these|those)\b(?! (?:project|repo|codebase)\w*)"
+    r"^(?:\w+ ){0,3}(?:it|them|they|its)\b|^that\b|\b(?:this|these|those|such(?! as))\b(?! (?:project|repo|codebase)\w*)"
     r"|\b(?:do|did|use|like|of|to|about|with|in|for|add|change|that) that\b|\bthe (?:same|other|above|one|last|"
     r"previous)\b"
     r"|\b(?:above|below|yet|for now|right now|today|earlier|just now|so far|anything(?: else)?|else)\b"
@@ -33,8 +34,10 @@ _WORK = (
     r"keep|make|touch|generate|duplicate|disable|suppress|apologi[sz]e|prefix|end|start|abbreviate|nest|wrap)"
 )
 _SUBJECT = r"(?:(?:you|we) (?:should |must |need to |have to )?|make sure (?:to |you |that you |we ))"
-_FROM_NOW = r"(?:from now on|going forward|in (?:the )?future|next time|as a rule)"
-_FOR_LATER = re.compile(rf"{_FROM_NOW}|\bi (?:\w+ )?prefer\b|^remember\b|以后|今后|记住")
+# "In the future" is missing on purpose: it more often opens a plan, or gives the purpose of a task.
+_FROM_NOW = r"(?:from now on|going forward|next time|as a rule)"
+_ANY_FUTURE = rf"{_FROM_NOW}|in (?:the )?future"
+_FOR_LATER = re.compile(rf"{_ANY_FUTURE}|\bi (?:\w+ )?prefer\b|^remember\b|以后|今后|记住")
 # The first that fits wins. Each is tried on a sentence without its opening words.
 _STANDING: tuple[tuple[Kind, str], ...] = (
     (
@@ -61,13 +64,13 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
         rf"^{_SUBJECT}?(?:don'?t |do not )?{_WORK}\b.* {_FROM_NOW}\W*$|^i (?:always |generally |usually )?prefer\b|"
         r"^prefer \S+ .*\b(?:over|to)\b|"
         r"^(?:\S+ ){1,5}(?:should|must) (?:always|never)\b|^remember (?:to always|that we)|"
-        r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|^(?:whenever|every time|each time) you\b|"
+        r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|^(?:whenever|every time|each time) you |"
         r"\b(?:is|was) the right (?:way|approach)|^(?:以后|今后|永远|总是|每次都|记住)|以后都|我(?:更?喜欢|偏好|习惯)|"
         r"^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
     ),
     (
         "error",
-        r"^(?:\S+ ){1,5}(?:failed|fails|crashed)(?= (?:because|due to)\b)|失败了[,，]|报错了[,，]|出错了[,，]",
+        r"^(?:\S+ ){1,5}(?:failed|fails|crashed)(?= (?:because|due to)\b)|(?:失败|报错|出错)了[,，](?=.*(?:因为|原因))",
     ),
 )
 _RULES = [(kind, re.compile(pattern)) for kind, pattern in _STANDING]
@@ -109,14 +112,14 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
     if (size := sum(map(len, sentences)) + len(sentences) - 1) > _MAX_MESSAGE_CHARS:
         return
     is_remark = size <= _REMARK_CHARS
-    is_task = rule_signs.is_task([rules.without_lead(one)[0] for one in sentences])
+    bare = [rules.without_lead(one)[0] for one in sentences]
+    is_task = rule_signs.is_task(bare)
+    is_alone = is_remark and not is_task and not any(_QUESTION.search(words.fold(one)) for one in bare)
     enough = rule_signs.ENOUGH + _IN_A_TASK * is_task
     while sentences:
-        text, is_scolding = rules.without_lead(sentences.pop(0))
-        kind, said = _kind(text, is_scolding or was_scolded, is_remark and not is_task), words.fold(text)
-        # A brief's "always" and "never" are often those of one task, or of a role that was pasted. So are its wishes.
-        is_local = is_task and not is_remark and kind == "best_practice" and not _FOR_LATER.search(said)
-        is_sure = kind is not None and not is_local and not (is_task and kind == "request")
+        text, is_scolding = rules.without_lead(typed := sentences.pop(0))
+        kind, said = _kind(text, is_scolding or was_scolded, is_alone), words.fold(text)
+        is_sure = kind is not None and not _is_for_now(kind, words.fold(typed), is_task, is_remark)
         was_scolded = (is_scolding or was_scolded) and not text
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and rule_signs.weight(text) >= enough):
@@ -124,8 +127,18 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
         for _ in range(2):  # what to do instead, and why
             if sentences and _goes_on(sentences[0], is_sure):
                 text += f" {sentences.pop(0)}"
-        if (rule := rules.worded(text)) and words.terms(re.sub(_FROM_NOW, "", words.fold(rule))):
+        if (rule := rules.worded(text)) and words.terms(re.sub(_ANY_FUTURE, "", words.fold(rule))):
             yield Lesson(kind or "best_practice", rule), is_sure
+
+
+def _is_for_now(kind: Kind, said: str, is_task: bool, is_remark: bool) -> bool:
+    """Returns True if a sure wording may still apply to the current task only."""
+    if kind in ("best_practice", "correction"):
+        # In a brief, or in an answer to the agent's question, "always" and "never" often describe the feature.
+        is_brief = is_task and not is_remark and kind == "best_practice"
+        return (is_brief or bool(_ANSWER.match(said))) and not _FOR_LATER.search(said)
+    # Beside an order, a wish, a failure or a piece of news is the reason for that order.
+    return is_task or rule_signs.is_order(said)
 
 
 def _goes_on(sentence: str, is_sure: bool) -> bool:
@@ -140,7 +153,8 @@ def _kind(text: str, is_correction: bool, is_remark: bool) -> Kind | None:
     said = words.fold(re.sub(r"`[^`]*`", "`code`", text))
     kind, found = next(((kind, found) for kind, pattern in _RULES if (found := pattern.search(said))), (None, None))
     if kind == "request" or len(said) > 400:
-        return kind if len(set(words.terms(said))) > 3 and kind == "request" else None
+        is_whole = kind == "request" and found and not _POINTS_BACK.search(f"… {said[found.end() :]}")
+        return kind if is_whole and len(set(words.terms(said))) > 3 else None
     if _QUESTION.search(said) or (found and _SUPPOSITION.search(said[: found.start()])):
         return None
     # What is outdated may go unnamed, as long as what took its place is named.
