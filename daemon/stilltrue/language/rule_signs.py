@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from stilltrue.language import words
+from stilltrue.language.shell_shape import ALSO_WORDS, PROGRAMS
 
 ENOUGH = 7
 _CLAUSE = r"(?:^\W*|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
@@ -84,6 +85,13 @@ def is_general(sentence: str) -> bool:
 
 def says_that_it_lasts(sentence: str) -> bool:
     return bool(re.search(_ANY_TIME, words.fold(sentence)))
+
+
+def is_about_working(sentence: str) -> bool:
+    """Returns True if it names a tool or a practice. Other bans are mostly about the current feature."""
+    said = words.fold(sentence)
+    tools = (PROGRAMS - ALSO_WORDS).intersection(re.findall(r"[a-z][a-z0-9-]+", said))
+    return bool(tools or re.search(rf"\b(?!code\b)(?:{_PRACTICE})\b", said))
 
 
 def is_task(sentences: Sequence[str]) -> bool:

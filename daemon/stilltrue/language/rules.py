@@ -3,7 +3,7 @@
 import re
 
 from stilltrue.language import likeness, words
-from stilltrue.language.shell_shape import PROGRAMS
+from stilltrue.language.shell_shape import ALSO_WORDS, PROGRAMS
 from stilltrue.text.patterns import lazy
 
 _SCOLDING = (
@@ -18,7 +18,6 @@ _OPENERS = ("always", "never", "no", "don't")  # after which one word makes a ru
 _END = r"\s*(?:[,.!:;—–，。！：；-]+\s*|$)"
 _LEAD = lazy(rf"(?i)\W*?(?:(?P<scolding>{_SCOLDING}){_END}|(?:{_FILLER}){_END}|(?:also|and|but|please|actually|ok) +)")
 _TAIL = lazy(r"(?i)(?:[,.!;] *| )(?:try again|please|thanks|thank you|ok)\W*$")
-_ALSO_WORDS = ("make", "just", "task", "time", "go", "env")
 _FORBIDS = lazy(r"(?i)(?:(?<![\w-])(?:never|not|no|avoid|stop)\b|n't|不要|别|禁止)[^,;，；]*")
 _FLAG = lazy(r"--\w[\w-]*")
 _TECHNICAL = lazy(r"^-+[a-z]|[/\\|$@]|(?<!\be)(?<!\bi)\.[a-z]|\d\.\d+\.\d")
@@ -76,13 +75,13 @@ def additions(rule: str, typed: str) -> list[str]:
         word for word in exact if _TECHNICAL.search(word) and not re.search(rf"(?<![\w./-]){re.escape(word)}", said)
     ]
     named = [*re.findall(r"`([^`]*)`", rule), *_RUN.findall(rule), *map(" ".join, commands_in(rule))]
-    named += (word for word in re.findall(r"[\w-]+", rule.lower()) if word in PROGRAMS and word not in _ALSO_WORDS)
+    named += (word for word in re.findall(r"[\w-]+", rule.lower()) if word in PROGRAMS and word not in ALSO_WORDS)
     return found + [text for text in named if not stems.issuperset(words.terms(text))]
 
 
 def _unquoted(program: str, following: list[str]) -> list[str]:
     """Takes a program's subcommand and its flags, up to where the sentence goes on."""
-    if program not in PROGRAMS or program in _ALSO_WORDS:
+    if program not in PROGRAMS or program in ALSO_WORDS:
         return []
     parts = [program]
     for word in (word if word == "." else word.rstrip(".:") for word in following):

@@ -37,7 +37,7 @@ _SUBJECT = r"(?:(?:you|we) (?:should |must |need to |have to )?|make sure (?:to 
 # "In the future" is missing on purpose: it more often opens a plan, or gives the purpose of a task.
 _FROM_NOW = r"(?:from now on|going forward|next time|as a rule)"
 _ANY_FUTURE = rf"{_FROM_NOW}|in (?:the )?future"
-_FOR_LATER = re.compile(rf"{_ANY_FUTURE}|\bi (?:\w+ )?prefer\b|^remember\b|以后|今后|记住")
+_FOR_LATER = re.compile(rf"{_ANY_FUTURE}|\bi (?:\w+ )?prefer .* (?:to|over) |^remember\b|以后|今后|记住")
 # The first that fits wins. Each is tried on a sentence without its opening words.
 _STANDING: tuple[tuple[Kind, str], ...] = (
     (
@@ -118,9 +118,12 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
     enough = rule_signs.ENOUGH + _IN_A_TASK * is_task
     while sentences:
         text, is_scolding = rules.without_lead(typed := sentences.pop(0))
-        kind, said = _kind(text, is_scolding or was_scolded, is_alone), words.fold(text)
-        is_sure = kind is not None and not _is_for_now(kind, words.fold(typed), is_task, is_remark)
-        was_scolded = (is_scolding or was_scolded) and not text
+        is_correction = is_scolding or was_scolded
+        kind, said = _kind(text, is_correction, is_alone), words.fold(text)
+        is_sure = kind is not None and (
+            (is_correction and is_alone) or not _is_for_now(kind, words.fold(typed), is_task, is_remark)
+        )
+        was_scolded = is_correction and not text
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and rule_signs.weight(text) >= enough):
             continue
@@ -135,8 +138,9 @@ def _is_for_now(kind: Kind, said: str, is_task: bool, is_remark: bool) -> bool:
     """Returns True if a sure wording may still apply to the current task only."""
     if kind in ("best_practice", "correction"):
         # In a brief, or in an answer to the agent's question, "always" and "never" often describe the feature.
-        is_brief = is_task and not is_remark and kind == "best_practice"
-        return (is_brief or bool(_ANSWER.match(said))) and not _FOR_LATER.search(said)
+        is_of_feature = (is_task and not is_remark and kind == "best_practice") or _ANSWER.match(said)
+        lasts = rule_signs.says_that_it_lasts(said) or rule_signs.is_about_working(said) or "we use " in said
+        return not (_FOR_LATER.search(said) or (lasts and not is_of_feature))
     # Beside an order, a wish, a failure or a piece of news is the reason for that order.
     return is_task or rule_signs.is_order(said)
 
