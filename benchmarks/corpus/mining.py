@@ -59,7 +59,7 @@ def edits(clone: Path, head: str) -> Iterator[Edit]:
 
 
 def corrections(edit: Edit) -> Iterator[Row]:
-    """Finds lines in which one run of at most four words, a name or a number among them, gave way to another."""
+    """Finds lines in which one run of at most four words, a name or a number among them, was replaced by another."""
     for gone, come in edit.hunks():
         for index in gone[:30]:
             old = edit.before[index]

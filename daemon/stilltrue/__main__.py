@@ -1,4 +1,4 @@
-"""The entry point. Hooks and shell prompts get their own way in, ahead of click, because they run all the time."""
+"""The entry point. Hooks and shell prompts are dispatched before click is imported, because they run very often."""
 
 import gc
 import os

@@ -21,7 +21,7 @@ USUAL_ROOTS = (
 
 
 class Settings(NamedTuple):
-    """Each field is `table_key`."""
+    """The user's settings. Each field is named `table_key`."""
 
     discovery_roots: tuple[str, ...] | None = None
     discovery_workspaces: tuple[str, ...] = ()
@@ -67,7 +67,7 @@ class Settings(NamedTuple):
 
 
 class Team(NamedTuple):
-    """Patterns and names only: a repository's settings can never name a program."""
+    """A repository's own settings. They hold only patterns and names, never a program to run."""
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -87,7 +87,7 @@ def load() -> Settings:
     values: dict[str, Any] = {}
     for table, entries in document.items():
         if not isinstance(entries, dict):
-            problems.append(Problem(path, f"`{table}` must stand in a table such as [discovery]"))
+            problems.append(Problem(path, f"`{table}` must be in a table such as [discovery]"))
             continue
         for key, value in entries.items():
             name = f"{table}_{key}".lower()
@@ -106,7 +106,7 @@ def load() -> Settings:
 def load_team(root: str) -> Team:
     path = os.path.join(root, TEAM_FILE)
     if os.path.islink(path) and not pathnames.inside(os.path.realpath(path), root):
-        return Team(problems=(Problem(TEAM_FILE, "it is a link that leads out of the workspace"),))
+        return Team(problems=(Problem(TEAM_FILE, "it is a symbolic link that points outside the workspace"),))
     document, problems = read_toml(path)
     values: dict[str, Any] = {}
     for key, value in document.items():

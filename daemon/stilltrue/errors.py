@@ -2,7 +2,7 @@
 
 
 class Expected(Exception):
-    """Its message names the cause and, where there is one, the next step."""
+    """An error whose message names the cause and, where there is one, the next step."""
 
 
 class Damaged(Expected):
@@ -10,7 +10,7 @@ class Damaged(Expected):
 
 
 class Failure(Expected):
-    """One piece of work cannot be done. Those beside it may go on."""
+    """One piece of work cannot be done. Other work can continue."""
 
 
 class Unreadable(Failure):
@@ -18,7 +18,7 @@ class Unreadable(Failure):
 
 
 class GitFailure(Failure):
-    """Git refused or failed. It may answer a simpler question."""
+    """A git command failed. A simpler command may still work."""
 
 
 class GitUnavailable(Failure):
@@ -26,7 +26,7 @@ class GitUnavailable(Failure):
 
 
 def too_many(limit: int, things: str) -> Unreadable:
-    return Unreadable(f"it holds more than the limit of {limit:,} {things}")
+    return Unreadable(f"it exceeds the limit of {limit:,} {things}")
 
 
 def cause(error: BaseException) -> str:

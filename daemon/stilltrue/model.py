@@ -1,6 +1,7 @@
-"""The project's words. Paths are from the workspace's root unless absolute; lines and columns start at 1.
+"""The core data types.
 
-They are named tuples, not dataclasses, whose import alone would take a sixth of the prompt hook's time.
+Paths are relative to the workspace's root unless absolute, and lines and columns start at 1. They are named tuples,
+because importing dataclasses alone would take a sixth of the prompt hook's time.
 """
 
 from collections.abc import Sequence
@@ -221,7 +222,7 @@ class Finding(NamedTuple):
 
     @property
     def last_cause(self) -> Commit | None:
-        """The commit whose author is to be told."""
+        """The commit whose author should be notified."""
         return self.misled_commit or self.broken_by
 
     def as_json(self) -> dict[str, object]:
@@ -296,7 +297,7 @@ class Loss(NamedTuple):
 
 
 class Read(NamedTuple):
-    """What a memory's readings come to in one checkout."""
+    """The combined state of a memory's readings in one checkout."""
 
     verdict: Answer
     at: float
@@ -368,7 +369,7 @@ class Workspace(NamedTuple):
 
     @property
     def unchecked(self) -> list[Problem]:
-        """All that keeps its findings from being the whole truth, the gravest first."""
+        """The problems that may hide findings, most serious first."""
         failures = [Problem("", f"the last check failed: {self.failure}")] if self.failure else []
         return [*failures, *sorted(self.problems, key=lambda problem: not problem.is_refusal)]
 

@@ -48,7 +48,7 @@ def test_a_read_memory_has_its_paths_and_its_date():
         ({"file": ".env", "quote": "RETRIES = 3"}, "git ignores .env"),
         ({"file": "a\0b"}, "outside the repository"),
         ({"file": "src/gone.py"}, "is not in the repository"),
-        ({"members": "src/net.py"}, "is no folder"),
+        ({"members": "src/net.py"}, "is not a folder"),
         ({"members": ["net.py"]}, "an item of `evidence` is"),
         ({"absent": "sleep", "under": "src"}, "src/net.py:13 has time.sleep(2**attempt)"),
         ({"absent": "*.py", "under": "."}, "there is src/cart.py"),

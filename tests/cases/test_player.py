@@ -43,7 +43,7 @@ def test_a_quiet_case_must_say_why():
 
 @pytest.mark.parametrize("update", [False, True])
 def test_a_quiet_case_fails_when_extraction_breaks(monkeypatch, update):
-    monkeypatch.setattr(passages, "mentions", lambda file, claims: [[] for _ in claims])
+    monkeypatch.setattr(passages, "mentions", lambda file, claims, _: [[] for _ in claims])
     with pytest.raises(AssertionError, match="would pass if nothing were extracted"):
         check(only_case(QUIET + "[quiet src/a.py]\nAGENTS.md:1: path: it holds, by src/a.py\n"), update)
 

@@ -39,7 +39,7 @@ def test_other_rules_drop_the_cache_and_keep_what_cannot_be_rebuilt(monkeypatch)
     monkeypatch.setattr(rules, "digest", lambda: "other")
     assert folder.verdicts() == [("src/auth.py", "removed", None)]
     monkeypatch.setattr(rules, "digest", lambda: "and other")
-    monkeypatch.setattr("stilltrue.judge.kinds.references", lambda _, claims: [[] for _ in claims])
+    monkeypatch.setattr("stilltrue.judge.kinds.references", lambda _, claims, __: [[] for _ in claims])
     assert folder.verdicts() == []
 
 

@@ -101,6 +101,6 @@ def test_a_file_far_past_a_limit_is_refused_without_being_parsed(app, monkeypatc
 
 def test_references_in_prose_are_counted_by_a_sample(app, monkeypatch):
     read, mentions = [], passages.mentions
-    monkeypatch.setattr(passages, "mentions", lambda file, claims: read.append(len(claims)) or mentions(file, claims))
+    monkeypatch.setattr(passages, "mentions", lambda *given: read.append(len(given[1])) or mentions(*given))
     app.write({"CLAUDE.md": f"- {'It runs on Node 20 and Python 3.11 with React 18 at port 8080. ' * 6}\n" * 3000})
     assert (app.cli("check").err.endswith("50,000 references\n"), read) == (True, [200])

@@ -32,7 +32,7 @@ def test_a_shallow_clone_warns_and_says_how_to_get_history(app):
     clone = app.clone("shallow", "--depth", "1")
     result = clone.cli("check")
     assert result.status == 0
-    assert "cut short" in result.out
+    assert "this clone is shallow" in result.out
     assert "git fetch --unshallow" in result.err
     clone.git("fetch", "-q", "--unshallow")
     assert clone.verdicts() == [("src/auth.py", "removed", None)]

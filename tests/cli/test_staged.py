@@ -144,3 +144,19 @@ def test_the_gate_sees_a_version_that_stands_within_a_word():
     repo.write({"shop.csproj": project.replace("8", "9")})
     repo.git("add", "-A")
     assert staged(repo) == [("8", "error")]
+
+
+def test_of_an_edited_memory_the_gate_judges_the_new_words_and_what_the_commit_breaks(monkeypatch):
+    code = "def load_cart(): ...\ndef save_cart(): ...\n"
+    note = "- Call `load_cart()` first, and do so before anything else in a request.\n- Call `save_cart()` last.\n"
+    repo = Repo(files={"src/cart.py": code, "AGENTS.md": note})
+    repo.cli("check")
+    judged, judge_all = [], dispatch.judge_all
+    monkeypatch.setattr(dispatch, "judge_all", lambda cases, *rest: judged.extend(cases) or judge_all(cases, *rest))
+    repo.write({"AGENTS.md": note.replace("request.", "request, as `src/kart.py` does.")})
+    repo.git("add", "-A")
+    assert staged(repo) == [("src/kart.py", "warning")]
+    assert {case.reference.text for case in judged} == {"src/kart.py"}
+    repo.write({"src/cart.py": "def other(): ...\n"})
+    repo.git("add", "-A")
+    assert {"load_cart", "save_cart"} <= {text.strip("()") for text, _ in staged(repo)}

@@ -122,14 +122,14 @@ def test_a_fix_that_would_break_json_is_refused():
 def test_a_heading_is_not_archived_from_over_other_memories(app):
     app.commit({"CLAUDE.md": (text := "## Production\n\n- a\n\n## Staging, in `src/auth.py`\n\n- safe to drop\n")})
     app.commit({"src/auth.py": None})
-    assert "line 7 would come under another heading" in app.cli("fix", stdin="a\n").err
+    assert "line 7 would move under another heading" in app.cli("fix", stdin="a\n").err
     assert app.read("CLAUDE.md") == text
 
 
 def test_a_capture_waits_while_an_open_fence_would_swallow_it(app):
     log = put(app.path / ".learnings/LEARNINGS.md", "## [LRN-20260101-001] x\n\n### Summary\nOld\n\n```sh\nmake\n")
     assert "will record" in teach(app, "Always tag releases.")["systemMessage"]
-    assert any("close the fence" in problem for problem in ask("status")["problems"])
+    assert any("close the open code fence" in problem for problem in ask("status")["problems"])
     log.write_text(log.read_text() + "```\n")
     ask("status")
     assert captured()[-1].get("content") == "Always tag releases."

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from stilltrue.errors import Failure, Unreadable
+from stilltrue.git import search
 from stilltrue.index.readers.tasks import table
 from stilltrue.index.readers.tasks.parsers import Targets
 from stilltrue.judge import kinds
@@ -120,6 +121,14 @@ def test_the_other_readers_take_anything(text):
     assert all(lesson.content for lesson in capture.lessons_in(text))
     assert all(tasks.read(text).kept)
     assert failures.failure_text(text, secrets.from_code(text), (), secrets.mask)
+
+
+@seeded(200)
+@given(WORDS := st.text("ab_.1 é\n", max_size=30), st.lists(WORDS.filter(bool), max_size=20))
+def test_many_words_are_found_as_each_one_is(text, words):
+    words = [*words, *text.split(" ")]
+    assert search.token_set(text) == set(search.tokens(text))
+    assert search.whole_words(text, words) == {word for word in words if search.has_word(text, word)}
 
 
 def test_a_fix_changes_only_the_references_own_bytes():

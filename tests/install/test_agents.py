@@ -59,7 +59,7 @@ def test_hooks_in_a_flat_list(home, name, file, servers, theirs):
 
 def test_a_plugin_of_the_same_name_is_left_alone():
     path = put(".config/opencode/plugins/stilltrue.js", "// Mine\n")
-    assert "left alone" in cli("agents", "install").err
+    assert "not changed" in cli("agents", "install").err
     assert (cli("agents", "uninstall").status, path.read_text()) == (0, "// Mine\n")
     path.unlink()
     assert [ask("agents", "install")["agents"][0]["result"] for _ in range(2)] == ["installed", "already installed"]
@@ -81,7 +81,7 @@ def test_settings_that_cannot_be_parsed_are_left_alone(text):
     bad, good = put(FILES["claude"], text), put(FILES["gemini"], "{}")
     result = cli("agents", "install")
     assert (result.status, bad.read_text(), "agent-hook" in good.read_text()) == (2, text, True)
-    assert "left alone" in result.err
+    assert "not changed" in result.err
 
 
 @pytest.mark.parametrize(

@@ -218,7 +218,7 @@ def test_a_check_that_gives_up_says_so_and_the_daemon_finishes_it(app, program, 
 def test_status_names_hooks_whose_program_has_moved(app, program):
     app.cli("hooks", "install")
     program.unlink()
-    assert any(f"run {program}, which is gone" in problem for problem in ask("status")["problems"])
+    assert any(f"run {program}, which no longer exists" in problem for problem in ask("status")["problems"])
     assert app.ask("hooks", "status")["hooks"][0]["state"] == "missing"
 
 

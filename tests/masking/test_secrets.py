@@ -117,5 +117,5 @@ def test_every_field_of_mcps_record_is_masked(app, home):
 
 def test_remember_says_that_it_masked_a_word(home):
     assert ask("remember", "Prefer pytest")["masked"] is False
-    assert "became [secret]" in cli("remember", "Deploy with Xk7pQ2mZ9w").err
+    assert "replaced with [secret]" in cli("remember", "Deploy with Xk7pQ2mZ9w").err
     assert stored(home, "Xk7pQ2mZ9w") == []

@@ -113,7 +113,7 @@ def test_what_is_written_in_a_files_style_reads_back(text):
 @pytest.mark.parametrize(
     ("old", "new", "line", "why"),
     [
-        ("2026-05-08", "05/08/2026", 5, "two ways"),
+        ("2026-05-08", "05/08/2026", 5, "ambiguous"),
         ("resolved", "maybe", 7, "none of"),
         (": 3", ": many", 9, "whole number"),
     ],

@@ -136,7 +136,7 @@ def test_one_thing_to_do_with_its_causes_ranked_by_harm_and_the_rest_a_count():
     for _ in range(9):
         cli("recall", f"where the {WORDS[9]} starts", cwd=repo.path)
     found = ask("review", "daily")
-    assert (found["todo"], len(found["decisions"])) == (["Mend 14 memories, from 14 causes"], 14)
+    assert (found["todo"], len(found["decisions"])) == (["Fix 14 memories, from 14 causes"], 14)
     assert [re.search(r"part(\d+)", one["text"])[1] for one in found["decisions"][:3]] == ["9", "0", "5"]
     assert "More to decide: 9" in Path(found["report"]).read_text()
     assert "1 workspace" in Path(found["html"]).read_text()
@@ -195,7 +195,7 @@ def test_the_monthly_review_tells_the_month(app):
     with ledger.opened() as opened:
         result = jobs.review(opened, "monthly", config.Settings(), time.time() + 5.5 * DAY)
     month = Path(result.path("md")).read_text().split("\n## ")[1]
-    assert "Healed: 1 (mended after 5 days" in month
+    assert "Healed: 1 (fixed after 5 days" in month
     assert "Archived: 1" in month
 
 

@@ -1,1 +1,1 @@
-"""The agents' front doors: their hooks, and the MCP server."""
+"""The interfaces that agents call: their hooks and the MCP server."""

@@ -1,4 +1,4 @@
-"""Tells an agent what its commit broke, where the git hook did not: it may be off, confined, or not installed."""
+"""Tells an agent what its commit broke when the git hook did not, for example because it is not installed."""
 
 import contextlib
 import os
@@ -50,7 +50,7 @@ def report(event: HookEvent, output: str) -> str:
 
 
 def _lost_evidence(event: HookEvent, repository: Layout, before: str) -> str:
-    """Only the session that changed the evidence knows why, so it is asked now, and nobody else is."""
+    """Asks the session that changed a reading's evidence to check the memory again. No other session is asked."""
     row = event.ledger.workspaces.get(repository.root)
     due = event.ledger.memories.without_evidence(row) if row else []
     if not due or repository.last_action() in ("pull", "merge", "rebase"):

@@ -7,7 +7,10 @@ from collections.abc import Callable
 
 
 def run(work: Callable[[], str], patience: float) -> str:
-    """Returns what the work gives within so many seconds. After that it goes on, and is not heard."""
+    """Returns the result of the work if it finishes in time.
+
+    Otherwise the work continues, and its result is discarded.
+    """
     reading, writing = os.pipe()
     if os.fork():
         os.close(writing)

@@ -1,19 +1,17 @@
-"""One event of an agent's session, read out of whichever shape that agent sends."""
+"""One event of an agent's session, parsed from that agent's message format."""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue import config
 from stilltrue.ledger import Ledger
-from stilltrue.profiles.common.profile import Profile
+from stilltrue.profiles.common.profile import Message, Profile, text_of
 from stilltrue.profiles.known import LOADING
 from stilltrue.recall import blocks
 from stilltrue.system import spelling
 
 if TYPE_CHECKING:
     from stilltrue.loading.context import Context
-
-Answer = dict[str, Any]
 
 
 class HookEvent(NamedTuple):
@@ -27,14 +25,14 @@ class HookEvent(NamedTuple):
     now: float
     starts_at_prompt: bool = False  # what is said at the start waits for the first prompt
 
-    def context(self, *parts: str) -> Answer:
+    def context(self, *parts: str) -> Message:
         kept = list(filter(None, parts))
         text = "\n\n".join(blocks.fitted(kept, *cap) if (cap := self.sender.dialect.cap) else kept)
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}} if text else {}
 
     @property
     def warns_late(self) -> bool:
-        """Gemini CLI's events tell it apart even in a hook that names no agent."""
+        """True if a warning can only follow the command, as in Gemini CLI, which its event names identify."""
         return self.sender.dialect.warns_late or self.name in ("BeforeTool", "AfterTool")
 
     def loaded(self) -> "Context | None":
@@ -42,7 +40,7 @@ class HookEvent(NamedTuple):
         return _context(self.sender.name, self.root or "", spelling.real(self.text("cwd") or "."))
 
     def text(self, key: str) -> str:
-        return value if isinstance(value := self.message.get(key), str) else ""
+        return text_of(self.message.get(key))
 
     @property
     def command(self) -> str:

@@ -10,11 +10,11 @@ from typing import Any
 from stilltrue import config, homes
 from stilltrue import ledger as ledgers
 from stilltrue.agents import transcripts
-from stilltrue.agents.event import Answer, HookEvent
+from stilltrue.agents.event import HookEvent
 from stilltrue.errors import Failure, cause
 from stilltrue.model import USER_LEVEL, Memory
 from stilltrue.notes import user_memory
-from stilltrue.profiles.common.profile import Profile
+from stilltrue.profiles.common.profile import Message, Profile
 from stilltrue.recall import blocks, delivery, freshness, hits, lookup, project_rules
 from stilltrue.recall.delivery import Rule
 from stilltrue.service import log_lines
@@ -29,12 +29,12 @@ Give their exact words as `quote`, and as `content` the rule in a form that stan
 </stilltrue_record>"""
 
 
-def answer(message: dict[str, Any], sender: Profile, starts_at_prompt: bool = False) -> Answer:
-    """Both the message and the answer are in Claude Code's shapes."""
+def answer(message: dict[str, Any], sender: Profile, starts_at_prompt: bool = False) -> Message:
+    """Handles one event. The message and the answer are both in Claude Code's format."""
     # WorkBuddy has one event, and may not name it.
     name = str(message.get("hook_event_name") or ("SessionEnd" if "transcript_path" in message else ""))
     if name not in _HANDLERS:
-        raise Failure(f"the event `{name[:60]}` is not one that it knows")
+        raise Failure(f"unknown event `{name[:60]}`")
     cwd, settings = message.get("cwd") or ".", config.load()
     root = locate.around(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else None
     if (
@@ -53,7 +53,7 @@ def answer(message: dict[str, Any], sender: Profile, starts_at_prompt: bool = Fa
 
 
 def _was_answered(event: HookEvent) -> bool:
-    """An editor sends each event to the hooks of every agent that it knows, and several of them can be ours."""
+    """Returns True for a duplicate event. An editor sends each event to the hooks of every agent that it knows."""
     digest = hashlib.sha256(json.dumps(event.message | {"cwd": None}, sort_keys=True).encode()).hexdigest()
     with contextlib.suppress(Failure):  # twice is better than never
         return not event.ledger.usage.mark(event.session, f"event {digest[:16]}", event.now)
@@ -61,14 +61,14 @@ def _was_answered(event: HookEvent) -> bool:
 
 
 def _note_transcript(event: HookEvent) -> None:
-    """Lets `record` look up what the user has typed."""
+    """Records where the transcript is, so that `record` can look up what the user typed."""
     if (path := event.text("transcript_path")) and transcripts.MARK not in event.ledger.usage.marks(event.session):
         value = json.dumps([event.root, event.source, os.path.abspath(os.path.expanduser(path))])
         with contextlib.suppress(Failure):  # a rule then waits in the inbox
             event.ledger.usage.mark(event.session, transcripts.MARK, event.now, value)
 
 
-def _start(event: HookEvent) -> Answer:
+def _start(event: HookEvent) -> Message:
     _note_transcript(event)
     if event.starts_at_prompt:
         event.ledger.usage.mark(event.session, _STARTING, event.now)
@@ -90,9 +90,7 @@ def _at_the_start(event: HookEvent) -> list[str]:
                 since = f" (since {finding.broken_by.id[:7]})" if finding.broken_by else ""
                 lines.append(f"- {pathnames.short(finding.file)}:{finding.line}: {finding.message}{since}")
     more = [f"and {len(lines) - _STALE_LINES} more: run `stilltrue check`"] if lines[_STALE_LINES:] else []
-    lead = (
-        "These lines of your memory files are out of date. Trust the repository over them; `stilltrue fix` mends them."
-    )
+    lead = "These lines of your memory files are out of date. Trust the repository; `stilltrue fix` corrects them."
     stale = blocks.block("stilltrue_stale", "\n".join([lead, *lines[:_STALE_LINES], *more])) if lines else ""
     if unchecked:
         lead = (
@@ -142,7 +140,7 @@ def _is_news(event: HookEvent, block: str) -> bool:
     return bool(block) and event.ledger.usage.mark(event.session, mark, event.now)
 
 
-def _prompt(event: HookEvent) -> Answer:
+def _prompt(event: HookEvent) -> Message:
     _note_transcript(event)
     prompt, source = transcripts.own_words(event.text("prompt")), event.text("source") or "user"
     if source == "user" and (note := user_memory.note_in_prompt(prompt)) and user_memory.locate(event.settings).enabled:
@@ -177,7 +175,7 @@ def _prompt(event: HookEvent) -> Answer:
     return event.context(*start, personal if _is_news(event, personal) else "", hits.of_recall(result))
 
 
-def _before_tool(event: HookEvent) -> Answer:
+def _before_tool(event: HookEvent) -> Message:
     from stilltrue.agents import commits
 
     commits.note_heads(event)
@@ -208,7 +206,7 @@ def _about_the_command(event: HookEvent) -> str:
     return "\n\n".join(filter(None, (text, hits.of_recall(found, "This has gone wrong before."))))
 
 
-def _after_tool(event: HookEvent) -> Answer:
+def _after_tool(event: HookEvent) -> Message:
     from stilltrue.agents import commits, learning, outcomes
 
     if not event.command:
@@ -224,7 +222,7 @@ def _after_tool(event: HookEvent) -> Answer:
     return event.context(late, commits.report(event, output))
 
 
-def _end(event: HookEvent) -> Answer:
+def _end(event: HookEvent) -> Message:
     from stilltrue.agents import learning
 
     if event.name == "SessionEnd":
@@ -233,7 +231,7 @@ def _end(event: HookEvent) -> Answer:
     return learning.from_transcript(event) if event.settings.capture_enabled else {}
 
 
-_HANDLERS: dict[str, Callable[[HookEvent], Answer]] = {
+_HANDLERS: dict[str, Callable[[HookEvent], Message]] = {
     "SessionStart": _start,
     **dict.fromkeys(("UserPromptSubmit", "BeforeAgent"), _prompt),
     **dict.fromkeys(("PreToolUse", "BeforeTool"), _before_tool),

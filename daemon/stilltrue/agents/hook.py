@@ -89,7 +89,7 @@ def _say(answer: str) -> None:
 
 
 def _failure(message: object, error: BaseException | str) -> dict[str, Any]:
-    """At a session's start and end, silence would mean that nothing is stale and that there was nothing to learn."""
+    """Returns the answer that reports a failure. At a session's start or end, silence would look like success."""
     from stilltrue.service import log_lines
 
     reason = error if isinstance(error, str) else cause(error)

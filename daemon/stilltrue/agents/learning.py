@@ -7,13 +7,14 @@ from functools import partial
 
 from stilltrue import homes
 from stilltrue.agents import transcripts
-from stilltrue.agents.event import Answer, HookEvent
+from stilltrue.agents.event import HookEvent
 from stilltrue.errors import Failure, cause
 from stilltrue.language import shell_shape
 from stilltrue.lessons import failures
 from stilltrue.lessons.lesson import RULES, Lesson, Origin
 from stilltrue.masking import secrets
 from stilltrue.model import Notice
+from stilltrue.profiles.common.profile import Message
 from stilltrue.service import log_lines
 from stilltrue.system import clock, pathnames
 from stilltrue.text.terminal import gist
@@ -46,7 +47,7 @@ def from_outcome(event: HookEvent, failed: bool, output: str) -> None:
         recording.record(event.ledger, Lesson("error", content, fix), origin, event.settings, event.now, known)
 
 
-def from_transcript(event: HookEvent) -> Answer:
+def from_transcript(event: HookEvent) -> Message:
     from stilltrue.lessons import capture, recording
     from stilltrue.lessons.workspace_terms import WorkspaceTerms
 
@@ -75,7 +76,7 @@ def from_transcript(event: HookEvent) -> Answer:
 
 
 def _notify(event: HookEvent, text: str) -> None:
-    """Goes past the ledger, which has no room. An agent that is closing may not show what its hook says."""
+    """Sends a notice directly, for when the ledger is full. An agent that is closing may not show a hook's output."""
     from stilltrue.notices import channels
 
     notice = Notice(os.urandom(4).hex(), "ledger", event.root, clock.now(), text)

@@ -35,8 +35,8 @@ from stilltrue.workspaces import locate
 AUDIT = """\
 Audit this repository's agent notes against its code, with stilltrue's tools.
 
-1. Call `fix`, which writes the replacements that are sure.
-2. Call `brief`, and mend each note under "No longer true". Read the code before you change a note.
+1. Call `fix`, which applies the safe fixes.
+2. Call `brief`, and correct each note under "No longer true". Read the code before you change a note.
 3. Call `check`. Add to each list what its finding has in `missing`, with a few words on what it is for.
 4. Call `audit`, read its memories against the code, and answer them with `record_readings`. Correct a note that is
    false, and then record it as true with its evidence. If it is a rule that the code breaks, leave its words and record
@@ -156,7 +156,7 @@ def record_readings(context: Context, readings: list[dict[str, Any]], path: str 
 
     A reading is {id, verdict, evidence, why, correction}, where `verdict` is true, false, advice or unknown. An item of
     `evidence` is {file, quote}, {file}, {members: FOLDER} or {absent, under}. For a note that you have just written,
-    give its `file` and `line` in place of `id`. Mend what is `refused`, and send only that again.
+    give its `file` and `line` in place of `id`. Correct what is `refused`, and send only that again.
     """
     client = context.session.client_params
     with _ledger() as ledger, _checkout(ledger, path) as opened:
@@ -183,7 +183,7 @@ def check(path: str = ".") -> dict[str, Any]:
 
 
 def brief(path: str = ".", budget: int = briefs.BUDGET) -> dict[str, Any]:
-    """Get a work order for mending this workspace's notes. It changes nothing.
+    """Get a work order for correcting this workspace's notes. It changes nothing.
 
     It has each stale memory that takes reading, and then the first few of `audit`, each with its diff, in at most
     `budget` characters.
@@ -197,7 +197,7 @@ def fix(path: str = ".", ids: list[str] | None = None, suggestion: int = 0, prev
     """Write the `replacement` of each finding that has one, or only of those with these `ids`, and return the diff.
 
     With `suggestion`, counted from 1, write that one of their `suggestions` instead. With `preview`, write nothing.
-    The user can take the change back with `stilltrue undo`.
+    The user can revert the change with `stilltrue undo`.
     """
     if not preview:
         writer.recover()
@@ -205,7 +205,7 @@ def fix(path: str = ".", ids: list[str] | None = None, suggestion: int = 0, prev
         mender = _mender(ledger, path)
         findings = [finding for finding in mender.open_findings() if ids is None or finding.id in ids]
         if unknown := set(ids or ()).difference(finding.id for finding in findings):
-            raise Failure(f"no finding that can be mended has the id {min(unknown)}; `check` lists them")
+            raise Failure(f"no fixable finding has the id {min(unknown)}; `check` lists them")
         if suggestion and not (ids and all(0 < suggestion <= len(finding.choices) for finding in findings)):
             raise Failure(f"`suggestion` needs the `ids` of findings that have a suggestion number {suggestion}")
         planned = mender.plan(fixes.choosing(findings, suggestion) if suggestion else findings)

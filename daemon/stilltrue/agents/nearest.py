@@ -15,7 +15,7 @@ _SHOWN, _SEARCHED, _REFRESHED = 5, 200, 10
 
 
 class Lessons:
-    """Those of one workspace, of user level, and those that were captured elsewhere on this machine."""
+    """The lessons of one workspace, of the user level, and those captured elsewhere on this machine."""
 
     def __init__(self, ledger: Ledger, root: str | None, settings: config.Settings) -> None:
         self._ledger, self._root = ledger, root or USER_LEVEL

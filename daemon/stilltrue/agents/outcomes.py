@@ -1,4 +1,4 @@
-"""How a shell command ended, from what each agent records as fact. What the command printed decides nothing."""
+"""Determines how a shell command ended from the agent's own record, never from the command's output."""
 
 import re
 
@@ -9,7 +9,10 @@ _UNFINISHED = ("interrupted", "backgroundTaskId", "timedOutAfterMs", "returnCode
 
 
 def of(name: str, message: Message) -> Outcome:
-    """`name` is the hook event's. The shape tells the agent, since `--agent` is optional."""
+    """Returns the outcome in a hook message.
+
+    `name` is the event's name. The agent is recognized by the message format.
+    """
     if name == "PostToolUseFailure":
         error = text_of(message.get("error"))
         is_stopped = message.get("is_interrupt") or re.match(r"(?:Exit code \d+\n)?Command timed out", error)

@@ -30,7 +30,7 @@ class Typed(NamedTuple):
 def record(
     ledger: Ledger, lesson: Lesson, quote: str, origin: Origin, here: str | None, settings: config.Settings, now: float
 ) -> tuple[Recorded, str]:
-    """Returns also why the rule waits, if that is for want of the user's words. `here` is the session's workspace."""
+    """Records the rule, and also returns why it awaits confirmation, if it does. `here` is the session's workspace."""
     typed = _find(ledger, {here, origin.root}, quote)
     doubt = _doubt(lesson, typed) if typed else "An agent quoted words for it that you did not type in its session."
     if typed and not doubt:
@@ -50,7 +50,7 @@ def _doubt(lesson: Lesson, typed: Typed) -> str:
 
 
 def _find(ledger: Ledger, roots: Collection[str | None], quote: str) -> Typed | None:
-    """The MCP server is not told its session, so it tries those that are under way in the workspace."""
+    """Searches the workspace's active sessions for the quote, because the MCP server does not know its own session."""
     sessions = list(_under_way(ledger, roots))
     for pause in _PAUSES if sessions and words.tokens(quote) else ():
         time.sleep(pause)
@@ -63,7 +63,7 @@ def _find(ledger: Ledger, roots: Collection[str | None], quote: str) -> Typed | 
 
 
 def _under_way(ledger: Ledger, roots: Collection[str | None]) -> Iterator[tuple[str, str, str]]:
-    """Yields each session with its name and its transcript, the one that was last written first."""
+    """Yields the name and transcript of each active session, most recently written first."""
     found = []
     for session, value in ledger.usage.with_mark(transcripts.MARK):
         root, source, path = json.loads(value)

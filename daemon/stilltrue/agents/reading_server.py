@@ -31,15 +31,17 @@ def build(root: str) -> MCPServer[Any]:
 
     def files(pattern: str = "*") -> str:
         """List the files and folders that match a glob from the repository's root, such as `src/*` or `**/*.toml`."""
-        return ask(lambda view: _paths(view, pattern), _PATHS, "there are more; narrow the pattern")
+        return ask(lambda view: _paths(view, pattern), _PATHS, "more results were omitted; narrow the pattern")
 
     def read(file: str, line: int = 1) -> str:
         """Read a file from this line on. The numbers before the lines are not part of them."""
-        return ask(lambda view: _lines(view, file, line), _LINES, "there is more; read on from a later line")
+        return ask(
+            lambda view: _lines(view, file, line), _LINES, "the output was truncated; continue from a later line"
+        )
 
     def search(text: str, under: str = ".") -> str:
         """Find the lines that have this very text, in any letter case, in a folder or a file."""
-        return ask(lambda view: _hits(view, text, under), _HITS, "there are more; narrow the search")
+        return ask(lambda view: _hits(view, text, under), _HITS, "more results were omitted; narrow the search")
 
     server: MCPServer[Any] = MCPServer(programs.SERVER, version=__version__, log_level="WARNING")
     for tool in (files, read, search):

@@ -1,4 +1,4 @@
-"""What the person typed, out of any agent's transcript. An agent puts much else into rows that it calls the user's."""
+"""Extracts what the user typed from an agent's transcript. Agents also put other text in the user's rows."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Takes a reader's answers. Each that is sound becomes a reading, whatever is wrong with the others."""
+"""Validates an agent's answers. Each valid answer is stored as a reading, even if others are refused."""
 
 import json
 import os
@@ -68,7 +68,7 @@ def record(
     now: float,
     asked: Collection[str] | None = None,
 ) -> Outcome:
-    """With `asked`, an answer must be about one of those memories."""
+    """Stores the valid answers. With `asked`, an answer must be about one of those memories."""
     outcome, ledger, workspace = Outcome([], []), checkout.ledger, checkout.workspace
     accepted: list[tuple[Memory, Part, Reading]] = []
     for number, answer in answers:
@@ -112,7 +112,7 @@ def _memory(checkout: Checkout, answer: dict[str, Any]) -> Memory:
     path = os.path.realpath(os.path.join(checkout.root, os.path.expanduser(file)))
     own = (one for one in checkout.memories if checkout.files[one.file].path == path)
     if not (memory := next((one for one in own if one.line <= line <= one.end_line), None)):
-        raise ValueError(f"no memory stands at {file}:{line}")
+        raise ValueError(f"there is no memory at {file}:{line}")
     return memory
 
 
@@ -132,13 +132,15 @@ def _reading(
 
 
 def _part(claim: Claim, answer: dict[str, Any]) -> Part:
-    """An answer that only repeats the memory's own place is about all of it."""
+    """Returns the part of the memory that an answer is about. The memory's own position stands for all of it."""
     line, lines = rows.field(answer, "line", 0), {one.line: one for one in parts.lines(claim)}
     is_its_place = line == claim.line and (line not in lines or claim.kind == "paragraph" or "end_line" in answer)
     if not line or not answer.get("id") or is_its_place:
         return parts.whole(claim)
     if line not in lines:
-        raise ValueError(f"line {line} says nothing for this memory, which has lines {claim.line} to {claim.end_line}")
+        raise ValueError(
+            f"line {line} is not a statement of this memory, which spans lines {claim.line} to {claim.end_line}"
+        )
     return lines[line]
 
 

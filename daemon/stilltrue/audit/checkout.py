@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class WorkTree:
-    """Answers questions about the files as they are. Its views know no history."""
+    """Answers questions about the current files. Its views have no access to history."""
 
     def __init__(self, root: str, settings: config.Settings) -> None:
         self.root, self.settings, self._resources = root, settings, contextlib.ExitStack()

@@ -1,4 +1,4 @@
-"""Checks one citation against the repository. A refusal says what is there instead, so that the reader can retry."""
+"""Checks one citation against the repository. A refusal describes what was found, so that the agent can retry."""
 
 import os
 import posixpath
@@ -48,7 +48,7 @@ def readable(view: RepositoryView, written: str) -> str:
 
 @shared
 def masked_text(view: RepositoryView, path: str) -> str:
-    """Has the same lines as the file."""
+    """Returns the file's text with secrets masked. Line numbers are preserved."""
     return secrets.from_code(_text(view, path))
 
 
@@ -66,7 +66,7 @@ def _other_place(view: RepositoryView, path: str) -> str:
 
 
 def _quote(view: RepositoryView, citation: Citation) -> Citation:
-    """Seeks the masked quote in the masked file, so that no part of a secret is stored or can be guessed at."""
+    """Searches the masked file for the masked quote, so that no part of a secret is stored or can be guessed."""
     path, within, text = citation.path, citation.within, _text(view, citation.path)
     hidden = (one for one in _hidden(view, path) if one in citation.text)
     quote, shown = secrets.without(citation.text, hidden), masked_text(view, path)
@@ -92,7 +92,7 @@ def _hidden(view: RepositoryView, path: str) -> set[str]:
 
 
 def _nearest(quote: str, lines: Sequence[str]) -> str:
-    """Seeks the first line of the quote that the file lacks."""
+    """Finds the closest match for the first line of the quote that the file lacks."""
     own = [line.strip() for line in quote.splitlines() if line.strip()]
     lacking = next((one for one in own if not any(one in line for line in lines)), None)
     wanted, why = (lacking, "") if lacking else (own[0], " as whole words in a row")
@@ -105,7 +105,7 @@ def _nearest(quote: str, lines: Sequence[str]) -> str:
 
 def _members(view: RepositoryView, citation: Citation) -> Citation:
     if not view.files.has_folder(citation.path):
-        raise ValueError(f"{citation.path} is no folder; quote the lines that list its members")
+        raise ValueError(f"{citation.path} is not a folder; quote the lines that list its members")
     if not (found := following.members(view, citation.path)):
         raise ValueError(f"nothing in {citation.path or '.'}/ is committed yet; cite its files one by one")
     if len(found) > _MAX_MEMBERS:
@@ -114,10 +114,10 @@ def _members(view: RepositoryView, citation: Citation) -> Citation:
 
 
 def _absence(view: RepositoryView, citation: Citation) -> Citation:
-    """A file's name is often a word of some list of files, which does not bring the file back."""
+    """Checks that a path or a word is absent. A file name that only appears in a list of files counts as absent."""
     word = citation.text
     if secrets.from_code(word) != word:
-        raise ValueError("what is to be absent looks like a credential, and is not stored")
+        raise ValueError("the `absent` text looks like a credential, and is not stored")
     if seen := following.path_seen(view, citation):
         raise ValueError(f"`{word}` is not absent: there is {seen.path}")
     if globs.is_glob(word) or word.startswith("./"):

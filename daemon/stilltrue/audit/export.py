@@ -21,7 +21,7 @@ class Exported(NamedTuple):
 
 
 def write(checkout: Checkout, now: float) -> Exported:
-    """Has the reading that counts for each memory in a tracked file. Private notes stay private."""
+    """Exports the current reading of each memory in a tracked file. Readings of private notes are not exported."""
     root = checkout.root
     if checkout.workspace.head is None:
         raise Failure(f"readings are shared through git, and {root} has no commit")

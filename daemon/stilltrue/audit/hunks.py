@@ -1,4 +1,4 @@
-"""The part of a file's change that bears on a memory, cut to size."""
+"""Selects the part of a file's diff that is relevant to a memory."""
 
 import difflib
 from collections.abc import Collection
@@ -59,7 +59,7 @@ def _masked(lines: list[str]) -> list[str]:
 
 
 def _cut(lines: list[str], scores: list[int], room: int) -> list[str]:
-    """Keeps the best stretch of what was taken out, and the best of what was put in."""
+    """Keeps the most relevant run of removed lines and the most relevant run of added lines."""
     if len(lines) <= room:
         return lines
     sides = [own for sign in "-+" if (own := [at for at, line in enumerate(lines) if line[0] == sign])]

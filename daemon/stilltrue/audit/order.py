@@ -41,7 +41,7 @@ class Entry(NamedTuple):
 
     @property
     def lines(self) -> list[int]:
-        """Those that need an answer, if the others have one."""
+        """The lines that need an answer, if the memory's other lines already have one."""
         read = self.memory.read
         is_by_line = read and all(loss.line for loss in read.losses)
         return sorted({*read.unread_lines, *(loss.line for loss in read.losses)}) if read and is_by_line else []
@@ -81,7 +81,7 @@ class Order(NamedTuple):
 
 
 def due(checkout: Checkout, is_wanted: Callable[[str], bool] = bool) -> list[Memory]:
-    """Returns what waits to be read. Within each rank the memories keep their files' order."""
+    """Returns the memories that need reading, by priority and then in file order."""
     waiting = [one for one in checkout.memories if one.due and not one.disabled_by and is_wanted(one.file)]
     files = {one.file for one in waiting if "/" in one.file}
     borrowed = checkout.ask(lambda view: {name for name in files if installed.folder_of(view, name)}) if files else ()
@@ -95,7 +95,7 @@ def due(checkout: Checkout, is_wanted: Callable[[str], bool] = bool) -> list[Mem
 
 
 def make(checkout: Checkout, waiting: Sequence[Memory], budget: int = BUDGET, most: int | None = None) -> Order:
-    """Has at least one memory, however small the budget is. Of a memory's copies it has the first."""
+    """Builds a work order with at least one memory, however small the budget. Copies of a memory appear once."""
     order, seen, done = Order(checkout.root, [], 0), set[tuple[str, ...]](), 0
     room = budget - len(HOW) - len(checkout.root) - 300  # for the title, and for what to do afterwards
     for memory in waiting:
@@ -121,7 +121,7 @@ def _entry(checkout: Checkout, memory: Memory, claim: Claim, limit: int | None) 
 
 
 def _shown(previous: Entry | None, entry: Entry) -> str:
-    """Names the file and the headings where they change."""
+    """Formats a memory, with its file and headings if they differ from those of the previous one."""
     if previous and (previous.memory.file, previous.headings) == (entry.memory.file, entry.headings):
         return entry.body()
     return f"\n## {' > '.join([safe(pathnames.short(entry.memory.file)), *entry.headings])}\n{entry.body()}"

@@ -76,7 +76,7 @@ def _from_claude(events: list[dict[str, Any]]) -> Reply:
 
 
 def _codex(_folder: str, server: Sequence[str]) -> list[str]:
-    """The user's settings may name the model's provider, so they are kept, and their servers are switched off."""
+    """Keeps the user's settings, which may name the model provider, and disables the MCP servers in them."""
     own = config.read_toml(homes.codex("config.toml"))[0].get("mcp_servers")
     ours = f"command={json.dumps(server[0])}, args={json.dumps(list(server[1:]), ensure_ascii=False)}, required=true"
     others = set(own) - {SERVER} if isinstance(own, dict) else ()

@@ -1,4 +1,4 @@
-"""Runs the user's agent once, without a terminal, and says plainly why if that fails."""
+"""Runs the user's agent once without a terminal, and reports the cause if it fails."""
 
 import contextlib
 import fcntl
@@ -27,7 +27,7 @@ _stopped = threading.Event()
 
 
 class OutOfTime(Failure):
-    """The agent was ended, because it had not answered."""
+    """The agent was terminated because it did not answer in time."""
 
 
 class Session:
@@ -37,7 +37,7 @@ class Session:
         self._command = [program, *programs.PROGRAMS[name].arguments(folder, server)]
 
     def ask(self, prompt: str, seconds: float) -> Reply:
-        """Raises Failure unless the agent ends well."""
+        """Returns the agent's reply. Raises Failure if the agent does not exit successfully."""
         if _stopped.is_set():
             raise Failure("stilltrue is stopping")
         # An agent attaches the file that an `@path` in its prompt names, and a note may name any.
@@ -49,7 +49,7 @@ class Session:
         said = f": {gist(secrets.evident(secrets.from_code(last[:2000])), 300)}" if last else ""
         cause = next((cause for cause, pattern in _CAUSES.items() if re.search(pattern, last)), "")
         if status is None and not cause:
-            raise OutOfTime(f"{self.name} gave no answer in {seconds:.0f} s, and was ended{said}")
+            raise OutOfTime(f"{self.name} gave no answer in {seconds:.0f} s, and was terminated{said}")
         raise Failure(f"{self.name} {cause or f'failed with status {status}'}{said}")
 
     def _run(self, prompt: str, seconds: float) -> tuple[str, str, int | None]:
@@ -78,7 +78,7 @@ class Session:
 
 @contextlib.contextmanager
 def opened(name: str, root: str) -> Iterator[Session]:
-    """All sessions have the same folder, since agents keep a record of each one that they meet. So they take turns."""
+    """Opens a session. Agents record each folder that they run in, so all sessions share one and run one at a time."""
     if (program := shutil.which(name)) is None:
         raise Failure(f"{name} is not on PATH; install it, and for the daemon run `stilltrue service install` again")
     folder = program_files.private(homes.state("audit"))

@@ -1,4 +1,4 @@
-"""Takes the user's agent through the work order in batches. What one batch has recorded is kept, whatever follows."""
+"""Runs the user's agent on the work order in batches. Recorded answers are kept even if a later batch fails."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ from stilltrue.text.terminal import count, gist
 _BATCH, _BATCH_SECONDS = 30, 900
 _LEAD = (
     "You are auditing the notes that coding agents keep about a repository. Read its code with the tools of the "
-    f"`{programs.SERVER}` server. Nobody is there to ask. End with the lines of JSON, and nothing else."
+    f"`{programs.SERVER}` server. You cannot ask the user. End with the lines of JSON, and nothing else."
 )
 
 
@@ -75,14 +75,17 @@ class Auditor:
         return run
 
     def _next(self, run: Run, limits: Limits) -> Order:
-        """A memory is put to the agent once, so one that it cannot answer does not hold up the rest."""
+        """Returns the next batch.
+
+        Each memory is offered once, so one that the agent cannot answer does not block the rest.
+        """
         with checkout.opened(self._ledger, self._root, self._settings) as opened:
             waiting = order.due(opened, self._is_wanted)
             run.left, most = len(waiting), max(1, min(_BATCH, limits.memories - len(run.asked)))
             return order.make(opened, [one for one in waiting if one.id not in run.asked], limits.budget, most)
 
     def _read(self, opened: Session, batch: Order, run: Run, deadline: float) -> None:
-        """The agent gets one more try at what was refused."""
+        """Runs one batch, and gives the agent one retry for the answers that were refused."""
         before, refused = len(run.outcome.recorded), list[Refusal]()
         text, outcome = self._ask(opened, batch, refused, run, deadline)
         again = [entry for entry in batch.entries if any(entry.memory.id == one.id for one in outcome.refused)]

@@ -1,1 +1,1 @@
-"""A snapshot and the memories in, findings and provenance out. `run.check` is the one way in."""
+"""Checks a workspace's memories, and produces findings and provenance. The entry point is `run.check`."""

@@ -1,6 +1,6 @@
-"""A team's baseline: the findings that it knows of and will mend later, and those that it calls false alarms.
+"""A team's baseline: the known findings that it will fix later, and its false alarms.
 
-An entry has no id and no line number, since those differ between clones and change with every edit.
+An entry has no id and no line number, because those differ between clones and change with every edit.
 """
 
 import json
@@ -56,16 +56,20 @@ class Baseline:
         found: dict[str, Entry] = {}
         taken: set[Entry] = set()
         for is_exact in (True, False):
-            for finding in findings if self.entries else ():
-                digest = entry_for(finding, KNOWN).line_digest
-                free = (one for one in self._fitting(KNOWN, finding, files) if one not in taken)
-                entry = next((one for one in free if not is_exact or one.line_digest == digest), None)
-                if entry and finding.id not in found:
-                    taken.add(found.setdefault(finding.id, entry))
+            for finding in (one for one in findings if one.id not in found) if self.entries else ():
+                free = [one for one in self._fitting(KNOWN, finding, files) if one not in taken]
+                if free and is_exact:
+                    digest = entry_for(finding, KNOWN).line_digest
+                    free = [one for one in free if one.line_digest == digest]
+                if free:
+                    taken.add(found.setdefault(finding.id, free[0]))
         return found
 
     def false_alarm(self, finding: Finding, files: Collection[str], lines: Callable[[], Iterable[str]]) -> Entry | None:
-        """An entry is about its own line. Once none of the file's `lines` is that one, it is about the words alone."""
+        """Returns the false alarm that covers a finding.
+
+        An entry matches its own line, or any line with the same words once its own is no longer among `lines`.
+        """
         if not (fitting := self._fitting(FALSE_ALARM, finding, files)):
             return None
         digest = entry_for(finding, FALSE_ALARM).line_digest
@@ -75,7 +79,10 @@ class Baseline:
         return next((one for one in fitting if one.line_digest not in present), None)
 
     def _fitting(self, state: str, finding: Finding, files: Collection[str]) -> list[Entry]:
-        """An entry whose file is gone follows its line into another."""
+        """Returns the entries that could cover a finding.
+
+        An entry whose file was removed matches its line in any file.
+        """
         return [
             entry
             for entry in self._by_subject.get((state, *map(composed, _subject(finding))), ())
@@ -86,21 +93,24 @@ class Baseline:
 
 
 def load(root: str) -> Baseline:
-    """A file with any fault has no entries, so that it hides nothing."""
+    """Reads the baseline. A file with any error yields no entries, so that it hides no finding."""
     path = os.path.join(root, BASELINE)
     if not root or not os.path.lexists(path):
         return Baseline()
     try:
         if not pathnames.inside(os.path.realpath(path), root):
-            raise Unreadable("it is a link that leads out of the workspace")
+            raise Unreadable("it is a symbolic link that points outside the workspace")
         lines = textfile.read(path, _MAX_BYTES).split("\n")
         return Baseline(_entry(number, line) for number, line in enumerate(lines, 1) if line.strip())
     except Unreadable as error:
-        return Baseline(problems=[Problem(BASELINE, f"none of it counts, because {error}")])
+        return Baseline(problems=[Problem(BASELINE, f"it was ignored, because {error}")])
 
 
 def _subject(finding: Finding) -> tuple[str, str]:
-    """What an agent does not load starts at other words after any edit."""
+    """Returns the kind and text that identify a finding.
+
+    A `loading` finding's text is omitted, as any edit shifts it.
+    """
     return finding.kind, "" if finding.kind == "loading" else finding.text
 
 
@@ -119,4 +129,4 @@ def _entry(number: int, line: str) -> Entry:
             return entry._replace(missing=tuple(entry.missing))
     except (ValueError, TypeError, KeyError, RecursionError):
         pass
-    raise Unreadable(f"line {number} is not an entry; mend or delete that line")
+    raise Unreadable(f"line {number} is not an entry; correct or delete that line")

@@ -1,4 +1,4 @@
-"""Tells a memory file that a build has copied from one that somebody keeps."""
+"""Detects memory files that are copies made by a build."""
 
 import posixpath
 from collections.abc import Container, Sequence

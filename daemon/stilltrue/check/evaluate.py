@@ -1,7 +1,6 @@
-"""Judges the selected memories of a workspace, and stores what comes of it."""
+"""Judges the selected memories of a workspace, and stores the result."""
 
 import contextlib
-from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import islice
@@ -13,7 +12,7 @@ from stilltrue.check.context import CheckContext
 from stilltrue.check.findings import Outcome
 from stilltrue.check.provenance.identity import ParsedMemory
 from stilltrue.check.provenance.sources import Provenance, Source
-from stilltrue.check.selection import Selection, Selector
+from stilltrue.check.selection import Focus, Selection, Selector
 from stilltrue.errors import Unreadable
 from stilltrue.git import content
 from stilltrue.index.dependencies import Dependency
@@ -52,18 +51,19 @@ class Evaluation:
     def files(self) -> list[StoredFile]:
         return self._selection.files
 
-    def run(self, is_wanted: Callable[[ParsedMemory], bool] | None = None) -> None:
-        """With `is_wanted`, other memories in doubt are left out, so the result must not be stored."""
+    def run(self, focus: Focus | None = None) -> None:
         context = self._context
         with ThreadPoolExecutor(4, "git") as pool:
             is_partial = not context.invalidation.everything and context.root != USER_LEVEL
-            selection = self._selection = (is_partial and self._selector.invalidated()) or self._start_over(pool)
+            selection = self._selection = (is_partial and self._selector.invalidated(focus)) or self._start_over(pool)
             if self._is_whole or context.invalidation.touches_loading:
                 selection = self._selection = self._judge_files(selection)
-            if is_wanted:
+            if focus:
                 of_files = self._cache.tables["of_files"]
-                selection = self._selection = selection.narrowed(lambda one: is_wanted(one) or one.id in of_files)
-            is_idle = not selection.files or (is_wanted and not selection.memories)
+                selection = self._selection = selection.narrowed(
+                    lambda one: focus.narrow(one) or (one._replace(references=[]) if one.id in of_files else None)
+                )
+            is_idle = not selection.files or (focus and not selection.memories)
             sources, verdicts = ([], []) if is_idle else self._judge(selection, pool)
         remaining, self._outcome.files = iter(verdicts), {file.name for file in selection.files}
         for (parsed, standing), source in zip(self.standings, sources, strict=True):
@@ -231,7 +231,7 @@ class Evaluation:
         return sources, judged.verdicts
 
     def _watch(self, selection: Selection, repository: Repository, pool: Executor) -> dict[str, set[Dependency]]:
-        """Follows the readings' evidence. Returns what it rests on."""
+        """Checks the evidence of the readings, and returns its dependencies by memory."""
         dependencies: dict[str, set[Dependency]] = {}
         context, files = self._context, {file.name for file in selection.files}
         readings, problems = watching.known(context.ledger, context.workspace, files, context.now)
@@ -247,8 +247,8 @@ def _of_a_partial_clone(context: CheckContext, has_memory: bool) -> list[Problem
 
     lacking = clones.lacks(context.root, context.head) if context.head and has_memory else ""
     consequences = {
-        "folders": "earlier commits' folders, so what went before it was cloned is a warning at most",
-        "content": "earlier versions of files, so names, commands and values that went before it was cloned can go "
+        "folders": "earlier commits' folders, so anything removed before the clone is at most a warning",
+        "content": "earlier versions of files, so names, commands and values removed before the clone can go "
         "unseen, and a move with edits looks like a removal",
     }
     return [Problem("", f"this partial clone lacks {consequences[lacking]}", clones.REMEDY)] if lacking else []

@@ -42,7 +42,7 @@ class Outcome:
         self.references = 0
 
     def add(self, parsed: ParsedMemory, source: Source, verdicts: Sequence[Verdict], standing: Standing) -> list[str]:
-        """Returns what `CheckCache.set_excuses` keeps for the memory."""
+        """Adds one memory's verdicts. Returns the suppressions that applied, for `CheckCache.set_excuses`."""
         old, claim, self._excuses = parsed.previous, parsed.claim, set()
         edited = old is not None and (old.words != parsed.words or old.conditions != claim.conditions)
         disabled_by = "" if old is None or (edited and old.disabled_by == "feedback") else old.disabled_by
@@ -154,7 +154,10 @@ class Outcome:
         return {finding.id: finding.found_at for finding in found if finding.severity == "error"}
 
     def _dated(self, error: Finding) -> Finding:
-        """A commit can bring an error that it did not cause, as when it adds a note that is stale already."""
+        """Records the commit at which an error appeared.
+
+        That can follow its cause, as when a commit adds a stale note.
+        """
         has_moved = self.workspace.announced and self.workspace.head not in (None, self.head)
         is_followed = has_moved and not self._has_new_rules and not self._context.delta().dropped
         return error._replace(found_at=self._earlier_errors.get(error.id, self.head if is_followed else None))
@@ -205,7 +208,7 @@ class Outcome:
 
 
 def _generated(finding: Finding, source: str) -> Finding:
-    """Points to the file that is to be edited in this one's place."""
+    """For a generated memory file, makes the finding name the source file to edit instead."""
     if any(edit.file not in ("", finding.file) for edits in (finding.edits, *finding.choices) for edit in edits):
         return finding
     message = finding.message if finding.kind == "copy" else f"{finding.message} (generated: edit {source})"

@@ -1,4 +1,4 @@
-"""What a finding offers in place of its reference: the edits that `fix` makes, and those that it asks about."""
+"""The replacements that a finding offers: the edits that `fix` applies, and those that it asks about."""
 
 from typing import NamedTuple
 

@@ -44,7 +44,9 @@ def load(scan: Scan, files: Iterable[MemoryFile], source: Source, cache: Cache) 
     return documents
 
 
-def read(file: MemoryFile, source: Source, cache: Cache = lambda *_: None) -> Document:
+def read(
+    file: MemoryFile, source: Source, cache: Cache = lambda *_: None, is_wanted: Callable[[Claim], object] = bool
+) -> Document:
     digest = ""
     try:
         data = source(file)
@@ -54,7 +56,7 @@ def read(file: MemoryFile, source: Source, cache: Cache = lambda *_: None) -> Do
         from stilltrue.notes import claims
 
         found, problems = claims.parse(file, textfile.decode(data).plain())
-        references = kinds.references(file, found)
+        references = kinds.references(file, found, is_wanted)
     except Unreadable as error:
         problem = Problem(file.name, f"it was skipped, because {error}")
         return Document(StoredFile(*file, digest or str(error), (problem,)), [], [])

@@ -71,7 +71,7 @@ def _seed(ledger: Ledger, workspace: Workspace) -> bool:
 
 def _require_present(root: str) -> None:
     if root != USER_LEVEL and not os.path.isdir(root):
-        raise Failure(f"{root} is gone or not mounted")
+        raise Failure(f"{root} does not exist or is not mounted")
 
 
 def _attempt(context: CheckContext, after_commit: bool) -> None:
@@ -137,7 +137,7 @@ def _write_hook_list(context: CheckContext, files: Sequence[StoredFile], watched
 
 
 def _follow_head(context: CheckContext) -> bool:
-    """Finds what the move of HEAD puts in doubt. Returns False if there is no history on record to extend."""
+    """Invalidates what HEAD's move affects. Returns False if there is no recorded history to extend."""
     old, head = context.workspace.head, context.head
     if old and head and context.cache.summary.walked:
         context.invalidation.of_commits(context.delta())

@@ -1,6 +1,7 @@
-"""The memories that a check judges: all of a workspace's, or only those that a change has put in doubt."""
+"""Selects the memories that a check judges: all of a workspace's, or only those that a change invalidated."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from functools import partial
 from typing import Any, NamedTuple
 
 from stilltrue.check import built_copies, reading
@@ -12,19 +13,26 @@ from stilltrue.ledger.checks import StoredFile
 from stilltrue.model import Claim, Memory, MemoryFile, Reference
 
 
+class Focus(NamedTuple):
+    """Limits a check to some of the invalidated memories. The result of such a check must not be stored."""
+
+    narrow: Callable[[ParsedMemory], ParsedMemory | None]  # returns the memory with the references to judge, or None
+    may_matter: Callable[[MemoryFile, Claim], bool] = lambda _file, _claim: True  # False saves reading its references
+
+
 class Selection(NamedTuple):
     files: list[StoredFile]  # all of the workspace's
     memories: list[ParsedMemory]
     previous: list[Memory]  # those that `memories` take the place of
 
-    def narrowed(self, is_wanted: Callable[[ParsedMemory], bool]) -> "Selection":
-        left_out = {parsed.id for parsed in self.memories if not is_wanted(parsed)}
-        memories = [parsed for parsed in self.memories if parsed.id not in left_out]
+    def narrowed(self, narrow: Callable[[ParsedMemory], ParsedMemory | None]) -> "Selection":
+        memories = list(filter(None, map(narrow, self.memories)))
+        left_out = {parsed.id for parsed in self.memories} - {parsed.id for parsed in memories}
         return Selection(self.files, memories, [memory for memory in self.previous if memory.id not in left_out])
 
 
 class Selector:
-    """Keeps each memory in the cache as it was parsed, under its id."""
+    """Selects memories, and caches each parsed memory under its id."""
 
     def __init__(self, context: CheckContext) -> None:
         self._context, self._memories, self._workspace = context, context.ledger.memories, context.workspace
@@ -51,30 +59,34 @@ class Selector:
         memories = self._without_skipped(self._identify(documents, previous))
         return Selection([document.stored for document in documents], memories, previous)
 
-    def invalidated(self) -> Selection | None:
-        """Returns None if an import is concerned, since that may change which files are memory files."""
+    def invalidated(self, focus: Focus | None) -> Selection | None:
+        """Returns the invalidated memories, or None if an import changed, since that can add or remove memory files."""
         claims, invalidation = self._tables["claims"], self._context.invalidation
         hit = self._restored(invalidation.memories)
         if _imports(parsed.references for parsed in hit):
             return None
         changed = [*(self._files[name].file for name in sorted(invalidation.files)), *invalidation.added]
-        documents = [reading.read(file, self._context.read) for file in changed]
+        documents = [
+            reading.read(file, self._context.read, is_wanted=partial(_is_wanted, focus, file)) for file in changed
+        ]
         now = {document.stored.name: _imports(document.references) for document in documents}
         previous: list[Memory] = []
         for name in (*now, *sorted(invalidation.gone)):
             own = self._memories.in_file(self._workspace, name)
-            rows = (claims.get(memory.id) for memory in own if name in self._files and self._files[name].imports)
+            may_import = name in self._files and self._files[name].imports
+            rows = (claims.get(memory.id) for memory in own if may_import and "@" in memory.text)
             if _imports(_restored(*row[1:])[1] for row in rows if row) != now.get(name, set()):
                 return None
             previous += own
-        for memory in previous:
+        for memory in () if focus else previous:
             claims.pop(memory.id)
         previous += self._memories.gone(self._workspace) if documents else ()
         others = [parsed for parsed in hit if parsed.file.name not in {*now, *invalidation.gone}]
         files = self._files | {document.stored.name: document.stored for document in documents}
+        found = identity.match(self._context, documents, previous) if focus else self._identify(documents, previous)
         return Selection(
             [file for name, file in files.items() if name not in invalidation.gone],
-            self._without_skipped([*self._identify(documents, previous), *others]),
+            self._without_skipped([*found, *others]),
             [*previous, *(parsed.previous for parsed in others if parsed.previous)],
         )
 
@@ -105,6 +117,10 @@ class Selector:
         for parsed in found:
             claims[parsed.id] = [parsed.file.name, parsed.claim, parsed.references]
         return found
+
+
+def _is_wanted(focus: Focus | None, file: MemoryFile, claim: Claim) -> bool:
+    return focus is None or "@" in claim.text or focus.may_matter(file, claim)  # an import begins with "@"
 
 
 def _restored(claim: list[Any], references: list[list[Any]]) -> tuple[Claim, list[Reference]]:

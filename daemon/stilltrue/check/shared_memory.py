@@ -13,7 +13,7 @@ def is_shared(root: str, file: MemoryFile) -> bool:
 
 
 def objection(standing: branches.Standing) -> str:
-    """Returns why shared memory may not be written from a checkout that stands so, or nothing if it may."""
+    """Returns why this checkout may not rewrite shared memory, or an empty string if it may."""
     return (
         ""
         if standing.is_trunk
@@ -26,7 +26,9 @@ class SharedMemory:
         self._context = context
 
     def weigh(self, finding: Finding, file: MemoryFile) -> Finding:
-        """Returns the finding as this checkout may tell it: with no fix, and as coming if its own branch caused it."""
+        """Adapts a finding for this checkout: it gets no fix, and is marked as coming if the checkout's own branch
+        caused it.
+        """
         standing = self._context.standing
         if standing.is_trunk or not is_shared(self._context.root, file):
             return finding

@@ -1,4 +1,4 @@
-"""The words of one memory that a check passed over, and why. They are not stored, so it is judged again."""
+"""Lists the references of one memory that a check ignored, with the reasons. They are recomputed, not stored."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Silence(NamedTuple):
 
 
 def of(ledger: Ledger, workspace: Workspace, memory: Memory, settings: config.Settings) -> list[Silence]:
-    """The workspace must just have been checked."""
+    """Returns the ignored references of a memory. The workspace must just have been checked."""
     context = CheckContext(ledger, workspace, settings, clock.now())
     context.invalidation.memories.add(memory.id)
     evaluation = Evaluation(context)

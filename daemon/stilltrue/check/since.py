@@ -1,4 +1,4 @@
-"""Narrows findings to those that a branch is answerable for."""
+"""Narrows findings to those that a branch introduced."""
 
 import re
 from collections.abc import Sequence
@@ -52,11 +52,14 @@ def broken_since(workspace: Workspace, findings: Sequence[Finding], base: str) -
         old = before.get(f"{base}:{finding.file}")
         if old is None:  # a new file, which may hold old memories; or one that git does not have
             return finding.file in changes and (finding.source is None or finding.source.id in own)
-        return not _has(decoded(old) or "", finding.text)
+        return not has(decoded(old) or "", finding.text)
 
     return list(filter(is_new, findings))
 
 
-def _has(text: str, words: str) -> bool:
-    """A letter may stand beside a mark, as one does before the route in `localhost/orders`, but not beside a letter."""
+def has(text: str, words: str) -> bool:
+    """Returns True if the text has these whole words.
+
+    Words that begin with punctuation, like `/orders`, may follow a letter.
+    """
     return re.search(rf"(?a)(?:(?<!\w)|(?!\w)){re.escape(words)}(?:(?<!\w)|(?!\w))", text) is not None

@@ -17,14 +17,14 @@ from stilltrue.git import content, layout, log, next_commit
 from stilltrue.git.next_commit import NextCommit
 from stilltrue.ledger import Ledger
 from stilltrue.ledger.checks import ConcurrentChange
-from stilltrue.model import Finding, MemoryFile, Problem, Workspace
+from stilltrue.model import Claim, Finding, MemoryFile, Problem, Workspace
 from stilltrue.system import clock, digests
 from stilltrue.text import textfile
 
 if TYPE_CHECKING:
     from stilltrue.check.provenance.identity import ParsedMemory
+    from stilltrue.check.selection import Focus
 
-Wanted = Callable[["ParsedMemory"], bool]
 _ATTEMPTS = 16
 
 
@@ -56,12 +56,13 @@ def check(ledger: Ledger, root: str, settings: config.Settings) -> Judged | None
 
 def check_commit(ledger: Ledger, root: str, settings: config.Settings, commit: str, base: str) -> Judged:
     """Judges what the commits after `base` did, up to one that need not be on this branch."""
+    from stilltrue.check.selection import Focus
 
     def judge(context: CheckContext) -> Judged:
         entries = _stand_on(context, commit)
         context.invalidation.lose_track()
         touched = {change.path for change in log.between(root, base, commit)}
-        return _judged(context, [base], touched, lambda parsed: parsed.file.name in entries)
+        return _judged(context, [base], touched, Focus(lambda parsed: parsed if parsed.file.name in entries else None))
 
     return _retried(ledger, root, settings, judge)
 
@@ -85,9 +86,9 @@ def _of_index(context: CheckContext, commit: NextCommit) -> Judged:
     _compare_files(context, touched)
     if not doubted and invalidation.is_empty:
         return Judged()
-    invalidation.of_commits(context.delta(), has_seen_files=True)
+    invalidation.of_commits(context.delta(), for_gate=True)
     invalidation.memories = doubted
-    return _unnamed(_judged(context, commit.parents, touched, _wanted(context, doubted, changes)), commit.id)
+    return _unnamed(_judged(context, commit.parents, touched, _focus(context, doubted, changes)), commit.id)
 
 
 def _stand_on(context: CheckContext, commit: str) -> Mapping[str, content.TreeEntry]:
@@ -133,9 +134,14 @@ def _compare_files(context: CheckContext, touched: Set[str]) -> None:
     invalidation.of_disk(context.scan)
 
 
-def _wanted(context: CheckContext, doubted: set[str], changes: Sequence[log.Change]) -> Wanted:
-    """Of a file that has changed, wanted are the memories whose words are new to the stored check or to the branch."""
+def _focus(context: CheckContext, doubted: set[str], changes: Sequence[log.Change]) -> "Focus":
+    """Selects the invalidated memories, and anything in a changed file that is new to the stored check or to the
+    branch.
+    """
+    from stilltrue.check import since
+    from stilltrue.check.provenance.identity import words_of
     from stilltrue.check.provenance.versions import words_in
+    from stilltrue.check.selection import Focus
     from stilltrue.notes.comments import squash
 
     old_blobs = {change.path: change.old_blob for change in changes}
@@ -144,23 +150,39 @@ def _wanted(context: CheckContext, doubted: set[str], changes: Sequence[log.Chan
     def old_words(name: str) -> str:
         return words_in(content.blobs(context.root, [old_blobs[name]]).get(old_blobs[name], b""))
 
-    def is_wanted(parsed: "ParsedMemory") -> bool:
-        if parsed.id in doubted or parsed.previous is None or parsed.previous.words != parsed.words:
-            return True
-        return parsed.file.name in old_blobs and squash(parsed.claim.text) not in old_words(parsed.file.name)
+    @cache
+    def settled(name: str) -> set[str]:
+        stored = context.ledger.memories.in_file(context.workspace, name)
+        return {one.words for one in stored} - {one.words for one in stored if one.id in doubted}
 
-    return is_wanted
+    def is_committed(file: MemoryFile, text: str) -> bool:
+        return file.name not in old_blobs or squash(text) in old_words(file.name)
+
+    def may_matter(file: MemoryFile, claim: Claim) -> bool:
+        return words_of(claim) not in settled(file.name) or not is_committed(file, claim.text)
+
+    def narrow(parsed: "ParsedMemory") -> "ParsedMemory | None":
+        old = parsed.previous
+        if parsed.id in doubted or old is None or not is_committed(parsed.file, old.text):
+            return parsed if may_matter(parsed.file, parsed.claim) else None
+        if old.words == parsed.words:
+            return None
+        # Paths are judged together, because the other entries of a drawn tree decide what a missing one means.
+        new = [one for one in parsed.references if one.kind == "path" or not since.has(old.text, one.text)]
+        return parsed._replace(references=new)
+
+    return Focus(narrow, may_matter)
 
 
 def _judged(
-    context: CheckContext, parents: Sequence[str], touched: Container[str], is_wanted: Wanted | None = None
+    context: CheckContext, parents: Sequence[str], touched: Container[str], focus: "Focus | None" = None
 ) -> Judged:
     """Keeps the findings that none of the parents had."""
     from stilltrue.check import since
     from stilltrue.check.evaluate import Evaluation
 
     evaluation = Evaluation(context)
-    evaluation.run(is_wanted)
+    evaluation.run(focus)
     findings = evaluation.marked()
     for parent in parents if findings else ():
         findings = since.broken_since(context.workspace._replace(head=context.head), findings, parent)
@@ -171,7 +193,7 @@ def _judged(
 
 
 def _unnamed(judged: Judged, commit: str) -> Judged:
-    """Takes out the id of a commit that will never exist."""
+    """Removes the id of the temporary commit from the findings."""
 
     def without(finding: Finding) -> Finding:
         fields = ("broken_by", "misled_commit", "source")

@@ -1,7 +1,7 @@
-"""The memories that one commit may break. The gate judges only these.
+"""Finds the memories that one commit may break, which are the only ones that `check --staged` judges.
 
-A check also judges all that the commit may have healed or given a new anchor, which is many more.
-They are told by the entries of the git hook's list, which `workspaces.hook_list` explains.
+A full check also judges every memory that the commit may have healed or re-anchored, which is many more. The suspects
+come from the git hook's watch list, whose format `workspaces.hook_list` describes.
 """
 
 import os
@@ -18,7 +18,7 @@ _ENCLOSED = re.compile(r'(?ms)^[ \t]*(?:/\*.*?\*/|<!--.*?-->|""".*?""")')
 
 
 def of(root: str, watched: Mapping[str, Sequence[Sequence[str]]], changes: Sequence[Change]) -> set[str]:
-    """`watched` has the entries of each memory, by its id."""
+    """Returns the ids of the memories that the changes may break. `watched` maps each id to its watch list entries."""
     by_path = {change.path: change for change in changes if not change.is_folder}
     came_or_went = [change.path for change in changes if change.status != "M"]
     parents = {posixpath.dirname(path) or "." for path in came_or_went}
@@ -49,7 +49,7 @@ def of(root: str, watched: Mapping[str, Sequence[Sequence[str]]], changes: Seque
 
 
 def _settings(lines: str, word: str) -> Counter[tuple[str, ...]]:
-    """Counts each place of the word by its line's first mark, what leads up to it, and what comes next."""
+    """Counts the occurrences of a word by context: the start of the line, the text before and the text after."""
     found = Counter[tuple[str, ...]]()
     for at in search.positions(lines, word):
         before = " ".join(lines[max(lines.rfind("\n", 0, at) + 1, at - 200) : at].split())

@@ -54,10 +54,10 @@ def adopt(path: str | None, source: str | None, preview: bool, yes: bool, style:
         rows = [{"folder": one.folder, "workspace": one.owner} for one in found]
         console.emit(applied=applied, stranded=rows, diff=unified(change for plan in plans for change in plan.written))
     elif applied or not (plans or failures):
-        console.say(f"Moved {files}. `stilltrue undo` takes it back." if applied else "There is nothing to adopt.")
-    remedy = "to take it, run `stilltrue workspaces adopt --from` on it in its repository"
+        console.say(f"Moved {files}. To revert it, run `stilltrue undo`." if applied else "There is nothing to adopt.")
+    remedy = "to adopt it, run `stilltrue workspaces adopt --from` on it in its repository"
     console.warn(
-        f"the owner of {pathnames.short(one.folder)} cannot be told; {remedy}" for one in found if not one.owner
+        f"the owner of {pathnames.short(one.folder)} cannot be determined; {remedy}" for one in found if not one.owner
     )
     sys.exit(2 if failures else 0)
 
@@ -68,7 +68,7 @@ def _named(source: str, owner: str) -> Stranded:
     if os.path.dirname(os.path.dirname(folder)) != projects or not stranded.files_in(folder):
         raise Failure(f"{source} is not a folder of auto-memory, such as {pathnames.short(projects)}/KEY/memory")
     if folder in map(os.path.realpath, claude.memory_folders(owner)):
-        raise Failure(f"{source} is the folder that is loaded already")
+        raise Failure(f"{source} is already the active memory folder")
     return Stranded(folder, folder, owner)
 
 

@@ -59,7 +59,7 @@ def agent_hook_command(agent: str | None, packaged: bool, is_late: bool, only: s
     "--read", "root", metavar="PATH", help="Offer only the read-only tools of `audit --with`, for this folder."
 )
 def mcp_command(packaged: str | None, root: str | None) -> None:
-    """Serve recall, checking, mending and audits over MCP."""
+    """Serve recall, checks, fixes and audits over MCP."""
     from stilltrue.agents import mcp_server, reading_server
 
     is_double = bool(packaged and registrations.has_server(packaged))

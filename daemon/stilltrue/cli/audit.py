@@ -56,7 +56,7 @@ def audit_command(
     if (source is not None) + bool(agent) + exports > 1:
         raise Failure("--record, --with and --export are separate steps; give one at a time")
     if (minutes or memories) and not agent:
-        raise Failure("--minutes and --memories are the caps of --with")
+        raise Failure("--minutes and --memories can only be used with --with")
     if exports:
         writer.recover()
     settings, text = checking.settings(), _read(source) if source is not None else ""
@@ -120,5 +120,5 @@ def _unattended(
     run = unattended.Auditor(ledger, scope.root, settings, scope.holds).run(agent, limits, progress)
     console.warn([*map(str, run.outcome.refused), *filter(None, [run.failure])])
     has_false = any(reading.verdict == "false" for reading in run.outcome.recorded)
-    console.report(style, f"{run}{' `stilltrue fix` goes through the false ones.' * has_false}", **run.as_json())
+    console.report(style, f"{run}{' To review the false ones, run `stilltrue fix`.' * has_false}", **run.as_json())
     return 2 if run.failure else 0

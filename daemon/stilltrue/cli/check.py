@@ -49,7 +49,7 @@ def check_command(
     """Report stale memories, and the commits that broke them."""
     settings, skipped = checking.settings(), _kinds(skip)
     if staged and (since or everywhere):
-        raise Failure("--staged is about one commit, so it does not go with --since or --all")
+        raise Failure("--staged cannot be used with --since or --all")
     with ledgers.opened(optional=True, persistent=not no_ledger) as ledger:
         scopes = [checking.scope_of(path, ledger, settings) for path in paths or ([] if everywhere else ["."])]
         scopes += checking.everywhere(ledger, settings) if everywhere else []

@@ -63,7 +63,7 @@ def _sentence(result: Result, ledger: Ledger, scopes: Sequence[Scope]) -> str:
         return f"Checked {count(references, 'reference')} in {count(memories, 'memory')}{where}: {tally}{rest}"
     if refused:
         return f"Nothing was checked{where}: {count(refused, 'memory file')} could not be read."
-    return f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and the like."
+    return f"No memories were found{where}. stilltrue reads AGENTS.md, CLAUDE.md, rule files and similar files."
 
 
 def _counts(ledger: Ledger, workspace: Workspace, scopes: Sequence[Scope]) -> tuple[int, int, int]:

@@ -27,18 +27,18 @@ _RULES = {
         "Run `stilltrue fix` to take a suggested successor, or to edit or archive the line.",
     ),
     "outdated": (
-        "The memory states a version, a value or the like that has changed.",
+        "The memory states a version, a value or a similar fact that has changed.",
         "A coding agent's note repeats a fact from the repository, and a later commit changed the original.",
         "Run `stilltrue fix` to write the new value. If the note is a rule, the code may be what is wrong.",
     ),
     "incomplete": (
         "A list lacks something that the repository has gained.",
-        "A coding agent's note lists a folder's files, the tasks or the like, and a later commit added one more.",
+        "A coding agent's note lists a folder's files, the tasks or a similar set, and a later commit added one more.",
         "Run `stilltrue fix` to add the line, or put `<!-- stilltrue: selection -->` above the list.",
     ),
     "unloaded": (
         "An agent never gets this text.",
-        "A coding agent cuts this file short, or passes over it, because of its size, its name or another file.",
+        "A coding agent truncates or skips this file because of its size, its name or another file.",
         "The message says what is lost and what to do. `stilltrue context` shows what each agent loads.",
     ),
     "unknown": (
@@ -50,13 +50,13 @@ _RULES = {
 
 
 def concise(finding: Finding, here: str | None) -> str:
-    """An editor does not expand `~`, so a file out of reach has its whole path."""
+    """Formats a finding as one line. It has no `~`, which editors do not expand."""
     place = os.path.expanduser(excerpts.location(finding, here))
     return safe(f"{place}: {finding.severity}[{finding.status}]: {_sentence(finding)}")
 
 
 def github(result: Result) -> Iterator[str]:
-    """GitHub shows ten annotations of each level, so the lines of code come before the notes' own warnings."""
+    """Yields workflow commands. GitHub shows ten annotations for each level, so those on code lines come first."""
     yield from _breaking_lines(result) if result.bases else ()
     yield from (_command("warning", {"title": "stilltrue"}, str(problem)) for problem in result.problems)
     for one in result.new:

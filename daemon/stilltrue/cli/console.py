@@ -1,4 +1,4 @@
-"""What the commands print and ask. Text from a repository cannot steer the terminal."""
+"""Output and prompts for the commands. Control characters in text from a repository are escaped."""
 
 import contextlib
 import json
@@ -89,7 +89,7 @@ def confirm(question: str, yes: bool) -> bool:
 
 @contextlib.contextmanager
 def progress(doing: str) -> Iterator[None]:
-    """On a terminal, counts the seconds of work that has passed two of them."""
+    """Shows the elapsed seconds on a terminal once the work has taken more than two."""
     if not sys.stderr.isatty():
         yield
         return

@@ -53,7 +53,7 @@ def walk(ledger: Ledger, decisions: Sequence[Decision], settings: Settings) -> N
 
 
 def _settle(ledger: Ledger, decision: Decision) -> bool:
-    """Asks a question that one key answers. Returns False if the user has had enough."""
+    """Asks a question that one key answers. Returns False if the user quits."""
     answer, now = console.ask_for_key(*_QUESTIONS[decision.kind], "s"), clock.now()
     if answer in (None, "q", "s"):
         return answer == "s"

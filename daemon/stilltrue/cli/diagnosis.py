@@ -1,4 +1,4 @@
-"""Looks over everything that stilltrue has set up on this machine, and names each problem with its remedy."""
+"""Inspects everything that stilltrue has installed on this machine, and lists each problem with its remedy."""
 
 import contextlib
 import os
@@ -90,15 +90,15 @@ def _of_workspaces(rows: Sequence[Workspace]) -> Iterator[Problem]:
         if row.path and not os.path.isdir(row.path):
             yield Problem(
                 row.path,
-                "it is gone or not mounted, and is skipped",
+                "it does not exist or is not mounted, and is skipped",
                 "if it is gone for good, run `stilltrue workspaces remove` on it",
             )
         elif row.failure:
             yield Problem(
-                row.path, row.failure, "mend that and run `stilltrue check` there, or `stilltrue workspaces remove` it"
+                row.path, row.failure, "fix that and run `stilltrue check` there, or `stilltrue workspaces remove` it"
             )
         else:
-            remedy = f"mend the file, or list it under `exclude` in {config.TEAM_FILE}"
+            remedy = f"fix the file, or list it under `exclude` in {config.TEAM_FILE}"
             yield from (
                 Problem(os.path.join(row.path, problem.where), problem.message, remedy) for problem in row.problems
             )
@@ -144,13 +144,13 @@ def _of_service(daemon: dict[str, Any] | None, manager: services.ServiceManager)
 
 def _of_hooks(hooked: dict[str, str]) -> Iterator[Problem]:
     if program := hooks.missing_program():
-        remedy = "run `stilltrue setup` or `stilltrue hooks install` with the program where it is now"
-        yield Problem("", f"the git hooks run {program}, which is gone, so they do nothing", remedy)
+        remedy = "run `stilltrue setup` or `stilltrue hooks install` from the program's new location"
+        yield Problem("", f"the git hooks run {program}, which no longer exists, so they do nothing", remedy)
     for root, failure in hooked.items():
         if failure:
             yield Problem(
                 root,
-                f"the git hooks are not in place: {failure}",
+                f"the git hooks are not installed: {failure}",
                 "run `stilltrue hooks install` there, or `hooks uninstall`",
             )
 

@@ -27,7 +27,7 @@ def edit(path: str, before: bytes | None, line: int) -> None:
     try:
         editor = shlex.split(command())
     except ValueError as error:
-        raise Failure(f"the editor `{command()}` is not a command line ({error}); mend VISUAL or EDITOR") from None
+        raise Failure(f"the editor `{command()}` is not a command line ({error}); check VISUAL or EDITOR") from None
     if (program := shutil.which(editor[0])) is None:
         raise Failure(f"the editor {editor[0]} was not found; set VISUAL or EDITOR")
     # Debian's `editor` is a link to the real one, such as `vim.basic`.

@@ -70,7 +70,7 @@ def _fix(mender: Mender, scope: checking.Scope, preview: bool, yes: bool, style:
         writer.apply("fix", changes)
     if style == "text" and not preview:
         if applied:
-            console.say(f"Updated {references}. `stilltrue undo` takes it back.")
+            console.say(f"Updated {references}. To revert it, run `stilltrue undo`.")
         if not yes:
             settling.settle(mender, is_wanted)
     left = [finding for finding in mender.open_findings() if scope.holds(finding.file)]

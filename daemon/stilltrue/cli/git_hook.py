@@ -1,4 +1,4 @@
-"""What a git hook runs: a check against the clock, which prints what the new commits broke."""
+"""The check that a git hook runs, under a time limit. It prints what the new commits broke."""
 
 import contextlib
 import os
@@ -33,7 +33,7 @@ def _seconds() -> float:
 
 
 def _give_up(*_: object) -> None:
-    """Ends the check. This runs in the middle of whatever it was doing, so its own modules may be half imported."""
+    """Aborts the check at the time limit. It runs in a signal handler, so modules may be partly imported."""
     try:
         who = (
             "the daemon will finish it"

@@ -25,7 +25,7 @@ def hooks_command() -> None:
 def show(statuses: Sequence[hooks.HookStatus]) -> None:
     words = {
         "missing": "not installed",
-        "manual": "needs a line from you",
+        "manual": "needs a manual step",
         "failed": "failed",
         "installed": "installed",
     }
@@ -35,7 +35,7 @@ def show(statuses: Sequence[hooks.HookStatus]) -> None:
 
 
 def prepare(statuses: Sequence[hooks.HookStatus]) -> None:
-    """Checks each workspace that got the hooks, so that its first commit finds the list of what to look out for."""
+    """Checks each workspace that got the hooks, so that its watch list exists before the first commit."""
     with ledgers.opened() as ledger:
         for root in (row.root for row in statuses if row.state != "failed"):
             with contextlib.suppress(Failure):  # `status` names it

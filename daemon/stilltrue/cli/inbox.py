@@ -57,7 +57,7 @@ def inbox_command(action: str | None, name: str | None, only_count: bool, style:
 
 
 def _refresh(ledger: Ledger) -> None:
-    """Checks the workspaces that have open notices, since no daemon is there to see that they were mended."""
+    """Checks the workspaces with open notices when no daemon is running, so that resolved notices close."""
     settings = checking.settings()
     if os.path.isdir(homes.data("captures")):
         from stilltrue.lessons import recording
@@ -70,7 +70,7 @@ def _refresh(ledger: Ledger) -> None:
             if not (root and (repository := layout.of(root)) and repository.operation()):
                 announce(ledger, run.check(ledger, root, settings), clock.now())
         except Failure as error:
-            console.warn([f"{error}; its notices are as they last stood"])
+            console.warn([f"{error}; its notices are from the last successful check"])
 
 
 def _close(ledger: Ledger, action: str, name: str | None) -> str:

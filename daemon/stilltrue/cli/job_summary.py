@@ -17,8 +17,8 @@ from stilltrue.text.terminal import count, gist, safe
 _CAUSES, _PLACES, _PATCH_BYTES = 50, 20, 200_000
 _SEVERITIES = ("error", "warning", "note")
 _ANSWERS = (
-    "`stilltrue fix` mends these. If one is wrong, run `stilltrue dismiss --team ID` with the id that "
-    "`stilltrue check` shows. To mend them later, run `stilltrue baseline`."
+    "To correct these, run `stilltrue fix`. If one is wrong, run `stilltrue dismiss --team ID` with the id that "
+    "`stilltrue check` shows. To postpone them, run `stilltrue baseline`."
 )
 
 
@@ -60,7 +60,7 @@ def _patch(mender: Mender, findings: Sequence[Finding]) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    """Keeps a message's code spans. Nothing else in a repository's text may become markup."""
+    """Escapes Markdown in a repository's text, except for the code spans of a message."""
     parts = re.split(r"`([^`]+)`", safe(text))
     return "".join(
         _span(part) if at % 2 else re.sub(r"[\\`*_\[\]<>&~$]", r"\\\g<0>", part) for at, part in enumerate(parts)

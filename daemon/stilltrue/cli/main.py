@@ -15,7 +15,7 @@ from stilltrue.text.terminal import safe
 # Each section of the help, with its commands.
 _SECTIONS = {
     "Check": "check list show context",
-    "Mend": "fix audit stamp undo verify dismiss baseline disable enable",
+    "Correct": "fix audit stamp undo verify dismiss baseline disable enable",
     "Run": "setup uninstall status daemon service hooks workspaces inbox completion",
     "Review": "review promote forget init stats",
     "Agents": "recall feedback remember memory learn agents agent-hook mcp",

@@ -70,11 +70,11 @@ def verify_command(name: str, with_checks: bool, yes: bool, style: str) -> None:
     ),
 )
 @click.argument("name", metavar="[ID | PATH]", required=False)
-@click.option("--all", "everything", is_flag=True, help="Put off all current findings of this workspace, or of PATH.")
+@click.option("--all", "everything", is_flag=True, help="Postpone all current findings of this workspace, or of PATH.")
 @click.option("--team", is_flag=True, help="Write the false alarm into the baseline, for every clone.")
 @options.format_option
 def dismiss_command(name: str | None, everything: bool, team: bool, style: str) -> None:
-    """Mark a finding as a false alarm, or put off all findings.
+    """Mark a finding as a false alarm, or postpone all findings.
 
     A memory's ID dismisses all its current findings. With --all, memories stay stale but raise no alarm.
     """
@@ -101,7 +101,7 @@ def dismiss_command(name: str | None, everything: bool, team: bool, style: str) 
         for finding in () if team else findings:
             marks.dismiss(ledger, finding, clock.now())
         if style == "text":
-            then = f"Commit {BASELINE} to share that." if team else f"`stilltrue enable {memory.id}` takes that back."
+            then = f"Commit {BASELINE} to share that." if team else f"`stilltrue enable {memory.id}` reverts that."
             console.say(f"Dismissed {count(len(findings), 'finding')}. {then}")
 
 
@@ -124,7 +124,7 @@ def enable_command(name: str, style: str) -> None:
 
 
 def _dismiss_backlog(path: str | None, style: str) -> None:
-    """Outside any workspace, and with no path, the backlog is that of every workspace."""
+    """Postpones all current findings. Outside a workspace and with no path, it covers every workspace."""
     settings, dismissed = checking.settings(), list[str]()
     with ledgers.opened() as ledger:
         is_one = path is not None or locate.around(".")
@@ -140,8 +140,8 @@ def _dismiss_backlog(path: str | None, style: str) -> None:
     console.warn(failures)
     where = pathnames.short(rows[0].path) if is_one and rows[0].path else count(len(rows) - (not is_one), "workspace")
     sentence = (
-        f"Put off {count(len(dismissed), 'finding')} in {where}. The memories stay stale until you mend them, "
-        "and `stilltrue enable ID` has one reported again."
+        f"Postponed {count(len(dismissed), 'finding')} in {where}. The memories stay stale until you fix them, "
+        "and `stilltrue enable ID` reports one again."
     )
     console.report(style, sentence, dismissed=dismissed)
     sys.exit(2 if failures else 0)

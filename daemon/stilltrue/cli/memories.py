@@ -63,7 +63,7 @@ def show_command(name: str, style: str) -> None:
 
                 passed_over = silences.of(ledger, workspace, memory, checking.settings())
         except Failure as error:
-            console.warn([f"{error}; this is how it last stood"])
+            console.warn([f"{error}; this is its last known state"])
         findings = [f for f in ledger.checks.findings(marks.workspace_of(ledger, memory)) if f.memory == memory.id]
         events = ledger.memories.history(memory)
     evidence = memory.read.evidence if memory.read else ()
@@ -97,7 +97,7 @@ def show_command(name: str, style: str) -> None:
 
 
 def _folded(memories: list[Memory], workspaces: list[Workspace]) -> list[Memory]:
-    """Leaves out of a worktree what another checkout of its repository, the main one first, has just the same."""
+    """Omits a worktree's memories that are identical in another checkout of its repository, preferring the main one."""
     repositories = {row.path: row.repository for row in workspaces}
     first: dict[tuple[str, ...], Memory] = {}
     for memory in memories:

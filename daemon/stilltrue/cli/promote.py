@@ -62,7 +62,7 @@ def promote_command(names: tuple[str, ...], everything: bool, refuse: bool, team
         for candidate in near[:20]:
             console.say(f"Nearly: {gist(candidate.text)}\n  {'; '.join(candidate.lacks)}")
         if promoted:
-            console.say(f"Promoted {count(len(promoted), 'lesson')}. Each `stilltrue undo` takes one back.")
+            console.say(f"Promoted {count(len(promoted), 'lesson')}. `stilltrue undo` reverts one at a time.")
         else:
             console.say("Nothing was promoted." if chosen else "Nothing is ready to promote.")
     sys.exit(2 if failures else 0)

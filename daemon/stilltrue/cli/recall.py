@@ -35,7 +35,7 @@ def recall_command(task: tuple[str, ...], explain: bool, budget: int | None, sty
     for pick in result.passed_over if explain else ():
         console.say(f"Not picked [{pick.memory.id}] {pick.memory.file}:{pick.memory.line}: {pick.reason}")
     if not result.recalled and not result.withheld:
-        console.say("Nothing is known about that.")
+        console.say("No memory matches that task.")
 
 
 @click.command("feedback", epilog=options.example("stilltrue feedback 3fa41c wrong"))

@@ -66,7 +66,7 @@ def _show(result: Report, everything: bool) -> None:
     )
     for verb, number, noun in (("Archived", result.archived, "entry"), ("Promoted", result.promoted, "lesson")):
         if number:
-            console.say(f"{verb} {count(number, noun)}. `stilltrue undo --list` shows how to take that back.")
+            console.say(f"{verb} {count(number, noun)}. To revert that, see `stilltrue undo --list`.")
     for section in (one for one in result.changes if one.is_open and one.items and not everything):
         console.say(
             "\n".join([f"{section.title}: {len(section.items)}", *(f"  {one.text}" for one in section.items[:5])])

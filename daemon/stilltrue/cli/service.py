@@ -59,7 +59,7 @@ def daemon_command(paths: tuple[str, ...]) -> None:
 
 
 def _start_again(program: version.Program, roots: list[str], signals: int) -> None:
-    """Has the new program take this process over, once it is installed. Returns only if it cannot."""
+    """Replaces this process with the upgraded program once it is installed. Returns only on failure."""
     _say("stilltrue was upgraded; starting again.")
     while not program.is_settled():
         if select.select([signals], [], [], 1)[0] and os.read(signals, 1) != b"\0":

@@ -85,4 +85,4 @@ def _archive(mender: Mender, findings: Sequence[Finding]) -> None:
     # Answers from a pipe were written without sight of the diff, so another question would only put them out of step.
     if wanted and (not sys.stdin.isatty() or console.ask("Take these lines out?", "yn", "y") == "y"):
         where = pathnames.short(archiving.apply(mender.ledger, planned, clock.now()))
-        console.say(f"Moved to {where}. `stilltrue undo` takes it back.")
+        console.say(f"Moved to {where}. To revert it, run `stilltrue undo`.")

@@ -49,7 +49,7 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
         console.say(
             "\nSetup will:\n"
             + "\n".join(f"  - {step}" for step in plan)
-            + "\nNo tracked file changes, and `stilltrue uninstall` takes it all back."
+            + "\nNo tracked file is changed. To revert all of this, run `stilltrue uninstall`."
         )
         if not console.confirm("Go ahead?", yes):
             console.say("Nothing was changed.")
@@ -60,13 +60,13 @@ def setup_command(yes: bool, no_hooks: bool, no_service: bool) -> None:
         hooks.set_automatic()
         hooks_output.prepare(statuses)
         hooks_output.show([found for found in statuses if found.state != "installed"])
-        console.say(f"The hooks are in {count(sum(row.state == 'installed' for row in statuses), 'repository')}.")
+        console.say(f"Installed the hooks in {count(sum(row.state == 'installed' for row in statuses), 'repository')}.")
     if with_service:
         manager.install()
-        console.say("The daemon is running. `stilltrue status` shows how it is doing.")
+        console.say("Installed and started the service. To check on the daemon, run `stilltrue status`.")
     elif not no_service:
         console.say(
-            f"No service manager answers here ({manager.name} is missing, as in a container or WSL).\nRun "
+            f"No service manager is available ({manager.name} is missing, as in a container or WSL).\nRun "
             "`stilltrue daemon` in the foreground instead."
         )
     if names := registrations.present():
@@ -102,7 +102,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     console.say(
         "Removed the service and the hooks. "
-        + ("Its data is deleted." if purge else f"The ledger stays in {pathnames.short(homes.data())}.")
+        + ("Its data is deleted." if purge else f"The ledger is kept in {pathnames.short(homes.data())}.")
     )
     sys.exit(2 if failures else 0)
 

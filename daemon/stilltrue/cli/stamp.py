@@ -42,7 +42,7 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
             if not scope.holds(name):
                 continue
             if objection and shared_memory.is_shared(workspace.path, files[name]):
-                console.warn([f"{pathnames.short(name)} was left alone: {objection}"])
+                console.warn([f"{pathnames.short(name)} was not changed: {objection}"])
                 continue
             try:
                 changes += _stamped(checked.open_file(ledger, workspace, name), list(memories))
@@ -59,7 +59,7 @@ def stamp_command(path: str, preview: bool, style: str) -> None:
         console.show_diff(unified(changes, workspace.path))
     elif changes or not failures:
         console.say(
-            f"Stamped {count(len(changes), 'file')}. `stilltrue undo` takes it back."
+            f"Stamped {count(len(changes), 'file')}. To revert it, run `stilltrue undo`."
             if changes
             else f"The stamps{' on what was checked' * bool(unchecked)} are up to date."
         )

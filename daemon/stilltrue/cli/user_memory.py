@@ -60,6 +60,6 @@ def memory_command(context: click.Context, action: str, style: str) -> None:
                 "show": shown,
                 "path": memory.path,
                 "edit": editor,
-                "clear": f"Cleared {memory.path}. `stilltrue undo` takes it back.",
+                "clear": f"Cleared {memory.path}. To revert it, run `stilltrue undo`.",
             }[action]
         )

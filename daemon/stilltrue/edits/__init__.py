@@ -1,1 +1,1 @@
-"""The only writer of users' files, and the edits that are asked of it."""
+"""The only code that writes users' files, and the edits that it applies."""

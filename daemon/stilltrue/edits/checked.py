@@ -14,5 +14,5 @@ def open_file(ledger: Ledger, workspace: Workspace, name: str) -> OpenFile:
     opened = OpenFile(os.path.join(workspace.path, name), workspace.path)
     digest = digests.digest(opened.before or b"")
     if not any(file.name == name and file.digest == digest for file in ledger.checks.files(workspace)):
-        raise Failure(f"{opened.path} has changed since it was checked, so it was left alone; run the command again")
+        raise Failure(f"{opened.path} has changed since it was checked, so it was not changed; run the command again")
     return opened

@@ -20,7 +20,7 @@ _SMALL = 4096  # bytes
 
 
 class FileChange(NamedTuple):
-    """None stands for a file that is not there."""
+    """One file's content before and after a change. None means that the file does not exist."""
 
     path: str  # with links resolved, unless the link itself is changed
     before: bytes | None
@@ -116,7 +116,7 @@ def shrink(record: Record) -> None:
 
 
 def rewrite(record: Record, changes: Sequence[FileChange]) -> None:
-    """Has a record tell of other bytes in the same files."""
+    """Replaces the stored content of a record's files."""
     sides: list[Sequence[bytes | None]] = [change[1:] for change in changes]
     if record.span:
         _, before, after = changes[0]
@@ -130,7 +130,7 @@ def rewrite(record: Record, changes: Sequence[FileChange]) -> None:
 
 
 def _changed_part(before: bytes, after: bytes) -> tuple[int, bytes, bytes]:
-    """Returns its offset, and its bytes in each."""
+    """Returns the offset of the part that differs, and its bytes in both versions."""
     start = len(os.path.commonprefix([before, after]))  # noqa: RUF071 (these are bytes, not paths)
     same = len(os.path.commonprefix([before[start:][::-1], after[start:][::-1]]))  # noqa: RUF071
     return start, before[start : len(before) - same], after[start : len(after) - same]

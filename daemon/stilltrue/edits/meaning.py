@@ -1,4 +1,4 @@
-"""Tells whether an edit would break its file, or change what a line means that it was not about."""
+"""Detects edits that would break a file, or change the meaning of a line that they do not touch."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from stilltrue.text.splice import Splice
 
 
 def harm(name: str, splice: Splice, after: Splice) -> str:
-    """Returns what else the edits of `splice` do, as the end of a sentence, or nothing. `after` is their result."""
+    """Describes any side effect of the edits in `splice`, or returns an empty string. `after` is the edited text."""
     if splice.text.content == after.text.content or not splice.text.content.strip():
         return ""
     try:
@@ -49,7 +49,7 @@ def _to_blocks(splice: Splice, after: Splice) -> str:
             continue
         now = new.get(moves[kept[0]])
         if now is None or now.kind != leaf.kind:
-            return f"line {kept[0]} would no longer be read as it is now; edit the file yourself"
+            return f"line {kept[0]} would be parsed differently; edit the file yourself"
         own = [number for number in _filled(after, now.lines) if number not in extensions]
         if leaf.kind != "front matter" and own != [moves[number] for number in kept]:
             is_open = leaf.kind == "code" and leaf.lines[-1] == len(splice)
@@ -58,7 +58,7 @@ def _to_blocks(splice: Splice, after: Splice) -> str:
         for old_above, new_above in zip(leaf[2:5], now[2:5], strict=True):
             assert isinstance(old_above, tuple)
             if tuple(map(moves.get, old_above)) != new_above:
-                return f"line {kept[0]} would come under another heading or parent; edit the file yourself"
+                return f"line {kept[0]} would move under another heading or parent; edit the file yourself"
     return ""
 
 
@@ -79,5 +79,7 @@ def _to_entries(splice: Splice, after: Splice) -> str:
         # A second field of one name has its line in its key.
         values = {field.value for field in now.fields.values()} if now else set()
         if now is None or any(entry.get(key) not in (values if ":" in key else [now.get(key)]) for key in kept):
-            return f"the entry at line {entry.line} would read differently; look there for a fence or comment left open"
+            return (
+                f"the entry at line {entry.line} would be parsed differently; check it for an unclosed fence or comment"
+            )
     return ""

@@ -1,4 +1,4 @@
-"""Takes text out of the backups, so that each change can still be undone without bringing that text back."""
+"""Removes text from the backups, so that each change can be undone without restoring that text."""
 
 from collections.abc import Callable
 
@@ -8,9 +8,10 @@ from stilltrue.errors import Failure
 
 
 def redact(without: Callable[[FileChange], FileChange], is_quoted: Callable[[str, bytes], bool]) -> None:
-    """Call it with the writer's lock, before the same text is taken out of the files themselves.
+    """Rewrites the backups.
 
-    `without` gets each change, the newest first. `is_quoted` judges a part of a file of which no more is known.
+    Call it with the writer's lock, before the text is removed from the files themselves. `without` receives each
+    change, newest first. `is_quoted` tests a backup that holds only part of a file.
     """
     journal.discard_unfinished()
     earlier: dict[str, bytes | None] = {}  # each file as it was before the changes that have been gone through

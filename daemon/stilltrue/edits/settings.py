@@ -17,7 +17,7 @@ def list_workspace(root: str, wanted: bool) -> None:
         try:
             document = structured.toml(text := draft.splice.text.plain())
         except ValueError as error:
-            raise Failure(f"{draft.path} is not valid TOML, so it was left alone: {error}") from None
+            raise Failure(f"{draft.path} is not valid TOML, so it was not changed: {error}") from None
         table = document.setdefault("discovery", {})
         if not isinstance(table, dict) or not all(
             isinstance(table.get(key, []), list) for key in ("workspaces", "exclude")

@@ -19,7 +19,7 @@ _TAKE_A_COMMENT = ("paragraph_open", "tr_open", "heading_open", "html_block")
 
 
 def is_wanted(memory: Memory) -> bool:
-    """Prose with nothing to check gets no stamp: agents pay for every word."""
+    """Returns True if a memory should get a stamp. Prose with nothing to check gets none, to save context."""
     if memory.source is None or memory.state == "disabled" or memory.kind in ("condition", "heading"):
         return False
     return memory.kind in ("entry", "workflow") or bool(memory.paths or memory.confirmed_at)
@@ -91,7 +91,7 @@ def _comment(splice: Splice, memory: Memory, values: dict[str, str], ends_in_pro
 
 
 def _reading(memory: Memory) -> str:
-    """The stamp only tells of it. Without its evidence, a reading could not be watched in another clone."""
+    """Formats a reading for a stamp. It is informational, since another clone cannot watch it without its evidence."""
     if not (memory.is_confirmed and memory.read):
         return ""
     paths = [path for path in memory.paths if re.fullmatch(r"[^\s<>|,]+", path) and "--" not in path]
@@ -100,7 +100,7 @@ def _reading(memory: Memory) -> str:
 
 
 def _invisible(splice: Splice, edits: list[Edit], rendered: str) -> list[Edit]:
-    """Returns those of the edits with which the file renders and reads as before. One in an open fence would not."""
+    """Returns the edits that leave the file's rendering unchanged. A stamp in an open fence, for example, does not."""
     _apply(trial := Splice(splice.text), edits)
     after = trial.applied()
     if syntax.rendered(after.lines()) == rendered and not meaning.harm("notes.md", trial, after):

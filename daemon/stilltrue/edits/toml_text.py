@@ -17,7 +17,7 @@ def updated(path: str, text: str, wanted: dict[str, Any]) -> str:
             _assign(document := tomlkit.parse(text), structured.toml(text), wanted, is_inline)
             if structured.toml(new := tomlkit.dumps(document)) == wanted:
                 return new
-    raise Failure(f"{path} was left alone, because the edit would have changed other settings in it")
+    raise Failure(f"{path} was not changed, because the edit would have changed other settings in it")
 
 
 def _assign(table: Any, old: dict[str, Any], new: dict[str, Any], is_inline: bool) -> None:

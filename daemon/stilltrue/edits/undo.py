@@ -1,4 +1,4 @@
-"""Takes a change back, as long as its files are still as it left them."""
+"""Reverts a change, provided that its files have not been edited since."""
 
 from stilltrue.edits import journal, staging, writer
 from stilltrue.edits.journal import FileChange, Record
@@ -6,7 +6,7 @@ from stilltrue.errors import Failure
 
 
 def undoable() -> list[Record]:
-    """Returns the changes that can be taken back, newest first."""
+    """Returns the changes that can be reverted, newest first."""
     everything = list(journal.records())
     undone = {record.undoes for record in everything}
     return [record for record in everything if not record.undoes and record.id not in undone]
@@ -18,7 +18,7 @@ def undo(name: str | None = None) -> Record:
         reverse = [FileChange(change.path, change.after, change.before) for change in reversed(record.changes())]
         for change, (_, backup, _) in zip(reverse, reversed(record.files), strict=True):
             if staging.current(change.path) != change.before:
-                kept = f"; its earlier bytes are in {backup}" if backup else ""
+                kept = f"; its previous content is in {backup}" if backup else ""
                 raise Failure(f"{change.path} was edited after `{record.label}`, so nothing was undone{kept}")
         writer.apply(f"undo {record.label}", reverse, undoes=record.id)
         staging.remove_folders(record)

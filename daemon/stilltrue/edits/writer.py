@@ -26,7 +26,7 @@ class OpenFile:
 
     def __init__(self, path: str, root: str = "") -> None:
         if root and pathnames.inside(path, root) and _escapes(root, path[len(root) + 1 :]):
-            raise Failure(f"{path} was not written, because a tracked link leads it out of the workspace")
+            raise Failure(f"{path} was not written, because a tracked symbolic link points outside the workspace")
         self.path = os.path.realpath(path)
         self.before = staging.current(self.path)
         try:
@@ -42,7 +42,7 @@ class OpenFile:
 
         after = self.splice.applied()
         if harm := meaning.harm(os.path.basename(self.path), self.splice, after):
-            raise Failure(f"{self.path} was left alone, because {harm}")
+            raise Failure(f"{self.path} was not changed, because {harm}")
         self.splice = after
 
     def change(self) -> FileChange:
@@ -50,7 +50,10 @@ class OpenFile:
         return self.unguarded_change()
 
     def unguarded_change(self) -> FileChange:
-        """For an archive, which no agent reads, and for edits that are meant to give a file another outline."""
+        """Returns the change without checking for side effects.
+
+        Use it for archives and for deliberate restructuring.
+        """
         return FileChange(self.path, self.before, self.splice.result())
 
     def replaced_by(self, text: str) -> FileChange:
@@ -112,7 +115,7 @@ def apply(
 
 
 def record(label: str, change: FileChange) -> None:
-    """Enters a change that another program has made, so that `undo` can take it back."""
+    """Records a change made by another program, so that `undo` can revert it."""
     if change.before != change.after:
         with locked():
             journal.write(label, [change], [], clock.now(), automatic=False, undoes="")
@@ -122,7 +125,7 @@ def record(label: str, change: FileChange) -> None:
 def require_writable(change: FileChange) -> None:
     folder = os.path.dirname(change.path)
     if os.path.realpath(folder) != folder or staging.current(change.path) != change.before:
-        raise Failure(f"{change.path} has changed since it was read, so it was left alone; run the command again")
+        raise Failure(f"{change.path} has changed since it was read, so it was not changed; run the command again")
     if change.before is not None and not journal.is_link(change.before):
         about = os.stat(change.path)
         if not about.st_mode & 0o222 or not os.access(change.path, os.W_OK):
@@ -136,7 +139,7 @@ def require_writable(change: FileChange) -> None:
 
 
 def _is_open_for_writing(path: str) -> bool:
-    """Linux grants a read lease only on a file that nobody has open for writing. Elsewhere this cannot be told."""
+    """Returns True if another process has the file open for writing. Only Linux can tell, through read leases."""
     if sys.platform != "linux":
         return False
     with open(path, "rb") as stream:
@@ -150,7 +153,7 @@ def _is_open_for_writing(path: str) -> bool:
 
 
 def _has_leases(folder: str) -> bool:
-    """Returns True if a file that nobody writes gets a lease there."""
+    """Returns True if the file system supports read leases."""
     import tempfile  # late: few writes need it
 
     try:

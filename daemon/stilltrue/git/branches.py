@@ -45,9 +45,9 @@ def beyond(root: str, head: str, *others: str) -> set[str]:
 
 
 def own_commits(repository: Layout, head: str) -> set[str] | None:
-    """Returns the commits that this checkout alone answers for, or None if it answers for all of its history.
+    """Returns the commits that belong to this checkout alone, or None if all of its history does.
 
-    That is a linked worktree's own branch, or what was committed on a detached HEAD.
+    These are the commits of a linked worktree's own branch, or those made on a detached HEAD.
     """
     root, is_detached = repository.root, not _read(repository, "HEAD").startswith("ref: ")
     if is_detached and (repository.is_linked or not _is_a_tip(root, head)):

@@ -1,4 +1,4 @@
-"""Questions about what a commit or the index holds."""
+"""Reads the content of a commit or of the index."""
 
 import hashlib
 import os
@@ -47,7 +47,7 @@ def at_hand(root: str, blobs: Sequence[str], limit: int) -> list[str]:
 
 
 def ignored(root: str, paths: Collection[str]) -> set[str]:
-    """Git gives up at a path that it cannot judge, such as one behind a link. That one counts as not ignored."""
+    """Returns the paths that git ignores. A path that git cannot test, such as one behind a link, is not among them."""
     if not paths:
         return set()
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))

@@ -1,4 +1,4 @@
-"""Tells the user's own symbolic links, which are followed, from those that a repository brought."""
+"""Distinguishes the user's own symbolic links, which are followed, from links that a repository tracks."""
 
 import os
 from collections.abc import Callable, Container

@@ -1,4 +1,4 @@
-"""Questions about commits and what they changed. Each is one process, however many paths it is about."""
+"""Queries about commits and their changes. Each starts one process, however many paths it covers."""
 
 import contextlib
 import os

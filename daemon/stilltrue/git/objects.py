@@ -26,7 +26,7 @@ class TreeItem(NamedTuple):
 
 
 class ObjectReader:
-    """Use it from one thread, and close it. It walks trees itself, since most of them are the same in many commits."""
+    """Reads objects from one thread, and must be closed. It walks and caches trees itself, as commits share most."""
 
     def __init__(self, root: str) -> None:
         self._git = _CatFile(root)

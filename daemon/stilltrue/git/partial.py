@@ -86,5 +86,8 @@ def lacks(root: str, head: str) -> str:
 
 
 def _spread(commits: Sequence[str]) -> Sequence[str]:
-    """A filter leaves out old content throughout, so a few commits tell."""
+    """Returns a few commits spread over history.
+
+    A filter omits old content throughout, so they are a sufficient sample.
+    """
     return [*commits[:: len(commits) // 20 + 1], commits[-1]]

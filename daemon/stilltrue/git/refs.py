@@ -110,7 +110,7 @@ class Refs:
         return {name for move in moves if move for name in move.groups()}
 
     def was_committed_on(self, branch: str) -> bool:
-        """Only its reflog tells a merged branch from a new one, since the default branch contains both."""
+        """Returns True if the branch's reflog has a commit, which distinguishes a merged branch from a new one."""
         messages = self._messages(f"{self._layout.common_dir}/logs/refs/heads/{branch}")
         return any(message.startswith(("commit", "cherry-pick")) for message in messages)
 

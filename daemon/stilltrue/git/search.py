@@ -17,6 +17,8 @@ _WORDS_PER_SEARCH = 1200  # a compiled pattern has a size limit
 _BLOBS_PER_SEARCH = 3000  # and so has a command line
 _KEYWORD = "((def|func|function|fn|fun|class) )?"
 _IN_WORDS = frozenset(string.ascii_letters + string.digits + "_")
+_ONLY_TOKENS = bytes(code if chr(code) in _IN_WORDS else ord(" ") for code in range(256))
+_FEW_WORDS = 8
 _TOKEN = lazy(r"[A-Za-z0-9_]+")
 # Without `-a`, git would pass over a source file that `.gitattributes` marks `-diff`.
 _OPTIONS = ("-a", "-o", "-z", "-n", "--heading", "--no-column", "--no-textconv", "--no-color", "--full-name")
@@ -67,6 +69,19 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
+def token_set(text: str) -> set[str]:
+    """Works as `set(tokens(text))`, and is several times as quick on a long text."""
+    return set(map(bytes.decode, set(text.encode("ascii", "replace").translate(_ONLY_TOKENS).split())))
+
+
+def whole_words(text: str, words: Collection[str]) -> set[str]:
+    """Returns those of the words that the text has. The text is read once for all that are a single token."""
+    own = token_set(text) if len(words) > _FEW_WORDS else set()
+    return {
+        word for word in words if word in own or ((not own or own.issuperset(tokens(word))) and has_word(text, word))
+    }
+
+
 def key_token(*words: str) -> str:
     """Returns a token that every text with these words has, by which such texts can be looked up."""
     return max(tokens(" ".join(words)), key=len, default="")
@@ -90,7 +105,11 @@ def _search(words: Collection[str], grep: Callable[[str], set[tuple[str, str]]],
 
 
 def _pattern(words: list[str]) -> str:
-    """Git prints no two matches that overlap. So a word with marks in it takes in all that could be part of another."""
+    """Builds the pattern for `git grep`.
+
+    Git prints no overlapping matches, so a word with punctuation also matches any characters that could continue into
+    another word.
+    """
     plain, marked = ([word for word in words if _IN_WORDS.issuperset(word) == is_plain] for is_plain in (True, False))
     marks = "".join(sorted({char for word in marked for char in word} - _IN_WORDS - set("-[]^\\() ")))
     return "|".join(

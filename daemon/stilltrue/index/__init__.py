@@ -1,1 +1,1 @@
-"""A tree's paths, words and facts, and what history did to them. `view.RepositoryView` is the way in."""
+"""Indexes a tree's paths, words and facts, and their history. The entry point is `view.RepositoryView`."""

@@ -27,7 +27,7 @@ class RepositoryCache:
         return PathIndex(self.tables["paths"])
 
     def clear_answers(self) -> None:
-        """Drops what was learnt by searching, for when HEAD has moved too far to follow step by step."""
+        """Drops the cached search results, for when HEAD has moved too far to follow incrementally."""
         self.tables.clear(*_ANSWERS)
         self._open_answers()
 

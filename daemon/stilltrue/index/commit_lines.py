@@ -1,4 +1,4 @@
-"""The lines that one commit took out and put in, which is where the successor of a name is found."""
+"""The lines that one commit removed and added, in which the successor of a name is sought."""
 
 import os
 from collections import Counter
@@ -22,7 +22,7 @@ _MAX_LINE_CHARS = 300
 
 
 class Lines(NamedTuple):
-    """Without their indentation, in the file's order."""
+    """The removed and added lines of one file, in file order and without indentation."""
 
     removed: list[str]
     added: list[str]

@@ -1,4 +1,4 @@
-"""What a verdict rests on. A change has only the memories that depend on it judged again."""
+"""The dependencies of a verdict. After a change, only the memories that depend on it are judged again."""
 
 from typing import Literal
 
@@ -22,5 +22,5 @@ def lines_subject(path: str, word: str) -> str:
 
 
 def word_subject(word: str, area: str) -> str:
-    """`area` is one of `file_roles.areas_of`."""
+    """Returns the dependency key for a word in an area, which is one of `file_roles.areas_of`."""
     return f"{word} {area}" if area else word

@@ -1,4 +1,4 @@
-"""Questions to the work tree, and their answers as facts that a later check can test without judging anything."""
+"""Queries about the work tree. Each answer is recorded as a fact that a later check can test cheaply."""
 
 import os
 import stat

@@ -1,4 +1,4 @@
-"""What a file is for, going by its path. A name in a test or a changelog says less than one in the code."""
+"""Classifies a file by its path. A name in a test or a changelog is weaker evidence than one in the code."""
 
 import re
 from fnmatch import fnmatchcase

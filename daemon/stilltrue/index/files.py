@@ -1,4 +1,4 @@
-"""The files of the tree that a view stands on, and which of them HEAD has."""
+"""The files of a view's tree, and which of them HEAD has."""
 
 import contextlib
 import os
@@ -74,7 +74,7 @@ class Files:
         return any(gather(self._repository.ignored.get, spellings))
 
     def ask_ahead_if_ignored(self, path: str) -> None:
-        """Puts the question of `is_ignored` without waiting, so that git answers it along with others."""
+        """Queues the query of `is_ignored` without waiting, so that git answers it in one batch with others."""
         with contextlib.suppress(NotReady, SearchRefused):
             self.is_ignored(path)
 

@@ -29,9 +29,9 @@ class History:
 
     @property
     def never_had(self) -> str:
-        """The words for the lack of any commit that had something."""
+        """The phrase for messages that says that no commit had something."""
         if self._repository.is_shallow:
-            return "this clone's history is cut short"
+            return "this clone is shallow"
         if self._repository.is_partial:
             return "this partial clone cannot tell whether it ever was"
         return "this branch's history never had it" if self._repository.head else "there is no commit that had it"
@@ -117,7 +117,7 @@ class History:
         return row._replace(successor=(known.get(row.commit.id) or {}).get(row.path))
 
     def _firmly_paired(self, row: Removal) -> Removal:
-        """Any two files of a few lines look alike. Such a pair is a move only if more than its content says so."""
+        """Works as `_paired`, but needs more evidence than similarity for very short files, which all look alike."""
         paired = self._paired(row)
         if row.successor or not paired.successor:
             return paired

@@ -1,4 +1,4 @@
-"""Answers that took a search of history. They stay true for as long as new commits leave their subject alone."""
+"""Caches the results of history searches. A result stays valid until a new commit touches its subject."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from stilltrue.system.paged_map import PagedMap
 
 
 class HistoryCache:
-    """A subject is a file or a word, and has one answer for each question."""
+    """Stores one answer for each subject and question. A subject is a file, a word or a commit."""
 
     def __init__(self, table: PagedMap[dict[str, Any]]) -> None:
         self._table = table
@@ -16,7 +16,7 @@ class HistoryCache:
         return self._table.get(subject) or {}
 
     def expired(self, subject: str) -> dict[str, Any]:
-        """Returns the answers that held before the commits which this check has in hand."""
+        """Returns the answers that were valid before the commits that this check is processing."""
         return self._expired.get(subject, {})
 
     def keep(self, subject: str, question: str, answer: object) -> None:

@@ -28,7 +28,7 @@ class Dated(Protocol):
 
 
 class Past:
-    """Commits never change, so only the questions that reach up to HEAD leave a dependency."""
+    """Queries about history. Commits never change, so only a query that reaches up to HEAD records a dependency."""
 
     def __init__(self, recorder: DependencyRecorder) -> None:
         self._recorder, self._repository = recorder, recorder.repository

@@ -1,4 +1,4 @@
-"""Records what one verdict rests on, also through results that several verdicts share."""
+"""Records the dependencies of one verdict, including those of results that several verdicts share."""
 
 from collections.abc import Callable, Hashable
 from functools import wraps
@@ -12,11 +12,11 @@ R = TypeVar("R")
 
 
 class SearchRefused(Exception):
-    """Ends a verdict in silence: its tone rules out any finding, or its word is too common to search for."""
+    """Ends a verdict with no finding, because its tone rules one out or its word is too common to search for."""
 
 
 class Unchecked(Exception):
-    """Ends a verdict because a file that it would rest on cannot be read. The check names the file and the cause."""
+    """Ends a verdict because a file that it needs cannot be read. The check reports the file and the cause."""
 
     def __init__(self, path: str, cause: str = "it is damaged, in conflict or too large") -> None:
         self.path, self.cause = path, cause
@@ -35,7 +35,7 @@ class DependencyRecorder:
             raise SearchRefused
 
     def once(self, key: Hashable, compute: Callable[[], R]) -> R:
-        """Computes a result once a check. Each verdict that uses it gets the dependencies that went into it."""
+        """Computes a result once for each check. Every verdict that uses it inherits its dependencies."""
         if known := self.repository.results.get(key):
             self.dependencies |= known[1]
             return cast(R, known[0])

@@ -119,7 +119,7 @@ class RemovedPaths:
         return self._predecessors.get(path) or []
 
     def _enter(self, path: str) -> None:
-        """Enters a path that is new, and those of its folders that are."""
+        """Adds a new path and any of its folders that are new."""
         is_new = not self.has(path)
         while is_new:
             self._names.setdefault(key_of(path), []).append(path)

@@ -11,7 +11,7 @@ _CHARS_PER_NUL = 100  # at least, in a text: source code may have a literal one 
 
 @lru_cache(maxsize=256)
 def source_text(data: bytes) -> str:
-    """Returns nothing for a binary file."""
+    """Decodes a source file. Returns an empty string for a binary file."""
     try:
         text = textfile.to_text(data)
     except Unreadable:

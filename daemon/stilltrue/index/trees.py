@@ -1,4 +1,4 @@
-"""The trees that a view can stand on: the work tree, the index or a commit."""
+"""The trees that a view can read: the work tree, the index or a commit."""
 
 import os
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""One case's view of a workspace. Every question goes through it, so nothing that a verdict rests on is forgotten."""
+"""One case's view of a workspace. Every query goes through it, so that all of a verdict's dependencies are recorded."""
 
 import os
 from collections.abc import Callable
@@ -36,7 +36,7 @@ class RepositoryView:
         self.work = Work(self._recorder)  # branches, tags, and what commits say of them
 
     def begin(self, dependencies: set[Dependency], may_search: bool) -> None:
-        """Turns to another case, and adds what its verdict rests on to this set."""
+        """Switches to another case, whose dependencies are added to this set."""
         self._recorder.dependencies, self._recorder.may_search = dependencies, may_search
 
     @property

@@ -53,16 +53,18 @@ class WordIndex:
             old, new = (set(side.split("\n")) for side in sides)
             # A comment can take in lines that are themselves unchanged.
             is_whole = change.status == "R" or any(sides[0].count(mark) != sides[1].count(mark) for mark in _OPENERS)
-            for word in _words_in(old | new if is_whole else old ^ new, by_token):
+            changed = _words_in(old | new if is_whole else old ^ new, by_token)
+            kept = search.whole_words(sides[0], changed) & search.whole_words(sides[1], changed)
+            for word in changed:
                 found |= (own := {(word, change.path), (word, change.old_path)})
-                if not all(search.has_word(side, word) for side in sides):
+                if word not in kept:
                     doubtful |= own
         for word in {word for word, _ in found}:
             self._table[word] = [[path for path in self.get(word)[0] if (word, path) not in doubtful], False]
         return found
 
 
-def _words_in(lines: Iterable[str], by_token: dict[str, list[str]]) -> list[str]:
+def _words_in(lines: Iterable[str], by_token: dict[str, list[str]]) -> set[str]:
     text = "\n".join(lines)
-    candidates = (word for token in by_token.keys() & set(search.tokens(text)) for word in by_token[token])
-    return [word for word in candidates if search.has_word(text, word)]
+    candidates = [word for token in by_token.keys() & search.token_set(text) for word in by_token[token]]
+    return search.whole_words(text, candidates)

@@ -1,4 +1,4 @@
-"""Finds a word in the code of the tree that a view stands on."""
+"""Finds a word in the code of a view's tree."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -110,7 +110,7 @@ class Words:
         return source_text(self._peek(path) or b"")
 
     def expect(self, *words: str) -> None:
-        """Has these words searched for together. Call it before asking about one after the other."""
+        """Queues these words for one search. Call it before looking them up one by one."""
         if self._repository.head:
             gather(self._repository.words_at_head.get, [word for word in words if not any(self._index.get(word))])
 
@@ -119,7 +119,10 @@ class Words:
         return WordIndex(self._repository.cache.tables["words"])
 
     def _candidates(self, word: str, scope: Scope) -> Iterator[str]:
-        """Yields the files that may have the word at HEAD. The code is searched only if the known ones do not do."""
+        """Yields the files that may have the word at HEAD.
+
+        The code is searched only if the cached files are not enough.
+        """
         if self._repository.head is None:
             return
         known, is_complete = self._index.get(word)

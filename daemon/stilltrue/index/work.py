@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Work:
-    """Every answer rests on the refs, which a fetch or a deleted branch changes without moving HEAD."""
+    """Queries about work in progress. Each depends on the refs, which can change without moving HEAD."""
 
     def __init__(self, recorder: DependencyRecorder) -> None:
         self._recorder, self._repository = recorder, recorder.repository

@@ -90,7 +90,7 @@ def _put_plugin(label: str, name: str, text: str | None) -> bool:
     with writer.locked():
         draft = writer.OpenFile(HOOKS[name].file())
         if draft.before and not has_hooks(name):
-            raise Failure(f"{draft.path} was not written by stilltrue, so it was left alone")
+            raise Failure(f"{draft.path} was not written by stilltrue, so it was not changed")
         change = FileChange(draft.path, draft.before, text.encode() if text else None)
         return writer.apply(label, [change], automatic=True) is not None
 
@@ -117,7 +117,7 @@ def _edited(path: str, name: str, edits: list[Edit], is_removal: bool) -> FileCh
         settings = parse(text if is_toml or text.strip() else "{}")
     except (ValueError, RecursionError) as error:
         kind = "TOML" if is_toml else "JSON"
-        raise Failure(f"{draft.path} is not valid {kind} ({error}), so it was left alone") from None
+        raise Failure(f"{draft.path} is not valid {kind} ({error}), so it was not changed") from None
     _require_shape(draft.path, settings, name)
     before = copy.deepcopy(settings)
     for edit in edits:
@@ -138,7 +138,7 @@ def _require_shape(path: str, settings: Any, name: str) -> None:
         table = settings.get(key, {}) if isinstance(settings, dict) else None
         events = HOOKS[name].events if key == "hooks" else ()
         if not isinstance(table, dict) or not all(isinstance(table.get(event, []), list) for event in events):
-            raise Failure(f"`{key}` in {path} does not have the expected shape, so it was left alone")
+            raise Failure(f"`{key}` in {path} does not have the expected shape, so it was not changed")
 
 
 def _original(draft: writer.OpenFile, settings: Settings) -> FileChange | None:

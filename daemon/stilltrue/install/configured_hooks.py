@@ -18,7 +18,7 @@ def is_supported() -> bool:
 
 
 def reach_every_git() -> bool:
-    """Returns False if an older git may commit too. A Mac has Apple's, and each git client there brings its own."""
+    """Returns False if an older git may also commit here. A Mac has Apple's git, and git clients bundle their own."""
     return sys.platform != "darwin" and min(settings.versions_on_path(), default=_SINCE) >= _SINCE
 
 

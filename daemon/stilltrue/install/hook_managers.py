@@ -29,7 +29,7 @@ def find(root: str, folder: str) -> HookManager | None:
         where = os.path.dirname(managed) if managed.endswith(".husky/_") else managed
         lines = "".join(f"\n  {pathnames.short(where)}/{name}:  {_LINE % name}" for name in _REPORTING)
         owner = "husky" if ".husky" in managed else "core.hooksPath" if chosen else "a link"
-        advice = f"{owner} decides where its hooks are. Add one line to each of these executable files:{lines}"
+        advice = f"{owner} manages this repository's hooks. Add one line to each of these executable files:{lines}"
         return HookManager(owner, advice, (f"{where}/post-commit",))
     hooks = (f"{folder}/{name}" for name in (*_REPORTING, "post-checkout", "post-rewrite"))
     if any("lefthook" in textfile.read_or_empty(path) for path in hooks):

@@ -1,4 +1,4 @@
-"""Git hooks, installed as a guest: what was there keeps running, and comes back on uninstall."""
+"""Installs git hooks. Existing hooks keep running, and are restored on uninstall."""
 
 import json
 import os
@@ -144,7 +144,7 @@ def _uses_lfs(repository: Layout) -> bool:
 
 
 def _remember(repository: Layout, failure: str | None) -> None:
-    """Worktrees share their hooks, so a repository is on record once, by its main checkout if it has one."""
+    """Records a repository as hooked. Worktrees share their hooks, so it is recorded once, by its main checkout."""
     old = recorded()
     root = repository.repository if layout.is_root(repository.repository) else repository.root
     known = {path: why for path, why in old.items() if path not in (root, *repository.worktrees())}

@@ -1,4 +1,4 @@
-"""Whether each agent has been told of stilltrue. It only reads, so hooks can afford it."""
+"""Reports whether stilltrue is registered with each agent. It only reads files, so hooks can call it."""
 
 import os
 import re

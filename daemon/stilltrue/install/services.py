@@ -49,7 +49,7 @@ class ServiceManager(ABC):
 
     @abstractmethod
     def start(self) -> None:
-        """Restarts it if it is running, and has it start at every login."""
+        """Starts or restarts the service, and enables it at login."""
 
     @abstractmethod
     def stop(self) -> None: ...
@@ -63,7 +63,7 @@ class ServiceManager(ABC):
     def require(self) -> None:
         if not self.is_available():
             raise Failure(
-                f"no service manager answers here ({self.name} is missing, as in a container or WSL); run "
+                f"no service manager is available ({self.name} is missing, as in a container or WSL); run "
                 "`stilltrue daemon` in the foreground instead"
             )
 

@@ -89,7 +89,7 @@ class Verdict(NamedTuple):
         return self.status not in ("holds", "silent")
 
     def in_doubt(self) -> "Verdict":
-        """Returns the same verdict, with its answer as the first suggestion."""
+        """Returns the same verdict, with its replacement downgraded to the first suggestion."""
         return self._replace(
             edits=(),
             replacement=None,
@@ -100,7 +100,7 @@ class Verdict(NamedTuple):
 
 @cache
 def silent(reason: str) -> Verdict:
-    """`reason` is a name in `table.SILENCES`, or that of a row."""
+    """Returns a verdict with no finding. `reason` is a name in `table.SILENCES`, or the name of a row."""
     return Verdict("silent", reason=reason)
 
 

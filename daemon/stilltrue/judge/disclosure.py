@@ -8,7 +8,7 @@ from stilltrue.text.splice import Edit
 
 
 def masked(case: Case, verdict: Verdict) -> Verdict:
-    """Masks them in the message, and offers none of them in the place of the memory's words."""
+    """Masks credentials in a verdict's message, and removes any replacement that contains one."""
     key = verdict.word if case.reference.kind == "value" else ""
     offers = [*filter(None, [verdict.replacement]), *verdict.suggestions]
     offers += (edit.new for edits in (verdict.edits, *verdict.choices) for edit in edits)

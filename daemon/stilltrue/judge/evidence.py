@@ -115,7 +115,7 @@ def _order(view: RepositoryView, written: Commit | None, broken_by: Commit | Non
 
 
 def _other_reading(view: RepositoryView, case: Case, verdict: Verdict) -> str:
-    """A name that no reader finds any more may be misread, or have gone to a file that none of them can read."""
+    """Looks for another explanation of a missing name: a parsing error, or a move to a file that is not parsed."""
     if case.reference.kind in ("symbol", "option") and verdict.status in ("removed", "moved") and verdict.word:
         hidden = view.words.find(verdict.word, lambda one: not is_live(one) and lexer.is_code(one), _LEXED)
         if hidden:

@@ -1,4 +1,4 @@
-"""Tells a skill or a plug-in that was written for any project from a note about this one."""
+"""Distinguishes a skill or plug-in that was written for any project from a note about this one."""
 
 import json
 import posixpath

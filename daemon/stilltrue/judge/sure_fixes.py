@@ -1,4 +1,4 @@
-"""Tells whether the new words may be written without asking: the sentence must stay as true as it was."""
+"""Decides whether a replacement may be written without asking. It must keep the sentence true."""
 
 import posixpath
 import re
@@ -44,6 +44,6 @@ def is_sure(case: Case, verdict: Verdict, evidence: Evidence) -> bool:
 
 
 def _has(text: str, word: str) -> bool:
-    """A number may follow letters, as in `node20.1`."""
+    """Returns True if the text has the word. A number may follow letters, as in `node20.1`."""
     before, after = (r"(?<![\d.])", r"(?!\d)") if word[0].isdigit() else (r"\b", r"\b")
     return re.search(before + re.escape(word) + after, text) is not None

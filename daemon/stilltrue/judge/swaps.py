@@ -1,4 +1,4 @@
-"""Finds what took a word's place: a line that changed by exactly that swap needs no grammar to be understood."""
+"""Finds the word that replaced another, from lines that changed by exactly that substitution."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A lesson as a rule: without the scolding around it, and with the commands that it is about."""
+"""Turns a lesson into a rule: strips the reproach around it, and finds the commands that it is about."""
 
 import re
 
@@ -25,7 +25,7 @@ _RUN = lazy(r"(?i)(?:\b(?:run|running|execute|install|invoke|source) (?:the )?|è
 
 
 def without_lead(text: str) -> tuple[str, bool]:
-    """Returns a sentence without its opening words that teach nothing, and whether they scolded."""
+    """Returns a sentence without opening words such as "no" or "also", and whether they were a reproach."""
     text, is_scolding = text.replace("â€™", "'").strip(), False
     while text and (found := _LEAD.match(text)):
         text, is_scolding = text[found.end() :], is_scolding or bool(found["scolding"])

@@ -32,7 +32,7 @@ class Shape(NamedTuple):
 
 
 def of(command: str, folder: str) -> Shape:
-    """`folder` is where it ran. A path is kept if it is there."""
+    """Returns the shape of a command that ran in `folder`. A path is kept only if it exists."""
     kept, dropped, simple = list[str](), list[str](), list[str]()
     for word in (*_WORD.findall(command[:4000].partition("<<")[0]), ""):
         if word not in ("&&", "||", ";", "|", "&", "\n", ""):

@@ -16,7 +16,10 @@ class Captures:
         self._db = db
 
     def add(self, entry_id: str, words: str, root: str, typed_at: float | None = None) -> None:
-        """`words` is a digest of the entry's content, and `root` the workspace whose log has it."""
+        """Records a captured entry.
+
+        `words` is a digest of its content, and `root` is the workspace whose log has it.
+        """
         self._db.rows("INSERT OR REPLACE INTO captures VALUES (?, ?, ?, ?)", entry_id, words, root, typed_at)
 
     def typed(self) -> dict[str, tuple[str, float]]:
@@ -34,7 +37,7 @@ class Captures:
         return {frozenset(row[:2]): bool(row[2]) for row in self._db.rows("SELECT * FROM pairs")}
 
     def pair(self, one: str, other: str, is_same: bool) -> None:
-        """Two that the user has kept apart stay so."""
+        """Records whether two lessons are the same. A pair that the user has kept apart is never joined."""
         sql = "INSERT INTO pairs VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET is_same = is_same AND excluded.is_same"
         self._db.rows(sql, *sorted((one, other)), is_same)
 

@@ -1,4 +1,4 @@
-"""What a check leaves behind: findings, and the caches that make the next one cheap."""
+"""The stored results of a check: its findings and its caches."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -147,7 +147,7 @@ class Checks:
         self._db.rows(sql, workspace.id, workspace.repository, finding.id)
 
     def deferred(self, workspace: Workspace) -> set[str]:
-        """Returns the findings that were put off in any checkout of the repository."""
+        """Returns the findings that were postponed in any checkout of the repository."""
         sql = f"SELECT finding FROM deferrals WHERE workspace IN ({_CHECKOUTS})"
         return {row[0] for row in self._db.rows(sql, workspace.id, workspace.repository)}
 
@@ -155,7 +155,7 @@ class Checks:
         self._db.rows("INSERT OR IGNORE INTO deferrals VALUES (?, ?, ?)", finding.id, workspace.id, finding.memory)
 
     def undismiss(self, workspace: Workspace, memory_id: str) -> None:
-        """Also takes back that any of the memory's findings was put off."""
+        """Restores a memory's dismissed and postponed findings."""
         for table in ("dismissals", "deferrals"):
             sql = f"DELETE FROM {table} WHERE workspace IN ({_CHECKOUTS}) AND memory = ?"
             self._db.rows(sql, workspace.id, workspace.repository, memory_id)

@@ -213,7 +213,7 @@ def _create_or_migrate(path: str, timeout: float) -> Database:
 
 
 def _marker() -> str:
-    """Holds what to tell the user if the ledger is found missing."""
+    """The file that holds the message to show if the ledger is found missing."""
     return homes.state("ledger-story")
 
 

@@ -1,4 +1,4 @@
-"""The inbox, which findings each notice told of, and what each channel has still to send."""
+"""The inbox, the findings that each notice reported, and what each channel still has to send."""
 
 import contextlib
 import os
@@ -62,7 +62,7 @@ class Notices:
         return [Notice(*row) for row in self._db.rows(sql)]
 
     def with_errors(self) -> list[str]:
-        """Returns the workspaces that have an error which a notice has told of."""
+        """Returns the workspaces that have an error which a notice has reported."""
         sql = f"""SELECT DISTINCT w.path FROM told t JOIN findings f ON f.id = t.finding AND f.workspace = t.workspace
             JOIN notices n ON n.id = t.notice JOIN workspaces w ON w.id = t.workspace
             WHERE NOT closed AND {_IS_ALARM} ORDER BY w.path"""

@@ -21,7 +21,7 @@ class Readings:
         self._db = db
 
     def of(self, workspace: Workspace) -> list[Row]:
-        """Returns the newest first."""
+        """Returns a repository's readings, newest first."""
         sql = "SELECT memory, words, at, data FROM readings WHERE repository = ? ORDER BY number DESC"
         return [Row(*row) for row in self._db.rows(sql, _repository(workspace))]
 
@@ -37,7 +37,7 @@ class Readings:
         return {row[0] for row in self._db.rows(sql, _repository(workspace), number, workspace.id)}
 
     def add(self, workspace: Workspace, row: Row, kept: int) -> None:
-        """Keeps so many of the earlier readings of these words."""
+        """Stores a reading, and keeps only a limited number of earlier readings of the same text."""
         with self._db.transaction():
             self.trim(workspace, row.memory, [row.words], kept)
             self._db.rows("INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?)", _repository(workspace), *row)

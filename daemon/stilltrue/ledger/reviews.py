@@ -56,7 +56,7 @@ class Reviews:
         self._db.rows("INSERT OR REPLACE INTO trend VALUES (?, ?, ?)", *point)
 
     def add_coverage(self, workspace: Workspace, coverage: Coverage) -> list[Coverage]:
-        """Returns its course so far, the oldest day first."""
+        """Stores today's coverage, and returns the series, oldest day first."""
         self._db.rows("INSERT OR REPLACE INTO coverage VALUES (?, ?, ?, ?, ?, ?, ?)", workspace.id, *coverage)
         sql = "SELECT * FROM coverage WHERE workspace = ? AND day <= ? ORDER BY day"
         return [Coverage(*row[1:]) for row in self._db.rows(sql, workspace.id, coverage.day)]
@@ -83,7 +83,7 @@ class Reviews:
             self._db.many("UPDATE said SET answer = ?, at = ? WHERE key = ?", ((answer, now, key) for key in keys))
 
     def unsay(self, before: float) -> None:
-        """Forgets what no review has met since, so that it is news if it comes back."""
+        """Forgets the items that no review has seen recently, so that they are reported again if they return."""
         self._db.rows("DELETE FROM said WHERE at < ? AND answer != 'keep'", before)
 
     def prune(self, before_day: str) -> None:

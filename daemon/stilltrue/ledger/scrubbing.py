@@ -46,7 +46,7 @@ class _Found:
 
     @cached_property
     def unmistakable(self) -> list[str]:
-        """Those that are no words, and so mean nothing else wherever they stand."""
+        """The credentials that are not ordinary words, and so can be masked wherever they appear."""
         return [value for value in self.values if len(value) >= _MAY_BE_CUT and secrets.mask(value) != value]
 
     def masked(self, text: str) -> str:
@@ -56,7 +56,7 @@ class _Found:
 
     @cached_property
     def _patterns(self) -> list[re.Pattern[str]]:
-        """Each matches a value however a format has escaped it, up to its end or to an ellipsis."""
+        """Returns patterns that match each value in any escaping, up to its end or to an ellipsis."""
         patterns = []
         for value in sorted(self.values, key=len, reverse=True):
             leads = ["did you mean ", "to write ", *(f"{key} is " for key in self.values[value] if key)]
@@ -76,7 +76,7 @@ def _escaped(char: str) -> str:
 
 
 def run(db: "Database") -> None:
-    """The ledger goes last, so that after a kill it still tells what to look for."""
+    """Masks the credentials everywhere. The ledger is last, so that an interrupted run can still find them there."""
     found = _Found()
     findings = [(number, json.loads(data)) for number, data in db.rows("SELECT rowid, data FROM findings")]
     named = [(number, one) for number, one in findings if one["kind"] not in ("path", "loading", "copy")]

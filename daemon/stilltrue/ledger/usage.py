@@ -21,7 +21,7 @@ class Usage:
             self._db.many(sql, (row for row in amounts.items() if row[1]))
 
     def strike(self, workspace: Workspace, memory: Memory) -> int:
-        """Counts one more correction in a row. An edit starts the count again."""
+        """Counts one more consecutive correction. An edit resets the count."""
         sql = """INSERT INTO strikes VALUES (?, ?, ?, 1) ON CONFLICT (memory, workspace) DO UPDATE
             SET count = iif(words = excluded.words, count + 1, 1), words = excluded.words RETURNING count"""
         return int(self._db.value(sql, workspace.id, memory.id, memory.words))

@@ -81,7 +81,7 @@ class Workspaces:
         self._db.rows("DELETE FROM workspaces WHERE path = ?", path)
 
     def bequeath(self, workspace: Workspace, heir: Workspace) -> None:
-        """Hands on what a person decided in a worktree, its dismissals and rejected notices, before its row goes."""
+        """Moves a worktree's dismissals and rejected notices to another checkout, before its row is deleted."""
         rejected = "SELECT id FROM notices WHERE workspace = ?1 AND closed AND kind IN ('commit', 'edit', 'scan')"
         for sql in (
             "UPDATE OR IGNORE dismissals SET workspace = ?2 WHERE workspace = ?1",

@@ -21,7 +21,8 @@ _ANSWER = re.compile(r"(?:yes|yeah)\b")
 _SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
 # Words that point into the conversation, or that limit a sentence to the moment.
 _POINTS_BACK = re.compile(
-    r"^(?:\w+ ){0,3}(?:it|them|they|its)\b|^that\b|\b(?:this|these|those|such(?! as))\b(?! (?:project|repo|codebase)\w*)"
+    r"^(?:\w+ ){0,3}(?:it|them|they|its)\b|^that\b"
+    r"|\b(?:this|these|those|such(?! as))\b(?! (?:project|repo|codebase)\w*)"
     r"|\b(?:do|did|use|like|of|to|about|with|in|for|add|change|that) that\b|\bthe (?:same|other|above|one|last|"
     r"previous)\b"
     r"|\b(?:above|below|yet|for now|right now|today|earlier|just now|so far|anything(?: else)?|else)\b"
@@ -96,13 +97,13 @@ _GOES_ON = re.compile(
 
 
 def sentences_in(message: str) -> list[str]:
-    """Leaves out what was pasted as a block or a quotation."""
+    """Splits a message into sentences, without pasted code blocks and quotations."""
     prose = _FENCED.sub("\n", message[:50_000])
     return [text for found in _SENTENCE.finditer(prose) if (text := found[0].strip(" -*•\t"))]
 
 
 def lessons_in(message: str) -> Iterator[Lesson]:
-    """Yields those whose wording is sure."""
+    """Yields the lessons whose wording is certain enough to be written without asking."""
     return (lesson for lesson, is_sure in found_in(message) if is_sure)
 
 
@@ -146,7 +147,7 @@ def _is_for_now(kind: Kind, said: str, is_task: bool, is_remark: bool) -> bool:
 
 
 def _goes_on(sentence: str, is_sure: bool) -> bool:
-    """`is_sure` is about the sentence before, which must not draw a surer one into its doubt."""
+    """Returns True if a sentence continues the previous one. A sure sentence never continues an unsure one."""
     text, is_scolding = rules.without_lead(sentence)
     said = words.fold(text)
     is_own = is_scolding or said.startswith(("always", "never")) or (not is_sure and _kind(text, False, True))

@@ -1,4 +1,4 @@
-"""The shell commands that failed in a session, and the later ones that mended them."""
+"""The shell commands that failed in a session, and the later commands that fixed them."""
 
 import json
 import os
@@ -35,7 +35,7 @@ def _is_ours(part: list[str]) -> bool:
 
 
 def failure_text(command: str, output: str, values: Sequence[str], mask: Callable[[str], str]) -> str:
-    """`values` are those that the command was given. A message often repeats them."""
+    """Describes a failure. `values` are the command's arguments, which are masked if the message repeats them."""
     lines = [line.strip() for line in re.sub(r"\x1b\[[0-9;]*\w", "", output[-20_000:]).splitlines()]
     lines = list(filter(None, lines))
     telling = (
@@ -62,7 +62,7 @@ def note_failure(ledger: Ledger, session: str, command: str, content: str, now: 
 
 
 def fixes(ledger: Ledger, session: str, command: str, now: float) -> list[tuple[str, str]]:
-    """Returns each earlier failure that this successful command mends, with the fix."""
+    """Returns each earlier failure that this successful command resolves, with the fix."""
     found = []
     for name, value in ledger.usage.marks(session).items():
         if not name.startswith("failed "):

@@ -1,4 +1,4 @@
-"""A lesson on its way into a log."""
+"""A lesson that is about to be written to a log."""
 
 from typing import Literal, NamedTuple
 

@@ -51,7 +51,7 @@ def record(
     known: secrets.Known | None = None,
     typed_at: float | None = None,
 ) -> Recorded:
-    """`known` has the workspace's terms, and `typed_at` is when the user typed the lesson, if a transcript says so."""
+    """Records a lesson. `known` has the workspace's terms, and `typed_at` is when the user typed it, if known."""
     known = known or WorkspaceTerms(origin.root)
     lesson, origin = masked(lesson, known), origin._replace(source=_source(origin, known))
     current = mode.current(settings)
@@ -100,7 +100,10 @@ def _is_among(lesson: Lesson, texts: Iterable[str]) -> bool:
 
 
 def _ask(ledger: Ledger, capture: Capture, settings: config.Settings, always: bool) -> Recorded | None:
-    """Returns None if there is no need to. What only may be a rule is one if another session had it too."""
+    """Puts a lesson in the inbox, or returns None if no confirmation is needed.
+
+    An unsure rule needs none once a second session has it.
+    """
     lesson, origin = capture[:2]
     if origin.doubt:
         asked = [one for one in waiting.every(ledger) if _is_among(lesson, [one.capture.lesson.content])]
@@ -115,7 +118,10 @@ def _ask(ledger: Ledger, capture: Capture, settings: config.Settings, always: bo
 
 
 def _keep(ledger: Ledger, capture: Capture, settings: config.Settings, is_new_here: bool) -> Recorded:
-    """A typed rule also settles the questions about it. Each that another session raised is one more occurrence."""
+    """Writes a lesson.
+
+    A typed rule closes its pending questions, and each from another session counts as an occurrence.
+    """
     lesson, origin = capture[:2]
     for notice, asked, is_rejected in waiting.every(ledger) if origin.is_typed else ():
         if asked.origin.doubt and not is_rejected and _is_among(lesson, [asked.lesson.content]):
@@ -128,7 +134,7 @@ def _keep(ledger: Ledger, capture: Capture, settings: config.Settings, is_new_he
 
 
 def _source(origin: Origin, known: secrets.Known) -> str:
-    """A session's id is no secret."""
+    """Returns the Source field. A session's id is not masked."""
     named = _SESSION.match(origin.source)
     is_id = named and (origin.session.startswith(named[1]) or _UUID.fullmatch(named[1]))
     kept = named[0] if named and is_id else ""
@@ -136,7 +142,7 @@ def _source(origin: Origin, known: secrets.Known) -> str:
 
 
 def _was_forgotten(ledger: Ledger, lesson: Lesson, origin: Origin, typed_at: float | None) -> bool:
-    """Whoever types a lesson again after forgetting it wants it back."""
+    """Returns True if the user had this lesson forgotten, and has not typed it again since."""
     burials = ledger.captures.burials(fingerprint(lesson.content))
     return origin.session in burials if typed_at is None else typed_at < max(burials.values(), default=0)
 
@@ -188,7 +194,7 @@ def queued() -> list[str]:
 
 
 def _enqueue(ledger: Ledger, capture: Capture, settings: config.Settings) -> Recorded:
-    """A capture is safe on disk before its log is tried, so that another writer or a kill only delays it."""
+    """Saves a capture to disk before its log is written, so that a conflict or a kill only delays it."""
     program_files.save(path := homes.data("captures", f"{time.time_ns()}.json"), json.dumps(capture))
     try:
         result = drain(ledger, settings)[path]

@@ -19,13 +19,13 @@ class Remembered(NamedTuple):
 
     @property
     def remarks(self) -> list[str]:
-        return [f"what may be a secret became {secrets.MASK}; edit the file if it was none"] * self.masked
+        return [f"a possible secret was replaced with {secrets.MASK}; edit the file if it was not one"] * self.masked
 
 
 def remember(note: str, root: str | None, settings: config.Settings, now: float, automatic: bool = False) -> Remembered:
-    """`root` is the workspace whose terms the note may use."""
+    """Adds a note to the user memory. `root` is the workspace whose terms the note may use."""
     if not note.strip() or "\0" in note:
-        raise Failure("the note is empty" if not note.strip() else "the note holds a NUL character")
+        raise Failure("the note is empty" if not note.strip() else "the note contains a NUL character")
     if len(note) > MAX_NOTE_CHARS:
         raise Failure(f"the note is longer than {MAX_NOTE_CHARS:,} characters; keep it to a sentence or two")
     path = user_memory.locate(settings).path

@@ -1,4 +1,4 @@
-"""The lessons that wait in the inbox for the user's word."""
+"""The lessons that wait in the inbox for the user's confirmation."""
 
 import json
 from typing import NamedTuple
@@ -28,12 +28,12 @@ class Waiting(NamedTuple):
 
 
 def every(ledger: Ledger) -> list[Waiting]:
-    """Returns the oldest first, with those that the user has rejected."""
+    """Returns the waiting lessons, oldest first, including those that the user rejected."""
     return [Waiting.of(*row) for row in ledger.notices.of_kind("capture")]
 
 
 def add(ledger: Ledger, capture: Capture) -> str:
-    """Returns the id of the notice, which no channel sends."""
+    """Puts a lesson in the inbox, without sending a notice. Returns the notice's id."""
     lesson, origin, commit, now, _ = capture
     if not ledger.persistent:
         raise Failure(f"the inbox in {pathnames.short(homes.data())} cannot be written")

@@ -1,4 +1,4 @@
-"""The text that reaches one agent in one folder. Whatever needs to know that asks here."""
+"""Computes the text that one agent loads in one folder."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -62,7 +62,7 @@ class Context:
         loader = LOADING[self.agent]
         if role == "procedure":
             is_its = agent == self.agent or any(f"/{skills}/" in path for skills in loader.skills)
-            return Entry(path, "later", "when it is called for") if is_its else None
+            return Entry(path, "later", "on demand") if is_its else None
         if role != "instructions":  # notes that it keeps for itself, and looks up
             return Entry(path, "later", "when it looks it up") if agent == self.agent else None
         if not pathnames.inside(folder, self._folder) or not loader.nested:
@@ -86,7 +86,7 @@ class Context:
 
 
 def of(agent: str, root: str, folder: str = "") -> Context:
-    """`root` is empty outside any workspace."""
+    """Returns an agent's context in a folder. `root` is empty outside any workspace."""
     setup = setups.of(root, layout.of(root) if root else None, [agent])
     return Context(agent, Tree(root), setup, folder if folder and pathnames.inside(folder, root or "/") else root)
 

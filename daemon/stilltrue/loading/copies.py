@@ -40,7 +40,7 @@ def pairs(tree: Tree, files: Sequence[MemoryFile]) -> list[Pair]:
 
 
 def losses(tree: Tree, pair: Pair, changes: Sequence[Change], objects: ObjectReader) -> Iterator[Loss]:
-    """`changes` are those to the two files, newest first."""
+    """Yields the edits that only one of two copies received. `changes` are those of both files, newest first."""
     blob = cache(lambda name: decoded(objects.blob(name)) or "")
     touched = {(change.commit, change.path) for change in changes}
     found: dict[tuple[str, int], Loss] = {}
@@ -135,6 +135,6 @@ def _likeness(one: set[str], other: set[str]) -> float:
 
 
 def _were_copies(one: set[str], other: set[str]) -> bool:
-    """A short file may differ by its title alone."""
+    """Returns True if two files were copies. A short file may differ in its title."""
     shared = len(one & other)
     return _likeness(one, other) >= _COPIES or (shared >= 3 and max(len(one), len(other)) - shared <= 1)

@@ -1,4 +1,4 @@
-"""Judges a workspace's memory files as wholes: what an agent does not get of them, and which copies have parted."""
+"""Checks whole memory files: which parts an agent does not load, and which copies have diverged."""
 
 import contextlib
 import os
@@ -38,7 +38,7 @@ class FileJudge:
         self.tree = Tree(self._root) if on_disk else self._at(head)
 
     def findings(self, skip: Sequence[str], history: Callable[[], CommitDelta]) -> list[Finding]:
-        """Returns them without their memories, which the caller knows."""
+        """Returns the findings. The caller fills in their memories."""
         found = dict[tuple[str, str], Finding]()
         with contextlib.closing(self._objects):
             for probe in self._probes() if "loading" not in skip else ():
@@ -130,7 +130,7 @@ class FileJudge:
         return finding._replace(suggestions=[offer[0].new], choices=[offer]) if offer else finding
 
     def _relative(self, edits: Iterable[Edit]) -> tuple[Edit, ...]:
-        """Names their files as the ledger does, so that another worktree can take the finding over."""
+        """Makes the findings' paths relative, as in the ledger, so that another worktree can reuse them."""
         return tuple(
             edit._replace(file=edit.file.removeprefix(f"{self._root}/") if self._root else edit.file) for edit in edits
         )

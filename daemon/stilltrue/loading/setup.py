@@ -27,7 +27,7 @@ def complaints(named: Iterable[str]) -> list[Problem]:
 
 
 def of(root: str, repository: Layout | None, named: Iterable[str] = ()) -> Setup:
-    """`named` are agents to take besides those that are installed."""
+    """Returns the user's agents and their settings. `named` adds agents that are not installed."""
     wanted, main = {*installed(), *map(str.lower, named)}, repository.main_root if repository else root
     settings = {name: loading.settings(root, main) for name, loading in LOADING.items() if name in wanted}
     return Setup(tuple(settings), settings)

@@ -1,4 +1,4 @@
-"""Files that lie where an agent looks, and that it passes over for their name or their front matter."""
+"""Finds files in an agent's folders that it skips because of their name or front matter."""
 
 import os
 import re
@@ -25,7 +25,7 @@ _NO_RULE = lazy(r"(?i)(?:readme|index|license|changelog|_.*|.*template.*|AGENTS|
 def losses(
     tree: Tree, setup: Setup, file: MemoryFile, is_named: Callable[[MemoryFile], bool]
 ) -> Iterator[tuple[str, Loss]]:
-    """Yields each with its agent. `is_named` tells if another note points to a file, and so lets an agent find it."""
+    """Yields each skipped file with its agent. `is_named` tests whether another note points to a file."""
     if not tree.has(file.path):
         return
     inner = file.name.removeprefix(file.base).lstrip("/")
@@ -45,7 +45,7 @@ def _passed_over(tree: Tree, agent: str, path: str, inner: str) -> tuple[str, st
     stem, right = name.rpartition(".")[0], f"{name.rpartition('.')[0].upper()}.md"
     if not folder and name != right and agent in _READERS.get(right, ()):
         is_linked = os.path.realpath(f"{os.path.dirname(path)}/{right}") == path or _has_exactly(path, right)
-        return None if is_linked else ("its name has the wrong case, which counts on Linux", f"rename it to {right}")
+        return None if is_linked else ("its name has the wrong case, which matters on Linux", f"rename it to {right}")
     if _NO_RULE.fullmatch(name):
         return None
     about = front_matter.of_yaml(tree.text(path))
@@ -62,7 +62,7 @@ def _passed_over(tree: Tree, agent: str, path: str, inner: str) -> tuple[str, st
         return "a skill needs a folder of its own", f"move it to {stem}/SKILL.md"
     if os.path.dirname(folder) in LOADING[agent].skills and name.lower() == "skill.md":
         if name != "SKILL.md" and not _has_exactly(path, "SKILL.md"):
-            return "its name has the wrong case, which counts on Linux", "rename it to SKILL.md"
+            return "its name has the wrong case, which matters on Linux", "rename it to SKILL.md"
         return _lacks(tree.text(path), LOADING[agent].skill_needs)
     return None
 
@@ -83,7 +83,7 @@ def _has_exactly(path: str, name: str) -> bool:
 
 
 def _empty_embeds(tree: Tree, file: MemoryFile) -> Iterator[Loss]:
-    """An embedded file's own imports are not followed, so one that only points onward brings nothing."""
+    """Finds embedded files that only import another file. Imports in an embedded file are not followed."""
     root = os.path.join(tree.root, file.base).rstrip("/")
     for embed in imports.embeds(tree.text(file.path), root):
         name = os.path.basename(embed.target)

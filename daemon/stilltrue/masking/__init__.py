@@ -1,1 +1,1 @@
-"""Keeps secrets out of what is stored and shown. `secrets` is the way in."""
+"""Keeps secrets out of what is stored and shown. The entry point is `secrets`."""

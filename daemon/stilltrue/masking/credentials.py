@@ -84,7 +84,7 @@ def is_label(word: str) -> bool:
 
 
 def in_prose(text: str) -> Iterator[Span]:
-    """What follows a credential's name is one, unless it is a word with which a sentence about credentials goes on."""
+    """Yields the word after a credential's name, unless it is an ordinary continuation of the sentence."""
     yield from _matched([*_ANYWHERE, *_IN_PROSE], text)
     for label in _LABEL.finditer(text):
         name = "password" if not label[0].isascii() or " " in label[0] else label[0]
@@ -125,7 +125,7 @@ def _is_grammar(word: str) -> bool:
 
 
 def in_code(text: str) -> Iterator[Span]:
-    """A credential's name makes a secret of what is assigned to it, and of the strings after it in its line."""
+    """Yields the value assigned to a credential's name, and the strings that follow the name on its line."""
     yield from _matched(_ANYWHERE, text)
     above = ""
     for line in re.finditer(r".+", text):

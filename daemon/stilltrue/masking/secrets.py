@@ -95,7 +95,7 @@ def _after_lead(text: str, span: Span) -> Span:
 
 
 def _masked(text: str, spans: Iterable[Span]) -> str:
-    """Spans that overlap, or that only a space parts, become one MASK."""
+    """Replaces the spans with MASK. Spans that overlap, or are separated only by a space, become one."""
     pieces, at = list[str](), 0
     for start, end in sorted(span for span in spans if span[0] < span[1]):
         if not pieces or text[at:start].strip(" "):

@@ -89,7 +89,7 @@ def _is_named(token: str) -> bool:
 
 
 def _is_error_code(run: str) -> bool:
-    """Returns True for such as `ENOENT`, `ERESOLVE` and `TS2345`."""
+    """Returns True for an error code such as `ENOENT`, `ERESOLVE` or `TS2345`."""
     is_named = run.isupper() and run[0] == "E" and (vocabulary.is_term(run[1:]) or hasattr(errno, run))
     return is_named or bool(re.fullmatch(r"[A-Z]{1,2}\d{3,4}", run))
 
@@ -108,7 +108,7 @@ def _is_phrase(token: str) -> bool:
 
 
 def _is_choppy(token: str) -> bool:
-    """Random characters change their sort so often that little of them is in words of any length."""
+    """Returns True if letters, digits and cases alternate so often that the token looks random."""
     parts = vocabulary.humps(token)
     is_one_case = token.islower() or token.isupper()
     long = sum(len(part) for part in parts if len(part) > 3)

@@ -46,7 +46,7 @@ def dictionary(language: str) -> Container[str]:
 
 
 def is_term(word: str) -> bool:
-    """A term may be inflected, as in "linting" and "memoized"."""
+    """Returns True for a programming term, including inflected forms such as "linting" and "memoized"."""
     own = word.lower()
     if own in terms():
         return True

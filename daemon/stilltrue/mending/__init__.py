@@ -1,1 +1,1 @@
-"""What a person does about a memory: rewrite, confirm, dismiss or archive it, or run its checks."""
+"""The actions on a memory: rewrite, confirm, dismiss or archive it, or run its checks."""

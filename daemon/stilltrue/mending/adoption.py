@@ -58,7 +58,7 @@ def plan(owner: str, folders: Sequence[Stranded]) -> Adoption:
 
 
 def apply(adoptions: Iterable[Adoption]) -> None:
-    """The old files go last, so that a kill cannot lose one."""
+    """Moves the files. The old ones are deleted last, so that an interruption cannot lose one."""
     adoptions = list(adoptions)
     for one in adoptions:
         program_files.private(one.target)

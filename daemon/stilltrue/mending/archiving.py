@@ -40,7 +40,7 @@ def plan(ledger: Ledger, workspace: Workspace, findings: Sequence[Finding], now:
 
 
 def apply(ledger: Ledger, planned: Archiving, now: float) -> str:
-    """Returns the path of the archive."""
+    """Carries out the plan, and returns the path of the archive."""
     writer.apply("archive", planned.changes)
     for memory in planned.whole:
         marks.archived(ledger, memory, now, planned.changes[0].path)

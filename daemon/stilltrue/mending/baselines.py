@@ -17,7 +17,7 @@ from stilltrue.model import BASELINE, Finding, Workspace
 
 
 class Survey(NamedTuple):
-    """How a workspace's findings stand to its baseline."""
+    """A comparison of a workspace's findings with its baseline."""
 
     new: list[Finding]
     known: dict[str, Entry]  # by the finding's id
@@ -25,7 +25,7 @@ class Survey(NamedTuple):
 
 
 def survey(ledger: Ledger, workspace: Workspace, recorded: Baseline) -> Survey:
-    """An entry counts as mended only if this clone could have seen its finding."""
+    """Compares the findings with the baseline. An entry counts as fixed only if this clone could see its finding."""
     findings, files = ledger.checks.findings(workspace), ledger.checks.files(workspace)
     known = recorded.known(findings, {file.name for file in files})
     used = excuses_used(ledger, workspace) | {entry.dumped() for entry in known.values()}
@@ -54,7 +54,7 @@ def lack_of(workspace: Workspace) -> str:
 
 
 def whole(root: str) -> Baseline:
-    """Returns the baseline for changing it, which must not cost a damaged one its entries."""
+    """Returns the baseline for editing. A damaged one is refused, so that its entries are not lost."""
     if not root or layout.of(root) is None:
         raise Failure(f"a baseline travels with git, and {root or 'a user-level file'} is not in a repository")
     recorded = baseline.load(root)
@@ -64,7 +64,7 @@ def whole(root: str) -> Baseline:
 
 
 def shared(root: str, findings: Iterable[Finding]) -> list[Finding]:
-    """Returns those in tracked files. Private notes stay private."""
+    """Returns the findings in tracked files. Those in private notes are not shared."""
     tracked = content.index(root)
     return [finding for finding in findings if finding.file in tracked]
 
@@ -93,7 +93,7 @@ def with_false_alarms(ledger: Ledger, workspace: Workspace, findings: Sequence[F
 def without_mended(
     ledger: Ledger, workspace: Workspace, settings: config.Settings, fixed: Sequence[Finding]
 ) -> list[FileChange]:
-    """Drops the entries of findings that are about to be fixed, and those that were mended before."""
+    """Drops the entries of findings that are about to be fixed, or were fixed earlier."""
     if not (recorded := baseline.load(workspace.path)).entries:
         return []
     own = survey(ledger, workspace, recorded)

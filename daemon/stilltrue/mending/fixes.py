@@ -28,7 +28,7 @@ class Plan(NamedTuple):
 
 
 class Mender:
-    """One workspace that is being mended. `discover` is as `Sharing` takes it."""
+    """Plans the fixes for one workspace. `discover` is passed to `Sharing`."""
 
     def __init__(
         self, ledger: Ledger, workspace: Workspace, settings: config.Settings, discover: Callable[[], Iterable[str]]
@@ -60,7 +60,7 @@ class Mender:
         return [one for one in self.ledger.checks.problems(self.workspace, is_wanted) if not is_conflict(one)]
 
     def plan(self, findings: Sequence[Finding], with_baseline: bool = True) -> Plan:
-        """The baseline loses its mended entries in the same change, so that one `undo` takes back both."""
+        """Plans the edits. Fixed entries leave the baseline in the same change, so that one `undo` reverts both."""
         objections = {
             finding.id: self.sharing.objection(finding)
             for finding in findings
@@ -124,7 +124,7 @@ def choosing(findings: Iterable[Finding], number: int) -> list[Finding]:
 
 
 def _staged(ledger: Ledger, workspace: Workspace, settings: config.Settings) -> list[Finding]:
-    """Only a commit shows what took a name's place. The work tree has the last word on what is still there."""
+    """Returns the findings of the staged changes, which can name a rename, unless the work tree contradicts them."""
     if not workspace.head or not workspace.memories or not layout.of(workspace.path):
         return []
     result = None

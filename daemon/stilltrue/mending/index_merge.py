@@ -15,7 +15,7 @@ Statement = tuple[tuple[str, ...], tuple[str, ...], str]  # a block's headings, 
 
 
 def merge(index: OpenFile, text: str) -> None:
-    """A memory is left out only if the index has all of it, in the same place."""
+    """Adds one index's memories to another, except those that it already has in the same place."""
     if not index.splice.text.content.strip():
         if text.strip():
             index.splice.append(text.strip("\n"))

@@ -81,7 +81,7 @@ def disable(ledger: Ledger, memory: Memory, now: float, by: str = "user") -> Non
 
 
 def enable(ledger: Ledger, memory: Memory, now: float) -> None:
-    """Has a memory checked and recalled again, and brings back the findings that were dismissed or put off."""
+    """Enables a memory again, and restores its dismissed and postponed findings."""
     workspace = workspace_of(ledger, memory)
     with ledger.transaction():
         ledger.usage.clear_strikes(workspace, memory)
@@ -97,7 +97,7 @@ def archived(ledger: Ledger, memory: Memory, now: float, where: str) -> None:
 
 
 def feedback(ledger: Ledger, memory: Memory, helped: bool, now: float) -> bool:
-    """Returns whether this correction disabled the memory."""
+    """Records feedback on a memory. Returns True if this correction disabled it."""
     workspace = workspace_of(ledger, memory)
     with ledger.transaction():
         ledger.usage.add(useful_recalls=helped, false_recalls=not helped)

@@ -29,13 +29,13 @@ class Sharing:
         """Returns why the finding's words must stay as they are, if they must."""
         where = f"{pathnames.short(finding.file)}:{finding.line}"
         if finding.why_read_only:
-            return f"{where} was left alone: {finding.message}, but {finding.why_read_only}"
+            return f"{where} was not changed: {finding.message}, but {finding.why_read_only}"
         own = (finding.line, finding.column, finding.replacement)
         for root, findings in self._others(finding.file).items():
             if all((other.line, other.column, other.replacement) != own for other in findings):
                 return (
-                    f"{where} was left alone: {finding.message}, but the note is "
-                    f"shared with {pathnames.short(root)}, where that is not so"
+                    f"{where} was not changed: {finding.message}, but the note is "
+                    f"shared with {pathnames.short(root)}, where this is not the case"
                 )
         return None
 

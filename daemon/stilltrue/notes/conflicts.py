@@ -5,7 +5,7 @@ from stilltrue.text.patterns import lazy
 
 _STEPS = (lazy(r"<{7,}(?: .*)?$"), lazy(r"={7,}\s*$"), lazy(r">{7,}(?: .*)?$"))
 _SHOWS_ONE = lazy(r"(?i)conflict|marker|\bsearch\b|冲突")
-_WORDS = "it holds the markers of a merge conflict"
+_WORDS = "it contains merge conflict markers"
 
 
 def first_marker(text: str) -> int | None:

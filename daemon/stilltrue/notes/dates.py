@@ -21,7 +21,7 @@ def parse(text: str) -> date:
     elif found := _YEAR_LAST.search(value):
         first, second, year = map(int, found.groups())
         if first != second and max(first, second) <= 12:
-            raise ValueError(f"the date `{text}` can be read in two ways; write it as YYYY-MM-DD")
+            raise ValueError(f"the date `{text}` is ambiguous; write it as YYYY-MM-DD")
         month, day = sorted((first, second))
     else:
         year = month = day = 0

@@ -78,9 +78,7 @@ class Log:
                 "\n".join(self._start(self._model, key, self._chinese) + value for key, value in values.items())
             )
         if not any(entry.id == entry_id for entry in logs.entries(self.splice.applied().text.plain())[-1:]):
-            raise Failure(
-                f"a new entry at the end of {self.name} would not be read; close the fence that is open there"
-            )
+            raise Failure(f"a new entry at the end of {self.name} would not be read; close the open code fence there")
         return entry_id
 
     def set(self, entry: LogEntry, key: str, value: str) -> None:

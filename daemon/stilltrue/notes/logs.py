@@ -286,7 +286,7 @@ class _Reader:
         )
 
     def _find_content(self) -> bool:
-        """Lets the entry's title, or else its first text of any name, stand for its content."""
+        """Uses the entry's title as its content, or else the text of its first field."""
         others = (key for key in self.fields if key.partition(":")[0] not in (*NAMES, *_LABELS))
         for key in (*_STANDS_IN, *others, "fix", "type"):
             if self._first_line(key):

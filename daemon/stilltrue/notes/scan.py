@@ -106,7 +106,7 @@ class Scan:
     def _refuses(self, name: str) -> bool:
         if not links.escapes(self.root, name, lambda: self.indexed):
             return False
-        problem = Problem(name, "it was not read, because a tracked link leads it out of the workspace")
+        problem = Problem(name, "it was not read, because a tracked symbolic link points outside the workspace")
         self.problems += [problem] if problem not in self.problems else []
         return True
 

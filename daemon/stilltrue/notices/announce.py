@@ -19,7 +19,7 @@ _QUIET_AFTER_COMMIT, _QUIET_IN_A_RUN = 0.15, 3.0
 
 
 def announce(ledger: Ledger, workspace: Workspace, now: float, publish: bool = True) -> list[str]:
-    """Raises a notice for the errors that the last check found and nobody was told of. Returns their texts."""
+    """Creates a notice for the errors of the last check that have not been reported yet. Returns their texts."""
     told, errors = ledger.notices.told(workspace), _errors(ledger, workspace)
     if not told and not errors:
         if not workspace.announced or workspace.announced_head != workspace.head:
@@ -73,9 +73,9 @@ def _commit_id(kind: str, findings: Sequence[Finding]) -> str | None:
 def _carried_over(
     ledger: Ledger, workspace: Workspace, own: Mapping[str, Told], findings: Sequence[Finding]
 ) -> dict[str, Told]:
-    """Returns what was told of each finding that has only come here from another branch or worktree.
+    """Returns the earlier reports of findings that came from another branch or worktree.
 
-    A squash gives it another commit, while the one that was told never reaches this branch.
+    A squash gives such a finding another commit, and the reported commit never reaches this branch.
     """
     found = {}
     elsewhere = [ledger.notices.told(row) for row in ledger.workspaces.siblings(workspace)]
@@ -100,7 +100,7 @@ def _has(workspace: Workspace, commit: str | None) -> bool:
 
 
 def _untold(ledger: Ledger, workspace: Workspace, own: Set[str], carried: Mapping[str, Told]) -> list[Finding]:
-    """Returns those of its `own` errors that no notice has told of, and keeps the other errors' notices true."""
+    """Returns the errors in `own` that no notice has reported, and updates the notices of the others."""
     told, errors, new, outdated = ledger.notices.told(workspace), _errors(ledger, workspace), [], set()
     for finding in errors:
         was, breaker = told.pop(finding.id, None), _breaker(finding)
@@ -121,7 +121,7 @@ def _untold(ledger: Ledger, workspace: Workspace, own: Set[str], carried: Mappin
 
 
 def _retell(ledger: Ledger, workspace: Workspace, errors: Sequence[Finding], outdated: Set[str]) -> None:
-    """Words these notices anew, and any that still names the place from which the workspace has moved."""
+    """Rewrites these notices, and any that still names the workspace's former path."""
     told, by_notice = ledger.notices.told(workspace), dict[str, list[Finding]]()
     for finding in (finding for finding in errors if finding.id in told):
         by_notice.setdefault(told[finding.id].notice, []).append(finding)
@@ -182,5 +182,5 @@ def _text(workspace: Workspace, kind: str, commit: Commit | None, findings: Sequ
 
 
 def fix_command(finding: Finding) -> str:
-    """Returns the command that mends a finding, for a shell in any folder."""
+    """Returns the command that fixes a finding, usable from any folder."""
     return f"stilltrue fix {pathnames.for_a_shell(finding.workspace or finding.file)}"

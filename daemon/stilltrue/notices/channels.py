@@ -103,4 +103,4 @@ def _freedesktop(title: str, body: str) -> None:
             body = html.escape(body, quote=False) if "body-markup" in call("GetCapabilities")[0] else body
             call("Notify", "susssasa{sv}i", ("stilltrue", 0, "dialog-warning", title, body, [], {}, -1))
     except (OSError, DBusErrorResponse, ValueError, RuntimeError) as error:
-        raise Failure(f"the notification service did not take it ({cause(error)})") from error
+        raise Failure(f"the notification service rejected it ({cause(error)})") from error

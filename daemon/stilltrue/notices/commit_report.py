@@ -52,7 +52,7 @@ def of(ledger: Ledger, root: str, settings: config.Settings, since: str) -> Repo
 
 
 def _is_news(ledger: Ledger, row: Workspace, finding: Finding) -> bool:
-    """Whoever has left a list as it is need not hear of each further member. Both hooks may ask of one commit."""
+    """Returns False once an incomplete list has been reported often enough. Both hooks may ask about one commit."""
     first, last = (commit.id if commit else "" for commit in (finding.broken_by, finding.last_cause))
     lapse = f"list {row.repository} {finding.id} {first}"
     told = ledger.usage.marks(lapse)
@@ -67,7 +67,7 @@ def _touched(root: str, since: str) -> set[str]:
 
 
 def text(report: Report, root: str, act: str) -> str:
-    """`act` is "commit" or "merge"."""
+    """Formats the report. `act` is "commit" or "merge"."""
     unchecked = (f"stilltrue: {safe(str(problem))}\n" for problem in report.problems[:_SHOWN])
     return (_of_findings(report.findings, root, act) if report.findings else "") + "".join(unchecked)
 

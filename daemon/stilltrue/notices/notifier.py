@@ -1,4 +1,4 @@
-"""Sends what one channel owes: a burst as one message, and again and again until it gets through."""
+"""Delivers one channel's pending notices. A burst becomes one message, and a failed delivery is retried."""
 
 import os
 import threading
@@ -16,7 +16,7 @@ _LONGEST_HOLD = 60
 _LONGEST_RETRY = 300
 REMEDIES = {
     "desktop": "notices wait in `stilltrue inbox`; set [notify] desktop = false if this machine has no desktop",
-    "command": "notices wait in `stilltrue inbox`; mend [notify] command in the settings",
+    "command": "notices wait in `stilltrue inbox`; check [notify] command in the settings",
 }
 
 
@@ -62,9 +62,9 @@ class Notifier:
         return 0
 
     def _hold(self, quiets: Sequence[float], since: float, now: float) -> float:
-        """Returns the seconds for which to hold the notices back.
+        """Returns how many seconds to delay the notices.
 
-        Someone's own commit is told at once. Anything else waits until the run that it is part of has ended.
+        The user's own commit is reported at once, and anything else once activity stops.
         """
         quiet = min(quiets)
         self._in_a_run = quiet >= 0.5 or len(quiets) > 1
@@ -75,7 +75,7 @@ class Notifier:
 
 
 def channels_of(settings: config.Settings) -> list[str]:
-    """Returns those that are switched on."""
+    """Returns the channels that are enabled."""
     return ["desktop"] * settings.notify_desktop + ["command"] * bool(settings.notify_command)
 
 

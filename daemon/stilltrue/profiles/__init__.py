@@ -1,1 +1,1 @@
-"""One module for each agent: where it keeps memory, what it loads, how its hooks speak, and how it is connected."""
+"""One module for each agent: its memory locations, loading rules, hook format and installation."""

@@ -116,7 +116,7 @@ def _at_start(tree: Tree, settings: Settings, folder: str) -> Iterator[Entry]:
         if not tree.has(path) or (real := os.path.realpath(path)) in loaded:
             return
         if _is_excluded(settings, path) or settings.mode == _NONE:
-            yield Entry(path, "hidden", "your settings leave it out")
+            yield Entry(path, "hidden", "your settings exclude it")
         elif "/rules/" in path and (scoped := rule(tree, path)).state == "later":
             yield scoped
         else:
@@ -140,12 +140,12 @@ def _at_start(tree: Tree, settings: Settings, folder: str) -> Iterator[Entry]:
             yield from load(path, folder)
         elif tree.has(path) and os.path.realpath(path) not in loaded:
             is_open = settings.mode == _EITHER and path == f"{folder}/AGENTS.md" and not _is_excluded(settings, path)
-            reason = f"{tree.name(hiding[-1])} hides it" if settings.mode == _EITHER else "your settings leave it out"
+            reason = f"{tree.name(hiding[-1])} hides it" if settings.mode == _EITHER else "your settings exclude it"
             yield Entry(path, "hidden", reason, loss=_hidden(tree, path, hiding) if is_open else None)
 
 
 def _hidden(tree: Tree, path: str, hiding: Sequence[str]) -> Loss | None:
-    """Returns None where AGENTS.md and CLAUDE.md are two files for two agents."""
+    """Reports an AGENTS.md that CLAUDE.md hides. Returns None if the two are meant for different agents."""
     folder = os.path.dirname(path)
     shared = [one for one in hiding if pathnames.inside(one, tree.root) and not one.endswith(_LOCAL)]
     beside = [one for one in hiding if one in (f"{folder}/{name}" for name in (*_SHARED, _LOCAL))]

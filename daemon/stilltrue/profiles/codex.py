@@ -79,7 +79,7 @@ def _at_start(tree: Tree, settings: Settings, folder: str) -> Iterator[Entry]:
     loaded = {os.path.realpath(paths[0]) for paths in chosen if paths}
     for first, *others in filter(None, chosen):
         if settings.is_distrusted or not settings.budget:
-            yield Entry(first, "hidden", "your settings leave it out")
+            yield Entry(first, "hidden", "your settings exclude it")
             continue
         data = tree.data(first) or b""
         yield _cut(tree, settings.budget, first, room, before) if len(data.rstrip()) > room else Entry(first)
@@ -105,7 +105,7 @@ def _cut(tree: Tree, budget: int, path: str, room: int, before: list[str]) -> En
 
 
 def _outcome(message: Message) -> Outcome | None:
-    """The hook gets only the output. The exit status is in the transcript."""
+    """Reads a command's exit status from the transcript, because the hook receives only its output."""
     if not isinstance(output := message.get("tool_response"), str):
         return None
     call, path = text_of(message.get("tool_use_id")), text_of(message.get("transcript_path"))
@@ -125,7 +125,7 @@ def _completed_item(path: str, call: str) -> dict[str, Any] | None:
 
 
 def is_trusted(event: str, number: int, at: int, group: dict[str, Any]) -> bool:
-    """Codex keeps a digest of each hook as the user saw it, under the hook's place in the file."""
+    """Returns True if the user trusted the hook. Codex stores a digest of each, keyed by its position in the file."""
     import hashlib
 
     name, path = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower(), homes.codex("hooks.json")

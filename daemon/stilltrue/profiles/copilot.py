@@ -95,7 +95,7 @@ def _read(message: Message) -> Message:
 
 
 def _write(event: str, answer: Message) -> Message:
-    """It shows no message to the user and lets no prompt be stopped, so the model is told."""
+    """Converts an answer. Copilot cannot show a message or block a prompt, so the text goes to the model."""
     if event == "PreToolUse":
         return answer
     text = context_of(answer) or answer.get("reason") or answer.get("systemMessage")

@@ -47,7 +47,10 @@ def _user_level() -> Iterator[Place]:
 
 
 def _rule_file() -> str:
-    """A new file of its own would hide Claude Code's, which it loads in that file's absence."""
+    """Returns the file for user-level rules.
+
+    Creating OpenCode's own would hide Claude Code's, which it falls back to.
+    """
     return next(filter(os.path.isfile, (_home("AGENTS.md"), homes.claude("CLAUDE.md"))), _home("AGENTS.md"))
 
 

@@ -22,13 +22,13 @@ def _codewhale_outside(_: str, layout: Layout | None) -> Iterator[Place]:
 
 
 def _qwen_outside(root: str, _: Layout | None) -> Iterator[Place]:
-    """Each worktree has a folder of its own, whose name is made as Claude Code makes it."""
+    """Returns Qwen Code's auto-memory folder. Each worktree has its own, named as Claude Code names it."""
     if os.path.isdir(homes.qwen()):
         yield homes.qwen("projects", claude.key_of(root), "memory"), _QWEN_NOTES
 
 
 def _cline_user_level() -> Iterator[Place]:
-    """On macOS, a look into Documents would make the system ask the user."""
+    """Returns Cline's user-level rules. Documents is skipped on macOS, where reading it would prompt the user."""
     folders = (".cline/rules", "Cline/Rules", *["Documents/Cline/Rules"] * (sys.platform != "darwin"))
     return ((pathnames.home(folder), Location("**/*.{md,txt}", "cline")) for folder in folders)
 

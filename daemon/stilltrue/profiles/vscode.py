@@ -21,7 +21,7 @@ def _at_start(tree: Tree, _: None, _folder: str) -> Iterator[Entry]:
 
 
 def _is_sender(message: Message) -> bool:
-    """No field names the sender, but its transcripts are in the extension's own storage."""
+    """Recognizes VS Code by its transcript path, which is in the extension's storage. No field names the sender."""
     return "hookEventName" in message or "copilot-chat/transcripts/" in text_of(message.get("transcript_path"))
 
 

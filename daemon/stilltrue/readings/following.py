@@ -54,7 +54,7 @@ def members(view: RepositoryView, folder: str) -> tuple[str, ...]:
 
 
 def path_seen(view: RepositoryView, citation: Citation) -> Sighting | None:
-    """A name may be at any depth, unless it starts with `./`."""
+    """Searches for a path. A name matches at any depth, unless it starts with `./`."""
     pattern = citation.text[2:] if citation.text.startswith("./") else f"**/{citation.text.lstrip('/')}"
     found = view.files.matching(posixpath.join(citation.path, pattern.rstrip("/")))
     return next((Sighting(path) for path in found if view.files.is_tracked(path) or not view.head), None)
@@ -127,7 +127,7 @@ def _took_away(view: RepositoryView, citation: Citation) -> Commit | None:
 
 
 def _moved_in(view: RepositoryView, citation: Citation, commit: Commit) -> Citation | None:
-    """A quote has moved only if the commit that took it out of one file put it into another."""
+    """Finds a quote that one commit removed from one file and added to another."""
 
     def may_take_it(change: Change) -> bool:
         is_alike = role_of(change.path) == role_of(citation.path) and change.path != citation.path
@@ -148,7 +148,7 @@ def _moved_in(view: RepositoryView, citation: Citation, commit: Commit) -> Citat
 
 
 def _renamed_in(view: RepositoryView, citation: Citation, commit: Commit, statement: str) -> Citation | None:
-    """A statement that has the old name itself must be read again."""
+    """Follows a quote through a commit's renames. A memory that has the old name itself must be read again."""
     quote, names = renames.applied(view, commit, citation.path, citation.text)
     renamed = citation._replace(text=quote)
     is_named = any(search.has_word(statement, name) for name in names)

@@ -14,7 +14,7 @@ class Part(NamedTuple):
 
     @property
     def words(self) -> str:
-        """The same digest as `Memory.words`."""
+        """The digest of the part's text, computed as for `Memory.words`."""
         return digest_of(squash(self.text), length=16)
 
 

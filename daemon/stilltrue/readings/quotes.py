@@ -21,7 +21,7 @@ _ENDS_LINE = lazy(r"""(?m)[ \t\r]*(?:$|[,;)\]}#'"\\]|//|/\*)""")
 
 
 def find(quote: str, text: str, in_comment: bool) -> list[re.Match[str]]:
-    """With `in_comment`, the quote's words may be wrapped over the lines of a comment. Without, none is in one."""
+    """Finds a quote. With `in_comment`, it may be wrapped over comment lines. Without, it must be outside comments."""
     pattern = _pattern(quote, in_comment)
     found = pattern.finditer(text) if pattern and key_word(quote) in text else ()
     return [one for one in found if in_comment or not _STARTS_COMMENT.match(text, text.rfind("\n", 0, one.start()) + 1)]

@@ -1,4 +1,4 @@
-"""Tells a name that a commit changed wherever it stands from one that gave way to another thing."""
+"""Distinguishes a name that a commit renamed everywhere from one that was replaced by something else."""
 
 import re
 from collections import Counter
@@ -35,7 +35,7 @@ def applied(view: RepositoryView, commit: Commit, path: str, quote: str) -> tupl
 
 
 def _successor(view: RepositoryView, name: str, quote: str, likely: set[str], edited: list[Change]) -> str | None:
-    """Another name must stand in its place both where it was bound and where it was used, which the quote may do."""
+    """Returns the new name. It must replace the old one both where it was bound and where it was used."""
     binds = re.compile(_BINDS.format(re.escape(name)))
     having = (one for one in edited if name.encode() in view.past.blob(one.old_blob))
     swaps = [(new, line) for one in having for new, line in _swaps(name, view.lines.of(one)) if new in likely]

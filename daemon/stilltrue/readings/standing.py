@@ -1,4 +1,4 @@
-"""Puts together where one memory stands, from the readings of it and what has become of their evidence."""
+"""Computes the state of one memory from its readings and the current state of their evidence."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 
 class Readings:
-    """All that has been said of one repository's memories."""
+    """All readings of one repository's memories."""
 
     def __init__(self, readings: Iterable[Reading]) -> None:
         self._by_words: dict[str, list[Reading]] = {}
@@ -84,7 +84,10 @@ class Readings:
 
 
 def follow(view: RepositoryView, read: Sequence[tuple[Part, Sequence[Reading]]]) -> list[Followed]:
-    """Of a part's readings the newest that holds counts, since each branch may have its own. Else the newest does."""
+    """Picks the reading that counts for each part: the newest whose evidence holds, or else the newest.
+
+    Each branch may have its own.
+    """
 
     def best(pair: tuple[Part, Sequence[Reading]]) -> Followed:
         (part, readings), tried = pair, []

@@ -15,12 +15,12 @@ MAX_BYTES = 32 * 1024 * 1024
 
 
 def load(root: str, memory_files: Collection[str], now: float) -> tuple[list[Reading], list[Problem]]:
-    """A line that cannot be used is named, and the others are kept."""
+    """Reads the team's readings. An invalid line is reported, and the others are kept."""
     path = os.path.join(root, TEAM_READINGS)
     if not root or not os.path.lexists(path):
         return [], []
     if not pathnames.inside(os.path.realpath(path), root):
-        return [], [Problem(TEAM_READINGS, "it is a link that leads out of the workspace")]
+        return [], [Problem(TEAM_READINGS, "it is a symbolic link that points outside the workspace")]
     try:
         text = textfile.read(path, MAX_BYTES)
     except Unreadable as error:
@@ -46,10 +46,10 @@ def _checked(reading: Reading, is_own_note: Callable[[str], bool], now: float) -
         if one.sort == "quote" and is_own_note(one.path):
             raise ValueError(f"it quotes {one.path}, which is a memory file")
     if not 0 <= reading.at <= now + clock.DAY:  # a reading from the future would overrule every later one
-        raise ValueError("its date cannot be right")
+        raise ValueError("its date is invalid")
     return reading
 
 
 def is_note(path: str, memory_files: Collection[str]) -> bool:
-    """A note proves nothing, whether it is a memory or a reading."""
+    """Returns True for a memory file or a file of readings. Neither can serve as evidence."""
     return path in memory_files or path == TEAM_READINGS or locations.classify("", path) is not None

@@ -1,1 +1,1 @@
-"""Hands an agent what is still true. The prompt hook runs this, so imports stay light."""
+"""Gives an agent the memories that are still true. The prompt hook runs this, so it avoids heavy imports."""

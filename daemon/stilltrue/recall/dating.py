@@ -10,7 +10,7 @@ _VERDICTS = {"true": "", "false": " as false", "advice": " as advice", "unknown"
 
 
 def words(memory: Memory) -> str:
-    """Returns nothing for a memory that was never read."""
+    """Describes a memory's last reading. Returns an empty string if it was never read."""
     if not (read := memory.read):
         return "due: it was edited after it was read" * (memory.due == "edited")
     who = f" by {gist(read.reader, 40)}" * bool(read.reader) + " in someone else's audit" * read.is_foreign

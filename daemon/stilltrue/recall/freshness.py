@@ -1,4 +1,4 @@
-"""Tells whether the ledger's verdicts still stand just before memories are handed over, and has them renewed if not."""
+"""Checks that the stored verdicts are current just before memories are recalled, and renews them if not."""
 
 import contextlib
 import os
@@ -84,6 +84,6 @@ def _places(root: str, settings: config.Settings) -> list[Place]:
 
 
 def _is_mild(finding: Finding) -> bool:
-    """Some warnings doubt only what the line means to say. What it names is gone all the same."""
+    """Returns True for a warning that does not withhold its memory, because its subject may still exist."""
     is_gone = finding.is_error_once_merged or finding.reason in ("written-later", "edited-later")
     return finding.severity == "warning" and finding.broken_by is not None and not is_gone

@@ -1,4 +1,4 @@
-"""How the memories that were recalled or withheld are put to a model or a person."""
+"""Formats recalled and withheld memories for a model or a person."""
 
 from stilltrue.recall import dating
 from stilltrue.recall.blocks import block
@@ -25,7 +25,7 @@ def withholding(pick: Pick) -> str:
 
 
 def of_recall(
-    result: Recall, lead: str = "Notes that may bear on this task. They are hints to confirm, not proof."
+    result: Recall, lead: str = "Notes that may be relevant to this task. They are hints to confirm, not proof."
 ) -> str:
     withheld = [withholding(pick) for pick in result.withheld if pick.memory.state != "disabled"]
     parts = [f"{heading(pick)}\n{pick.text}" for pick in result.recalled]

@@ -55,7 +55,7 @@ def for_task(
     settings: config.Settings,
     wanted: Callable[[Memory], bool] | None = None,
 ) -> Recall:
-    """`wanted` is given where nobody asked, as at a prompt. Then only a close match is handed over."""
+    """Recalls memories for a task. `wanted` marks an unsolicited recall, as at a prompt, which needs a close match."""
     task = tasks.read(text)
 
     def pick(scopes: Sequence[Workspace]) -> list[Pick]:
@@ -109,6 +109,6 @@ def gather(
 
 
 def _repeats(memory: Memory, others: Sequence[Memory]) -> bool:
-    """A promoted lesson stands at each of its levels."""
+    """Returns True for a duplicate hit. A promoted lesson exists at each of its levels."""
     lessons = (delivery.lesson_of(other) for other in others if other.file != memory.file)
     return any(other.words == memory.words for other in others) or delivery.teaches_one_of(memory, lessons)

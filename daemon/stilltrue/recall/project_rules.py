@@ -38,7 +38,10 @@ def instructions_with(ledger: Ledger, roots: Iterable[str], rule: str) -> Iterat
 
 
 def _typed_in(ledger: Ledger, row: Workspace, typed: dict[str, tuple[str, float]]) -> Iterator[tuple[float, Rule]]:
-    """The user may reword an entry in stilltrue's own folder. In a workspace, other words may be anybody's."""
+    """Yields the rules that the user typed.
+
+    An edited entry counts only in stilltrue's own folder, not in a workspace.
+    """
     for memory in (one for one in ledger.memories.of(row, role="log") if one.key in typed and not one.disabled_by):
         from stilltrue.notes import logs
 

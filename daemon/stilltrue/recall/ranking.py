@@ -57,10 +57,9 @@ def weigh(task: tasks.Task, cues: Sequence[str], exclusions: Sequence[str], titl
 
 
 def by_text(ledger: Ledger, scopes: Sequence[Workspace], text: str, is_asked: bool = False) -> list[Pick]:
-    """Returns the memories that share words with the text, in the lookup order and then the best match first.
+    """Returns the memories that share words with the text, in lookup order and then by score.
 
-    Whoever asks can judge a lead, so with `is_asked` less is enough for a memory that names a file or has a heading
-    about the task.
+    With `is_asked`, the threshold is lower for a memory that names a file or whose heading matches the task.
     """
     asked = list(dict.fromkeys(words.terms(re.sub(r"#\d+", "", text) if "#" in text else text)))[: MAX_TERMS * 2]
     frequencies = ledger.memories.frequencies(scopes, asked) if scopes else {}

@@ -22,7 +22,7 @@ _DORMANT_DAYS = 90
 
 
 def run_agent(ledger: Ledger, settings: config.Settings, problems: list[Problem]) -> Section:
-    """Each workspace has the caps to itself. What stops the agent in one would stop it in the next."""
+    """Audits each workspace, with its own caps. Stops at the first failure of the agent, which would repeat."""
     section = Section("Audited", [])
     for written in settings.audit_workspaces if settings.audit_agent else ():
         from stilltrue.audit import unattended

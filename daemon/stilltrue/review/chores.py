@@ -30,7 +30,7 @@ class Chore(NamedTuple):
 
 
 def of(decisions: Sequence[Decision]) -> list[Chore]:
-    """Keeps the order of each chore's first decision."""
+    """Groups the decisions into chores, in the order of each chore's first decision."""
     groups: dict[tuple[str, str], list[Decision]] = {}
     for one in decisions:
         groups.setdefault((one.kind, "" if one.kind in _TOGETHER else one.command), []).append(one)
@@ -45,5 +45,5 @@ def _chore(own: list[Decision]) -> Chore:
         words, noun, command = _TOGETHER[first.kind]
         return Chore(words.format(count(len(own), noun)), command or first.command, own)
     memories = len({finding.memory for one in own for finding in one.findings})
-    text = f"Mend {count(memories, 'memory')}, from {count(len(own), 'cause')}"
+    text = f"Fix {count(memories, 'memory')}, from {count(len(own), 'cause')}"
     return Chore(text if memories else f"Go through {count(len(own), 'thing')}", first.command, own)

@@ -64,7 +64,7 @@ class Copies:
         self._bodies = {_body(one.entry) for one in self.found}
 
     def may_be_in(self, text: str) -> bool:
-        """A quick test, which spares most files from being parsed."""
+        """Returns False if a file cannot hold a copy, which saves parsing most files."""
         letters = re.sub(r"\W", "", text.lower())
         return any(re.sub(r"\W", "", key_of(one.entry.get("content"))) in letters for one in self.found)
 
@@ -159,7 +159,7 @@ def _fields(entry: LogEntry, without: Sequence[str] = ()) -> list[tuple[str, str
 
 
 def _is_same(one: LogEntry, other: LogEntry) -> bool:
-    """An entry with an ID may have gained a field, such as its fix."""
+    """Returns True if two entries are the same. One with an ID may have gained a field, such as its fix."""
     ours, theirs = set(_fields(one)), set(_fields(other))
     return one.id == other.id and (ours == theirs or (bool(one.id) and (ours < theirs or theirs < ours)))
 

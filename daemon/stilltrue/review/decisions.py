@@ -47,7 +47,7 @@ def place_of(things: Sequence[Memory | Finding]) -> str:
 
 
 def key_of(kind: str, workspace: Workspace, name: str) -> str:
-    """Clones share the ids of their memories and findings, and each is mended by itself."""
+    """Returns a decision's key. It includes the workspace, because clones share ids but are fixed separately."""
     return f"{kind} {workspace.id} {name}"
 
 
@@ -77,7 +77,12 @@ def of_problems(problems: Sequence[Problem]) -> Iterator[Decision]:
         keys = [f"unread {digest_of(*problem)}" for problem in problems]
         first = str(problems[0]._replace(where=pathnames.short(problems[0].where)))
         yield Decision(
-            "unread", keys, f"Mend what could not be read ({len(keys)})", "stilltrue status", _UNREAD, why=first
+            "unread",
+            keys,
+            f"Fix the files that could not be read ({len(keys)})",
+            "stilltrue status",
+            _UNREAD,
+            why=first,
         )
 
 
@@ -108,7 +113,7 @@ def of_failing_rules(groups: Iterable[Sequence[LoggedLesson]]) -> Iterator[Decis
 
 
 def of_disabled(load: Load) -> Iterator[Decision]:
-    """What the user disabled is their decision already. What feedback disabled is still to be made."""
+    """Returns the decisions about memories that feedback disabled. Those that the user disabled need none."""
     for memory in (memory for memory in load.memories if memory.disabled_by == "feedback"):
         loaded = memory.id in load.at_start
         yield Decision(

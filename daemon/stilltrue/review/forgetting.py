@@ -68,7 +68,7 @@ def plan(ledger: Ledger, memories: Sequence[Memory]) -> Plan:
 
 
 def apply(ledger: Ledger, planned: Plan, settings: config.Settings, now: float) -> list[str]:
-    """Returns what the user should know is left. No backup of this change is kept."""
+    """Erases the entries, without a backup. Returns notes on any copies that remain."""
     copies, said = planned.copies, [one.entry for one in planned.copies.found]
     staying = {key_of(one.entry.get("content")) for one in planned.others}
     quotes = {key_of(entry.get("content")) for entry in said} - staying
@@ -193,6 +193,6 @@ def _delete_reports(quotes: set[str]) -> None:
 
 
 def _quotes(text: str, quotes: set[str]) -> bool:
-    """Compares letters alone, however the text has escaped the rest."""
+    """Returns True if a text quotes a lesson. Only letters are compared, so escaping does not matter."""
     own, *wanted = (re.sub(r"&#?\w+;|[\W_]", "", one.lower()) for one in (text, *quotes))
     return any(letters and letters[:_QUOTED_LETTERS] in own for letters in wanted)

@@ -108,7 +108,7 @@ def verify_all(ledger: Ledger, settings: config.Settings, now: float) -> tuple[l
 def _stale(
     ledger: Ledger, checkouts: Sequence[Workspace], workspaces: Sequence[Workspace], now: float
 ) -> Iterator[Decision]:
-    """A worktree adds only what its own branch broke."""
+    """Yields the decisions about stale memories. A worktree contributes only what its own branch broke."""
     wanted, main = ledger.usage.wanted(), {row.id for row in workspaces}
     for row in checkouts:
         errors = [finding for finding in ledger.checks.findings(row) if finding.severity == "error"]

@@ -80,7 +80,7 @@ def logged(ledger: Ledger, workspaces: Iterable[Workspace]) -> Iterator[LoggedLe
 
 
 def grouped(ledger: Ledger, found: Iterable[LoggedLesson]) -> list[list[LoggedLesson]]:
-    """A group starts with its user-level entries, and then with those that the user typed."""
+    """Groups the entries by lesson. A group starts with its user-level entries, then those that the user typed."""
     typed, answers = ledger.captures.typed(), ledger.captures.pairs()
     by_log: dict[str, dict[object, LoggedLesson]] = {}
     for lesson in sorted(

@@ -15,7 +15,7 @@ _COMPARED = 20  # of the lines that are alike
 
 
 class Cost(NamedTuple):
-    """In bytes, for the agent that starts with the most."""
+    """The size in bytes of what is loaded at the start, for the agent that loads the most."""
 
     agent: str
     size: int
@@ -79,7 +79,7 @@ class Load:
 
 
 def _says_the_same(one: Memory, other: Memory) -> bool:
-    """Lines about one subject are alike too, so nearly all of their words and all of their code must be the same."""
+    """Returns True if two lines share nearly all of their words, and all of their code spans, URLs and versions."""
     terms = [set(words.terms(memory.text)) for memory in (one, other)]
     exact = [set(re.findall(r"`[^`]+`|\w+://\S+|\d+(?:\.\d+)+", memory.text)) for memory in (one, other)]
     return exact[0] == exact[1] and len(terms[0] & terms[1]) >= 0.8 * len(terms[0] | terms[1])

@@ -1,4 +1,4 @@
-"""Sets aside what was answered or is another review's, and raises a notice only for what nothing has told of."""
+"""Filters out decisions that were answered or belong to another review, and sends a notice only for new ones."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,7 @@ def sift(ledger: Ledger, result: Report, found: Sequence[Decision]) -> None:
 
 
 def tell(ledger: Ledger, result: Report, notify: bool) -> None:
-    """The review's last notice stands until there is news, or nothing left to do but what was put off."""
+    """Updates the review's notice. The last one stays until there is something new, or only postponed items remain."""
     with ledger.transaction():
         ledger.reviews.say(result.name, (key for one in result.decisions for key in one.keys), result.at)
         for notice in ledger.notices.open() if result.news or all(map(_is_known, result.decisions)) else ():
@@ -57,7 +57,7 @@ def _is_known(decision: Decision) -> bool:
 
 
 def _told(ledger: Ledger, found: Sequence[Decision]) -> set[tuple[str, str]]:
-    """Returns the findings that a notice of their own has told of, each with its workspace."""
+    """Returns the findings that have had a notice of their own, each with its workspace."""
     rows = filter(None, map(ledger.workspaces.get, {one.findings[0].workspace for one in found if one.findings}))
     return {
         (row.path, id)

@@ -30,7 +30,7 @@ class _Lesson(NamedTuple):
 
 
 def about_waiting(ledger: Ledger, now: float) -> Iterator[Decision]:
-    """Yields the likeliest rules. The others have their turn once these are settled."""
+    """Yields questions about the likeliest waiting rules. The others follow once these are answered."""
     waiting.expire(ledger, now)
     every = (one for one in waiting.every(ledger) if not one.is_rejected)
     for notice, capture, _ in sorted(every, key=lambda one: -rule_signs.weight(one.capture.lesson.content))[:MOST]:
@@ -76,7 +76,7 @@ def _contradicts(one: _Lesson, other: _Lesson) -> bool:
 
 
 def _conflict(new: _Lesson, old: _Lesson) -> Decision | None:
-    """Two projects may each have their own way. Rules conflict only where one agent gets both."""
+    """Returns the question of which rule stands, or None if no one agent receives both."""
 
     def meeting(ours: _Lesson, theirs: _Lesson) -> list[LoggedLesson]:
         places = {one.repository for one in theirs.group}

@@ -24,7 +24,7 @@ def about(memory: Memory, text: str = "") -> Item:
 
 
 def changes(ledger: Ledger, workspaces: Sequence[Workspace], since: float, now: float) -> Iterator[Section]:
-    """Yields what went stale and what was mended, each with how long it has been or was wrong."""
+    """Yields the memories that went stale or were fixed, each with how long it was wrong."""
     roots = {row.path for row in workspaces}
     stale, mended = list[tuple[int, Memory]](), list[tuple[int, Memory]]()
     touched = {one[:2]: one for what in ("stale", "healed") for one in ledger.memories.changed_since(since, what)}
@@ -36,7 +36,7 @@ def changes(ledger: Ledger, workspaces: Sequence[Workspace], since: float, now: 
             stale.append((int(now - began) // clock.DAY, memory))
         elif ends := [event.at for event in events if event.what in ("healed", "gone")]:
             mended.append((int(ends[-1] - began) // clock.DAY, memory))
-    for title, how, rows in (("Went stale", "wrong for", stale), ("Healed", "mended after", mended)):
+    for title, how, rows in (("Went stale", "wrong for", stale), ("Healed", "fixed after", mended)):
         rows.sort(key=lambda row: -row[0])
         days = [max(0, row[0]) for row in rows]
         note = (

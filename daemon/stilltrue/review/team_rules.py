@@ -23,7 +23,7 @@ _OF_RULES = frozenset(words.terms("conventions rules guidelines practices standa
 
 
 def candidates(ledger: Ledger, groups: Sequence[Sequence[LoggedLesson]]) -> Iterator[Candidate]:
-    """One that has occurred only once is a near miss."""
+    """Returns a project's lessons that could become team rules. One that occurred only once is a near miss."""
     typed, refused = ledger.captures.typed(), list(map(likeness.gist, ledger.reviews.refusals("team")))
     for group in (group for group in groups if group[0].log == "LEARNINGS.md"):
         for repository in dict.fromkeys(one.repository for one in group if one.workspace.head):

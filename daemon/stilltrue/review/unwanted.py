@@ -12,7 +12,7 @@ from stilltrue.review.lessons import LoggedLesson
 from stilltrue.system import digests, pathnames
 from stilltrue.text.terminal import count, safe
 
-_FAULTS = {"secret": "seem to hold a secret", "echo": "only repeat an instruction file"}
+_FAULTS = {"secret": "seem to contain a secret", "echo": "only repeat an instruction file"}
 
 
 def offer(ledger: Ledger, now: float) -> None:

@@ -106,9 +106,9 @@ class Checker:
 
     @contextlib.contextmanager
     def _in_turn(self) -> Iterator[None]:
-        """Has the workers take turns at work that is all short system calls, unless one of them hangs.
+        """Serializes the workers during short system calls, unless one hangs.
 
-        Side by side, they would spend as much again on passing the interpreter's lock around.
+        In parallel, they would spend as much time again on contention for the interpreter lock.
         """
         has_turn = self._turn.acquire(timeout=_TURN_SECONDS)
         try:

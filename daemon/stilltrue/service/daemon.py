@@ -1,4 +1,4 @@
-"""Wires the parts together: hints in, checks and notices out."""
+"""The daemon's main loop, which turns file system hints into checks and notices."""
 
 import contextlib
 import os

@@ -53,7 +53,7 @@ class Discoverer:
         return Survey(set(roots), dropped, result.problems)
 
     def shrink(self, ledger: Ledger) -> None:
-        """Has the ledger give space back, once no more workspaces are going."""
+        """Returns the ledger's free space to the file system, once workspaces have stopped disappearing."""
         if time.monotonic() < self._dropped_at + _SHRINK_AFTER:
             self._queue.put(SHRINK, delay=_SHRINK_AFTER)
         else:

@@ -70,7 +70,7 @@ def search(settings: config.Settings) -> Discovery:
             _walk(result, root, settings)
         else:
             result.problems.append(
-                Problem(root, "this discovery root is not a folder", "mount it, or take it out of the settings")
+                Problem(root, "this discovery root is not a folder", "mount it, or remove it from the settings")
             )
     home = spelling.real(pathnames.home())
     for folder, agent in registries.folders(result.problems):
@@ -83,7 +83,7 @@ def search(settings: config.Settings) -> Discovery:
 
 
 def _walk(result: Discovery, top: str, settings: config.Settings) -> None:
-    """Links are not followed, so there are no loops."""
+    """Searches a folder for workspaces. Symbolic links are not followed."""
     queue = deque([(top, 0, False)])
     while queue and len(result.containers) < MAX_FOLDERS:
         folder, depth, in_plain = queue.popleft()

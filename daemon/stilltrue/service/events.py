@@ -17,7 +17,7 @@ Hint = Callable[[str, str], None]
 
 class Source(Protocol):
     def watch(self, folder: str) -> None:
-        """Raises OSError when it cannot."""
+        """Starts to watch a folder. Raises OSError on failure."""
 
     def unwatch(self, folder: str) -> None: ...
 

@@ -17,7 +17,7 @@ def prepare() -> None:
 
 
 class Collector:
-    """A check's caches refer to themselves. Left to pile up, they would hold many checks' pages at once."""
+    """Runs the garbage collector between checks. A check's caches have cycles, and would otherwise accumulate."""
 
     def __init__(self) -> None:
         self._worked = 0.0  # seconds, since the last full collection
@@ -31,7 +31,7 @@ class Collector:
             gc.collect(1 if gc.get_count()[1] >= _YOUNG_COLLECTIONS else 0)
 
     def give_back(self) -> None:
-        """Collects everything, if enough was done to repay a look at the state of every workspace."""
+        """Runs a full collection, if enough work was done since the last to justify it."""
         if self._worked > _WORTH_COLLECTING:
             self._worked = 0
             gc.collect()

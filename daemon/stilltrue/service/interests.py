@@ -1,4 +1,4 @@
-"""The few places whose change can mean that a workspace needs a look. Never its whole tree."""
+"""The few paths whose change can mean that a workspace needs a check. Its whole tree is never watched."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -54,7 +54,7 @@ def of_folder(path: str) -> Interest:
 def of_workspace(
     root: str, memory_files: Iterable[str], settings: config.Settings, refs_too: bool = False
 ) -> Interests:
-    """With `refs_too`, a fetch or a deleted branch is of interest as well."""
+    """Returns the paths to watch for a workspace. With `refs_too`, that includes its branches and tags."""
     files = list(memory_files)
     repository = layout.of(root) if root != USER_LEVEL else None
     git, pulse = _of_git(repository) if repository else ([], [])

@@ -15,7 +15,7 @@ class Task(NamedTuple):
 
 
 class Queue:
-    """Hints from events go ahead of background work, so that a first scan of many workspaces delays no notice."""
+    """A work queue in which events go before background work, so that a long first scan delays no notice."""
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._urgent: dict[str, Task] = {}

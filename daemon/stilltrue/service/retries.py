@@ -12,7 +12,7 @@ class _Retry(NamedTuple):
 
 
 class Retries:
-    """Each failure in a row doubles the pause, so that a hung disk does not keep a worker to itself."""
+    """Schedules retries. Each consecutive failure doubles the pause, so that a hung disk cannot occupy a worker."""
 
     def __init__(self) -> None:
         self._retries: dict[str, _Retry] = {}

@@ -35,7 +35,7 @@ _CHANGES: list[type[FileSystemEvent]] = [
 
 
 class Streams(FileSystemEventHandler):
-    """Uses watchdog's own observer, so it works wherever that does."""
+    """An event source built on watchdog's public observer."""
 
     def __init__(self, hint: Callable[[str, str], None]) -> None:
         from watchdog.observers import Observer
@@ -95,7 +95,10 @@ class Streams(FileSystemEventHandler):
                 self._hint_within(path)
 
     def _hint_within(self, path: str) -> None:
-        """Most folders that go are a build's. Only one that is itself wanted is worth a search."""
+        """Sends hints for the watched folders below a removed one.
+
+        Unwatched folders, such as build output, are skipped.
+        """
         if path in self._watches or spelling.folded(path) in self._spellings:
             for folder in [folder for folder in list(self._tops) if pathnames.inside(folder, path)]:
                 self._hint(folder, "")

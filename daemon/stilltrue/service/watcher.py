@@ -20,7 +20,7 @@ _REMEDIES = {
 
 
 class Watcher:
-    """A key is a workspace's root, or any other name that the caller wants hints under."""
+    """Watches paths under keys. A key is a workspace's root, or any other name that the caller wants hints for."""
 
     def __init__(self, hint: Callable[[str, bool], None], use_events: bool = True) -> None:
         """`hint` gets the key, and whether anything but git's own files changed."""
@@ -47,7 +47,10 @@ class Watcher:
             self._remedy = _LIMIT_REMEDY
 
     def follow(self, key: str, interests: Interests, is_in_use: bool = False, is_spare: bool = False) -> None:
-        """If watches are short, any key takes those of a spare one, and a workspace in use those of one that is not."""
+        """Watches a key's paths.
+
+        If watches run out, it takes those of a spare key, or an active workspace those of an idle one.
+        """
         with self._lock:
             self._spare.update([key] if is_spare else [])
             old = self._interests.get(key, Interests(()))
@@ -79,7 +82,7 @@ class Watcher:
         return list(self._interests)
 
     def sweep(self, all_heads: bool, all_files: bool) -> None:
-        """Looks at what lacks a watch or is on a file system that has sent no event; on request, at the rest."""
+        """Polls the paths that have no watch or whose file system has sent no event, and on request all others."""
         if self._source:
             self._source.poll()
         are_all_heard = len(self._devices) == len(self._interests) and self._speaking >= set(self._devices.values())
@@ -100,7 +103,7 @@ class Watcher:
     def problems(self) -> list[Problem]:
         found = [self._fallback] if self._fallback else []
         if self._remedy and self._unwatched - self._spare:
-            message = "file watches ran short, so the workspaces that are not in use are only swept every few seconds"
+            message = "there are not enough file watches, so idle workspaces are only polled every few seconds"
             found.append(Problem("", message, self._remedy))
         return found
 

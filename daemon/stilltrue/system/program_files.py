@@ -28,7 +28,7 @@ def save(path: str, text: str | bytes) -> None:
 
 
 def read(path: str) -> str:
-    """Returns nothing for a file that cannot be read."""
+    """Returns a file's text, or an empty string if it cannot be read."""
     try:
         return os.fsdecode(read_bytes(path))
     except Unreadable:

@@ -29,7 +29,7 @@ def toml(text: str) -> dict[str, Any]:
 
 
 def yaml(text: str) -> Any:
-    """Gives strings only: it builds no objects and merges no anchors."""
+    """Parses YAML into strings, lists and mappings. It builds no objects and merges no anchors."""
     import yaml
 
     if len(_ALIAS.findall(bounded(text))) * len(text) > _MAX_ALIASED_CHARS:
@@ -42,7 +42,7 @@ def yaml(text: str) -> Any:
 
 @cache
 def _yaml_loader() -> Any:
-    """libyaml's parser is ten times as quick as PyYAML's. Its composer would crash on deep nesting, so that stays."""
+    """Combines the quick parser of libyaml with the composer of PyYAML, which does not crash on deep nesting."""
     import yaml
 
     class Loader(yaml.composer.Composer, yaml.CBaseLoader):

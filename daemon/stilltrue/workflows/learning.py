@@ -104,7 +104,7 @@ def recurring(history: Sequence[CommitSummary], limit: int) -> list[WorkflowDraf
 
 
 def _is_distinctive(phrase: str, group: Sequence[CommitSummary], places: Collection[str]) -> bool:
-    """Returns True if most commits that say so work in these places. A single word must name one, or be surer."""
+    """Returns True if most commits with these words touch these places. A single word needs stronger evidence."""
     share = sum(not edit.places.isdisjoint(places) for edit in group) / max(len(group), 1)
     is_name = any(
         phrase in map(words.stem, words.tokens(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", place))) for place in places

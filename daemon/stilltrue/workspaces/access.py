@@ -16,12 +16,12 @@ def is_guarded(path: str) -> bool:
 
 
 def denial(folder: str) -> Problem | None:
-    """Tells a folder that may not be read from one that is gone, since both fail the usual tests."""
+    """Returns a problem if a folder may not be read. The usual tests cannot tell such a folder from a missing one."""
     try:
         os.scandir(folder).close()
     except PermissionError:
         if sys.platform != "darwin":
-            return Problem(folder, "permission to read it is denied", "mend its permissions, or those of its parents")
+            return Problem(folder, "permission to read it is denied", "check its permissions, or those of its parents")
         program = os.path.realpath(sys.executable)
         remedy = f"in System Settings > Privacy & Security, allow {program} under Files & Folders or Full Disk Access"
         return Problem(folder, "permission to read it is denied", f"{remedy}, then run `stilltrue service start`")

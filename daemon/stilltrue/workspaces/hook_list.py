@@ -36,7 +36,7 @@ def exists(root: str) -> bool:
 
 
 def write(root: str, head: str, entries: Iterable[tuple[str, str]]) -> None:
-    """A list that cannot be written only costs time, since the hook then starts Python for every commit."""
+    """Writes the watch list. A failure is harmless: the hook then starts Python for every commit."""
     lines = (f"{path}\t{word if word.isprintable() else ''}\n" for path, word in entries if path.isprintable())
     with contextlib.suppress(OSError):
         program_files.save(_path(root), f"{head}\n{''.join(lines)}")

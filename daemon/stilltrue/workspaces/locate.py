@@ -44,7 +44,7 @@ def require(path: str) -> str:
         raise Failure(f"{path} does not exist")
     if root := around(full):
         return root
-    raise Failure(f"{full} is not in a git repository, and no memory file such as AGENTS.md stands in it")
+    raise Failure(f"{full} is not in a git repository, and contains no memory file such as AGENTS.md")
 
 
 def owner_of_auto_memory(path: str) -> str | None:

@@ -1,1 +1,1 @@
-"""What a check stores so that the next one is cheap, and how it is found to be out of date."""
+"""The cache that makes the next check cheap, and its invalidation."""

@@ -111,14 +111,14 @@ class Invalidation:
             self.is_cache_changed = True
 
     def of_facts(self) -> None:
-        """Finds the memories that rest on a file which has changed without a commit."""
+        """Invalidates the memories that depend on a file which changed without a commit."""
         if not self.everything and self._files and (broken := self._cache.broken_facts()):
             facts = self._cache.disk_facts.whole()
             self.memories.update(memory for memory, own in facts.items() if not broken.isdisjoint(own))
             self.is_cache_changed = True
 
     def _follow_files(self, scan: Scan) -> bool:
-        """Notes the memory files that came or went. Returns False if that is not all that differs."""
+        """Records the memory files that were added or removed. Returns False if anything else differs too."""
         kept = [file for file in scan.files() if file.name in self._files]
         self.added = [file for file in scan.files() if file.name not in self._files]
         before = scan.located([*kept, *(self._files[name].file for name in self.gone)])
@@ -128,10 +128,10 @@ class Invalidation:
         self._cache.note(located=scan.located())
         return True
 
-    def of_commits(self, delta: "CommitDelta", has_seen_files: bool = False) -> None:
+    def of_commits(self, delta: "CommitDelta", for_gate: bool = False) -> None:
         """Follows the commits that HEAD gained or lost, at a cost in proportion to them.
 
-        `has_seen_files` says that `of_disk` has found the memory files that came or went, which is enough for the gate.
+        The gate selects its own memories, and has found the memory files that came or went with `of_disk`.
         """
         steps = len(delta.changes) + len(delta.undone or ())
         if delta.undone is None or steps > MAX_CHANGES or len(delta.net) > MAX_CHANGES:
@@ -141,8 +141,10 @@ class Invalidation:
         touched = {subject for topic, subject in changed if topic == "content"}
         self.files |= (touched & self._files.keys()) - self.gone
         self.loading |= not touched.isdisjoint(self._cache.summary.consulted)
+        if for_gate:
+            return
         if self.has_memory_file(touched - self._files.keys()) or not came_or_went.isdisjoint(self._files):
-            self.everything |= not has_seen_files
+            self.everything = True
         for topic, subject in changed:
             self._hit(topic, [subject])
         if came_or_went:
@@ -151,14 +153,13 @@ class Invalidation:
         self.is_cache_changed = True
 
     def lose_track(self) -> None:
-        """Has everything judged and searched again, because HEAD moved in a way that is not followed step by step."""
+        """Invalidates everything, for when HEAD moved in a way that cannot be followed incrementally."""
         self.everything, self.are_answers_current = True, False
 
     def has_memory_file(self, paths: Iterable[str]) -> bool:
         return any(
             locations.classify(self._root, path)
             or locations.named_by_settings(self._root, path, self._team.named)
-            or path.rpartition("/")[2] in self._team.named
             or globs.matches_any(path, self._team.include)
             for path in paths
         )
@@ -171,7 +172,7 @@ class Invalidation:
             self._hit("pattern", [pattern for pattern in patterns if any(map(globs.matcher(pattern), paths))])
 
     def _hit(self, topic: Topic, subjects: Iterable[str]) -> None:
-        """Selects the memories that rest on these subjects. Judging them records afresh what they still need."""
+        """Invalidates the memories that depend on these subjects. Judging them records their dependencies again."""
         for subject in subjects:
             self.memories.update(self._cache.dependents(topic).pop(subject) or ())
 

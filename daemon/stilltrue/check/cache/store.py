@@ -1,6 +1,6 @@
-"""Everything that a check's result rests on. It is read from the ledger page by page, as far as it is needed.
+"""The cache of everything that a check's result depends on, loaded from the ledger page by page.
 
-All of it can be worked out again, so a cache that other rules wrote is dropped, not migrated.
+All of it can be recomputed, so a cache written by other code is dropped instead of migrated.
 """
 
 import json
@@ -59,12 +59,12 @@ class CheckCache:
         self.summary = self.summary._replace(**values)
 
     def dependents(self, topic: Topic) -> PagedMap[list[str]]:
-        """For each subject, the ids of the memories whose verdicts rest on it, and maybe of some that once did."""
+        """Maps each subject to the ids of the memories that depend on it. Some ids may be outdated."""
         return self.tables[topic]
 
     @property
     def rests_on_refs(self) -> bool:
-        """True if some memory is about a branch, a request or the like, or was until lately."""
+        """True if some memory depends, or recently depended, on a branch, a tag or a pull request."""
         return bool(self.summary.pages.get("refs"))
 
     @property
@@ -103,7 +103,7 @@ class CheckCache:
                 known += set(memories).difference(known)
 
     def set_watched(self, memory: str, entries: list[tuple[str, str]]) -> None:
-        """Keeps a memory's part of the list for the git hook."""
+        """Stores a memory's entries for the git hook's watch list."""
         self._set("watched", memory, entries)
 
     def watched(self) -> set[tuple[str, str]]:
@@ -117,7 +117,7 @@ class CheckCache:
         return Counter((path, cause) for own in self.tables["unchecked"].whole().values() for path, cause in own)
 
     def set_excuses(self, memory: str, excuses: list[str]) -> None:
-        """Keeps the `ignore` patterns and the baseline's false alarms that took findings from a memory."""
+        """Stores the `ignore` patterns and baseline false alarms that suppressed findings of a memory."""
         self._set("excuses", memory, excuses)
 
     def _set(self, table: str, memory: str, entries: list[Any]) -> None:

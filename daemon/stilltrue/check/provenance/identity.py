@@ -42,9 +42,14 @@ def _lines(text: str) -> list[str]:
     return text.split("\n")
 
 
+def words_of(claim: Claim) -> str:
+    """Returns a digest of a memory's words that ignores their layout."""
+    return digest_of(squash(claim.text), length=16)
+
+
 def match(context: CheckContext, documents: Sequence[Document], previous: Sequence[Memory]) -> list[ParsedMemory]:
     memories = [
-        ParsedMemory("", file, claim, references, digest_of(squash(claim.text), length=16), None)
+        ParsedMemory("", file, claim, references, words_of(claim), None)
         for document, file in ((document, document.stored.file) for document in documents)
         for claim, references in zip(document.claims, document.references, strict=True)
     ]

@@ -24,7 +24,7 @@ _LATER_EDITS = 2  # of a reference's line, so many of the latest may date it too
 
 
 class Provenance:
-    """Ask it nothing until history has been recorded."""
+    """Dates memories and references. Use it only after history has been recorded."""
 
     def __init__(
         self, context: CheckContext, repository: Repository, files: list[StoredFile], memories: list[ParsedMemory]
@@ -163,7 +163,7 @@ class Provenance:
         return [at for at, d in memories if d.file.name not in at_head or squash(d.claim.text) in at_head[d.file.name]]
 
     def _observed(self, parsed: ParsedMemory) -> Source:
-        """Dates words that git does not have: HEAD if we saw them appear, or else the last commit before their date."""
+        """Dates uncommitted text: HEAD if a check saw it appear, or else the last commit before its own date."""
         old = parsed.previous
         if old and old.source and old.source_kind in ("seen", "dated") and old.words == parsed.words:
             return old.source, old.source_kind

@@ -122,7 +122,10 @@ class Versions:
         return found
 
     def _has(self, blob: str, words: str) -> bool:
-        """Looks first where the last version had them, since most versions of a file are nearly the same."""
+        """Returns True if a version has the words.
+
+        It looks first where the previous version had them, which is quicker.
+        """
         text, near = self._words(blob), max(0, self._offsets.get(words, 0) - 500)
         if (at := text.find(words, near, near + len(words) + 1000)) < 0:
             at = text.find(words)

@@ -1,4 +1,4 @@
-"""Tells a word that the code uses from one that only a comment mentions, at a glance. `lexer` has the last word."""
+"""A quick test of whether a word is used in code or only mentioned in a comment. `lexer` is the exact test."""
 
 import re
 

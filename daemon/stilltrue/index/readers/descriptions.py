@@ -36,7 +36,7 @@ def of_entry(text: str, offset: int) -> str:
 
 
 def _phrase(line: str) -> str:
-    """Leaves out whatever could change the Markdown around it."""
+    """Returns a short phrase, without any characters that could affect the Markdown around it."""
     text = re.split(r'(?<=[a-z)])\.(?:\s|$)|\.?"""|\.? ?\*/|。', line.strip())[0]
     text = " ".join(re.sub(r"[|<>`\[\]@]", " ", text).split())
     if _NO_DESCRIPTION.search(text) or not text.isprintable():

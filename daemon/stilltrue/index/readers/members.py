@@ -55,7 +55,10 @@ _TEST = lazy(
 
 @lru_cache(maxsize=32)
 def types(path: str, text: str) -> list[Type]:
-    """A union or a constant list of strings counts as an enum, and so does a block of Go's constants."""
+    """Finds the types and their members.
+
+    A union, a constant list of strings or a Go constant block counts as an enum.
+    """
     found = list(_classes(text) if path.endswith(".py") else _braced(text))
     for match in _STRINGS.finditer(text):
         strings = re.compile(r"""(?://|#).*|["']([\w.:-]+)["']""").finditer(text, *match.span(2))
@@ -68,7 +71,7 @@ def types(path: str, text: str) -> list[Type]:
 
 
 def routes(path: str, text: str) -> list[Entry]:
-    """Each is named by its method and its path, without any prefix that its router is mounted under."""
+    """Finds the routes. Each is named by its method and path, without the prefix that its router is mounted under."""
     found: list[Entry] = []
     for route in (one for one in _ROUTE.finditer(text) if _is_code(path, one)):
         verb = route["inner"] or route["verb"].upper()

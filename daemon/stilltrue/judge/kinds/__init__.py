@@ -1,6 +1,6 @@
 """The kinds of reference. One more is a module here, and a row in KINDS."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from stilltrue.errors import too_many
@@ -43,21 +43,25 @@ KINDS: dict[str, Kind] = {
 }
 
 
-def references(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference]]:
-    """Returns the references of each of a file's memories."""
+def references(
+    file: MemoryFile, claims: Sequence[Claim], is_wanted: Callable[[Claim], object] = bool
+) -> list[list[Reference]]:
+    """Returns the references of each of a file's memories, and none for a memory that is not wanted."""
     if (step := len(claims) // _SAMPLE) > 10 and sum(len(claim.text) for claim in claims) > _LONG_FILE:
         # Reading up to the limit takes many seconds. Without its largest, a sample is unlikely to err upwards.
-        sizes = sorted(map(len, _extracted(file, claims[::step])))
+        sizes = sorted(map(len, _extracted(file, claims[::step], is_wanted)))
         if sum(sizes[:-10]) * step > MAX_REFERENCES:
             raise too_many(MAX_REFERENCES, "references")
-    return _extracted(file, claims)
+    return _extracted(file, claims, is_wanted)
 
 
-def _extracted(file: MemoryFile, claims: Sequence[Claim]) -> list[list[Reference]]:
+def _extracted(
+    file: MemoryFile, claims: Sequence[Claim], is_wanted: Callable[[Claim], object]
+) -> list[list[Reference]]:
     from stilltrue.notes.terms import passages
 
     found, total = [], 0
-    for mentions in passages.mentions(file, claims):
+    for mentions in passages.mentions(file, claims, is_wanted):
         claimed = (kind.extract(one) for one in mentions for kind in _taking(one.form))
         found.append([reference for own in claimed for reference in own])
         if (total := total + len(found[-1])) > MAX_REFERENCES:

@@ -40,7 +40,7 @@ def at(view: RepositoryView, commit: Commit, key: str) -> list[Declared]:
     """Works as `now`, for an earlier commit."""
 
     def declared() -> list[tuple[str, Declaration]]:
-        """They are stored, and a version can be a URL with a token in it."""
+        """Returns a manifest's declarations with credentials masked, because a version can be a URL with a token."""
         found = _index_at(view, commit.id).get(key, [])
         return [
             (path, one._replace(version=secrets.from_code(one.version)) if "://" in one.version else one)

@@ -255,7 +255,7 @@ def _judge_manager(view: RepositoryView, case: Case) -> Verdict:
         return Verdict(
             "outdated",
             path,
-            f"the package manager is now {other}: {lock} gave way to {path}",
+            f"the package manager is now {other}: {lock} was replaced by {path}",
             outcome.commit if outcome else None,
             uncommitted=outcome is None,
             word=name,

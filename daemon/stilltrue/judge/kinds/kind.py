@@ -10,7 +10,7 @@ from stilltrue.notes.terms.mention import Mention
 
 
 class Sample(NamedTuple):
-    """A note, a change that breaks it and the right verdict. The model check plays each, so no kind can fall silent."""
+    """A note, a change that breaks it, and the expected verdict. The model tests replay the sample of every kind."""
 
     note: str
     before: Mapping[str, str]  # the files with which the note holds

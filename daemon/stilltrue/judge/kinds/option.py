@@ -130,7 +130,7 @@ def _definition(view: RepositoryView, name: str, scope: Scope) -> Occurrence | N
 
 
 def _narrowed(scope: Scope, word: str) -> Scope:
-    """A word such as `sync` is all over the code, so it is sought only in files that seem to hold the command line."""
+    """Limits the search for a common word, such as `sync`, to the files that seem to define the command line."""
     if word.startswith("--") or scope is not _SCOPE:
         return scope
     return _RUST_CLI_SCOPE if word[0].isupper() else _CLI_SCOPE
@@ -284,7 +284,7 @@ def _is_given_as_name(found: Occurrence) -> bool:
 
 
 def _is_program(path: str) -> bool:
-    """A helper program may be kept among the tests."""
+    """Returns True for a file that may define the program. A helper program can be among the tests."""
     return role_of(path) == "code" or re.search(r"(?:^|/)(?:main|cli)\.\w+$", path) is not None
 
 

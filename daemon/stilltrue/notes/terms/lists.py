@@ -88,7 +88,7 @@ def _mention(listing: Listing, is_longest: bool) -> Mention:
 
 
 def _in_rows(rows: Sequence[Passage]) -> Iterator[Listing]:
-    """An item's name stands first, or else after a label."""
+    """Finds a list in rows. An item's name is first in its row, or follows a label."""
     lines = [row.text.partition("\n")[0] for row in rows]
     readings = [
         [_word(found, row.line) for row, line in zip(rows, lines, strict=True) if (found := read(line))]

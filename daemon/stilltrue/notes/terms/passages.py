@@ -25,8 +25,10 @@ _NOT_SOURCE = names.words("markdown md diff patch mermaid log output")
 _ToneAt = Callable[[int, int, int], tuple[Tone, bool]]
 
 
-def mentions(file: MemoryFile, claims: Sequence[Claim]) -> Iterator[list[Mention]]:
-    """Yields the mentions of each claim in turn."""
+def mentions(
+    file: MemoryFile, claims: Sequence[Claim], is_wanted: Callable[[Claim], object] = bool
+) -> Iterator[list[Mention]]:
+    """Yields the mentions of each claim in turn, and none for a claim that is not wanted."""
     prose_items = [
         passage for claim in claims for passage in claim.passages if passage.group and passage.kind == "prose"
     ]
@@ -37,7 +39,7 @@ def mentions(file: MemoryFile, claims: Sequence[Claim]) -> Iterator[list[Mention
     for claim in claims:
         yield (
             []
-            if claim.ignored
+            if claim.ignored or not is_wanted(claim)
             else [*_of_claim(file, claim, path_lists, listed), *_within(listed, claim.line, claim.end_line)]
         )
 

@@ -106,7 +106,10 @@ class Session:
         return mention._replace(tone=tone)
 
     def _command(self, words: list[Word], through: str = "") -> Iterator[Mention]:
-        """`through` is the tool that provides the program, as `uv` does in `uv run pytest`."""
+        """Reads one command.
+
+        `through` is the tool that provides the program, such as `uv` in `uv run pytest`.
+        """
         while words and (re.match(r"\w+=", words[0].text) or words[0].text in _WRAPPERS or words[0].text[:1] == "-"):
             through = words[0].text if words[0].text in ("npx", "bunx", "uvx") else through
             words = words[1:]

@@ -9,6 +9,7 @@ from stilltrue import config
 from stilltrue.errors import Unreadable
 from stilltrue.model import Problem
 from stilltrue.system import known_encodings
+from stilltrue.text import json_rows
 
 
 def read(path: str) -> dict[str, Any]:
@@ -19,9 +20,7 @@ def problems(root: str, files: Iterable[str]) -> list[Problem]:
     """Names those of the settings files that cannot be read."""
     faults = ((path, _loaded(path)[1]) for path in files)
     return [
-        Problem(
-            path.removeprefix(f"{root}/") if root else path, f"{fault}, so the agent's settings in it count as unset"
-        )
+        Problem(path.removeprefix(f"{root}/") if root else path, f"{fault}, so the agent's settings in it are ignored")
         for path, fault in faults
         if fault
     ]
@@ -55,10 +54,7 @@ def _read(path: str, *_version: int) -> tuple[dict[str, Any], str]:
 
 
 def value(path: str, *keys: str) -> Any:
-    found: Any = read(path)
-    for key in keys:
-        found = found.get(key) if isinstance(found, dict) else None
-    return found
+    return json_rows.inner(read(path), *keys[:-1]).get(keys[-1])
 
 
 def latest(paths: list[str], *keys: str) -> Any:

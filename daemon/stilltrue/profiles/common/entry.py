@@ -1,4 +1,4 @@
-"""A file as an agent takes it, and text that is lost on the way."""
+"""A file as an agent loads it, and the text that it does not load."""
 
 import re
 from collections.abc import Sequence

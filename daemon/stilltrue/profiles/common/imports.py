@@ -43,7 +43,7 @@ def with_imports(tree: Tree, rules: Rules, path: str, within: str, loaded: set[s
             continue
         if not pathnames.inside(real, within):
             if rules.outside == "asked" and one in followed:  # a repository may have named it, so it is not read
-                yield Entry(one.target, "later", f"it lies outside, so {title} asks you before it imports it")
+                yield Entry(one.target, "later", f"it is outside the project, so {title} asks you before it imports it")
             elif rules.outside == "refused" and one.text.endswith(".md"):
                 yield _lost(tree, rules, path, one, f"{title} imports nothing from outside the project", "move it in")
         elif not tree.has(one.target):
@@ -56,7 +56,7 @@ def with_imports(tree: Tree, rules: Rules, path: str, within: str, loaded: set[s
                 rules,
                 path,
                 one,
-                f"{title} takes the marks beside it for part of the path",
+                f"{title} reads the adjacent punctuation as part of the path",
                 "put spaces around it",
             )
         elif hop >= rules.hops:

@@ -56,7 +56,7 @@ def composer(text: str) -> Declared:
 
 
 def pyproject(text: str) -> Declared:
-    """Reads a Pipfile too."""
+    """Parses `pyproject.toml` or a Pipfile."""
     document = structured.toml(text)
     project, poetry = table(document, "project"), table(document, "tool", "poetry")
     yield from _project(poetry | project)
@@ -291,7 +291,7 @@ def mise(text: str) -> Declared:
 
 
 def dockerfile(text: str) -> Declared:
-    """Only the arguments before the first FROM can be used in one."""
+    """Parses a Dockerfile. Only the arguments declared before the first FROM can be used in a FROM line."""
     values = dict(re.findall(r"""(?mi)^ARG (\w+)=["']?([\w.:/-]+)""", re.split("(?mi)^FROM ", text)[0]))
     return (_image(image, values) for image in re.findall(r"(?mi)^FROM (?:--\S+ )*(\S+)", text))
 
@@ -336,7 +336,7 @@ def _requirements(lines: Iterable[str]) -> Declared:
 
 
 def _lowest(specifiers: str) -> str:
-    """Returns the part of a Python version range that gives its lower end."""
+    """Returns the lower bound of a Python version range."""
     return next((part for part in specifiers.replace(" ", "").split(",") if not part.startswith(("<", "!"))), "")
 
 

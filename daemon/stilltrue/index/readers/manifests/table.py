@@ -66,7 +66,7 @@ def is_manifest(path: str) -> bool:
 
 
 def parse(path: str, data: bytes) -> tuple[Declaration, ...] | None:
-    """Returns None for a file that is half edited or in conflict, since that proves nothing."""
+    """Returns a manifest's declarations, or None if it is half edited or has a conflict."""
     found, text = _row_of(path), decoded(data)
     if found is None or text is None or re.search(r"(?m)^<{7} ", text):
         return None
@@ -82,6 +82,6 @@ def _row_of(path: str) -> re.Match[str] | None:
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    """Has one group for each row of the table."""
+    """Returns a pattern with one group for each row of the table."""
     rows = (re.escape(name).replace(r"\*", "[^/]*") for name in MANIFESTS)
     return re.compile(f"(?:^|/)(?:{'|'.join(f'({row})' for row in rows)})$")

@@ -153,7 +153,7 @@ def maven_profiles(text: str) -> Targets:
 
 
 def rake(text: str) -> Targets:
-    """A namespace holds whatever is indented below it."""
+    """Parses a Rakefile. A namespace contains whatever is indented below it."""
     spaces: list[tuple[int, str]] = []
     found = set()
     for indent, keyword, name in re.findall(
@@ -168,7 +168,7 @@ def rake(text: str) -> Targets:
 
 
 def mage(text: str) -> Targets:
-    """Mage takes its targets in any letter case, so they are kept in lower case."""
+    """Parses a magefile. Mage ignores the case of targets, so they are returned in lower case."""
     functions = re.findall(r"(?m)^func (?:\((?:\w+ )?([A-Z]\w*)\) )?([A-Z]\w*)\(", text)
     aliases = re.findall(
         r'"([\w:-]+)":', "".join(re.findall(r"(?s)Aliases\s*=\s*map\[string\].*?\{(.*?)\n\s*\}", text))

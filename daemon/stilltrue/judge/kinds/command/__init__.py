@@ -79,7 +79,7 @@ def _test_filters(mention: Mention) -> Iterator[Reference]:
 
 
 def _judge_filter(case: Case, view: RepositoryView) -> Verdict:
-    """A filter names a test, and also matches any test whose name only grew."""
+    """Judges a test filter, which also matches any test whose name contains it."""
     verdict = identifiers.judge(case, view) if view.head else SILENT
     successors = (verdict.replacement or "", *verdict.suggestions)
     return (

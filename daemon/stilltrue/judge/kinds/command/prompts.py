@@ -87,7 +87,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
 
 
 def _names_of(path: str) -> list[str]:
-    """A command in a folder is called with or without the folder's name before a colon."""
+    """Returns the names that invoke a command. One in a folder works with or without the `folder:` prefix."""
     found = _FILE.search(path)
     name = (found[1] or found[2]) if found and "/.github/workflows/" not in f"/{path}" else ""
     return [name.replace("/", ":"), name.rpartition("/")[2]] if name else []

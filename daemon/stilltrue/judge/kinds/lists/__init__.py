@@ -1,4 +1,4 @@
-"""A list that was whole when it last gained an item, and that its set has outgrown since."""
+"""Finds lists that were complete when last extended, and whose set has gained members since."""
 
 import os
 import re
@@ -51,7 +51,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
 
 
 def _may_be_whole(case: Case, source: Source) -> bool:
-    """A skill lists what its own task needs, unless it draws a tree or lists its own files."""
+    """Returns False for a list in a skill, unless it is a drawn tree or lists the skill's own files."""
     is_own = pathnames.inside(source.path, case.folder)
     return case.file.role != "procedure" or case.reference.details["shape"] == "tree" or is_own
 
@@ -103,7 +103,7 @@ def _whole_sorts(
 
 
 def _family(source: Source) -> str:
-    """Returns what all the items begin with, such as `test:`. The list then answers for those alone."""
+    """Returns the prefix that all items share, such as `test:`. Only members with that prefix can be missing."""
     shared = os.path.commonprefix(list(source.listed))  # noqa: RUF071 (these are names, not paths)
     return shared if shared in source.listed else re.sub(r"[^:_-]*$", "", shared)
 
@@ -179,7 +179,7 @@ def _incomplete(view: RepositoryView, case: Case, source: Source, missing: Mappi
 
 
 def _review(_cases: Sequence[Case], verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
-    """Two columns of one table may be copies of the same set."""
+    """Drops duplicate findings, which arise when two columns of a table list the same set."""
     first = {verdict.message: at for at, verdict in reversed(list(enumerate(verdicts)))}
     return [SILENT if one.is_finding and first[one.message] != at else one for at, one in enumerate(verdicts)]
 

@@ -33,7 +33,7 @@ def of_folder(view: RepositoryView, case: Case, items: Sequence[Word]) -> Source
     starts = _starts(view, case)
 
     def rank(folder: str) -> tuple[bool, int, int]:
-        """A folder that the list's place names outweighs one that has more of its names."""
+        """Ranks a folder. One that the list's context names ranks above one that merely matches more items."""
         return folder in starts and bool(folder), len(votes[folder]), -folder.count("/") - bool(folder)
 
     least = max(LEAST, len(set(_tails(case, items))) // 2 + 1)
@@ -68,7 +68,7 @@ def of_folder(view: RepositoryView, case: Case, items: Sequence[Word]) -> Source
 
 
 def of_packages(view: RepositoryView, items: Sequence[Word]) -> Source | None:
-    """Packages are alike if their folders stand side by side."""
+    """Returns the workspace packages that the items name. Packages are alike if their folders are siblings."""
     projects = (
         (one.declaration.name, item)
         for item in items
@@ -146,7 +146,7 @@ def _votes(view: RepositoryView, case: Case, items: Sequence[Word]) -> dict[str,
 
 
 def _paths(view: RepositoryView, tail: str) -> list[str]:
-    """Leaves out links, which stand for a member of another folder."""
+    """Returns the tracked paths that end in `tail`, without symbolic links."""
     found = (*view.files.ending_in(tail, any_case=True), *view.files.with_stem(tail)) if tail else ()
     return [path for path in found if view.files.is_tracked(path) and not view.files.is_tracked(path, OPAQUE)]
 

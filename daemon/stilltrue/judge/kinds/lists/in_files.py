@@ -87,7 +87,7 @@ def type_named(view: RepositoryView, name: str) -> tuple[str, Reader] | None:
 
 
 def _of_router(view: RepositoryView, path: str, asked: Mapping[Word, tuple[str, list[str]]]) -> Source | None:
-    """The router may be mounted under a prefix, which is then the one that most of the items agree on."""
+    """Returns one router's routes, under the mount prefix that most of the items agree on."""
     prefixes: dict[tuple[str, ...], dict[str, Word]] = {}
     for entry in _read(view, members.routes, path, view.words.peek(path)):
         method, own = entry.name.partition(" ")[0], segments(entry.name.partition(" ")[2])
@@ -123,7 +123,7 @@ def _sought(
 
 
 def _source(view: RepositoryView, path: str, what: str, read: Reader, items: Sequence[Word]) -> Source | None:
-    """Returns None unless most of the items are among the file's entries."""
+    """Returns the file's entries as a set, or None unless they include most of the items."""
     entries = read(path, view.words.peek(path))
     by_key = {_key(word): entry.name for entry in entries for word in (entry.value, entry.name) if word}
     listed = {by_key[_key(item.text)]: item for item in reversed(items) if _key(item.text) in by_key}
@@ -185,5 +185,5 @@ def _entries_of(name: str, path: str, text: str) -> list[Entry]:
 
 
 def _key(word: str) -> str:
-    """`Mode.DRY_RUN`, `DryRun` and `dry-run` are one member."""
+    """Normalizes a member's name, so that `Mode.DRY_RUN`, `DryRun` and `dry-run` are equal."""
     return re.sub(r"^[A-Z]\w+(?:\.|::)|[-_\"']", "", word).lower()

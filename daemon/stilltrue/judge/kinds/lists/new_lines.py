@@ -31,7 +31,7 @@ class _Row(NamedTuple):
 def offer(
     file: str, lines: Sequence[str], shape: Shape, source: Source, missing: Sequence[Member], said: Sequence[str]
 ) -> Offer:
-    """`said` has a description for each missing member, or nothing."""
+    """Returns the edit that adds the missing members. `said` has a description for each, which may be empty."""
     now = source.members(None)
     rows = sorted((_Row(item, now[name]) for name, item in source.listed.items()), key=lambda row: row.item[1:])
     if shape == "sentence":
@@ -150,7 +150,7 @@ def _rejoined(lines: Sequence[str], rows: Sequence[_Row], added: dict[int, list[
 
 
 def _in_sentence(lines: Sequence[str], rows: Sequence[_Row], missing: Sequence[Member]) -> Offer:
-    """The sentence's "and" stays before its last span."""
+    """Adds members to a list within a sentence. The word "and" stays before the last item."""
 
     def opening(row: _Row) -> int:
         return lines[row.item.line - 1].rfind("`", 0, row.item.column)

@@ -18,7 +18,7 @@ _TOOLS = (*_USUAL_TOOLS, "pyproject", "mise", "deno", "composer", "nox", "tox")
 
 
 def of(view: RepositoryView, case: Case) -> Iterator[Source]:
-    """Yields at most one, unless the list has the routes of several routers."""
+    """Yields the set that the items belong to. There are several only if they are the routes of several routers."""
     details = case.reference.details
     items, program = [Word(*item) for item in details["entries"]], details["program"].rpartition("/")[2]
     if runner := RUNNERS.get(program):

@@ -113,7 +113,7 @@ def _is_alias(view: RepositoryView, first: str) -> bool:
 
 
 def _fits(view: RepositoryView, case: Case, path: str, tail: str) -> bool:
-    """`import json` does not mean `shop/json.py`: a module's first name must not lie within a package."""
+    """Returns False if the module's first name lies within a package: `import json` does not mean `shop/json.py`."""
     above = path[: len(path) - len(tail)]
     if names.is_foreign(path, tail) or case.reference.details["style"] != "dotted":
         return not names.is_foreign(path, tail)

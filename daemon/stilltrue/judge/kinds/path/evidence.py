@@ -1,4 +1,4 @@
-"""What speaks for a missing path having been there: HEAD, history, or in a folder without git an earlier check."""
+"""The evidence that a missing path once existed: HEAD, history, or an earlier check in a folder without git."""
 
 from collections.abc import Iterable
 from functools import partial

@@ -74,7 +74,7 @@ def was_passing(view: RepositoryView, case: Case, verdict: Verdict) -> bool:
 
 
 def is_claim(case: Case, search: Search) -> bool:
-    """Returns True if the text is firm enough to be doubted without any evidence from history."""
+    """Returns True if the text is definite enough to be reported without evidence from history."""
     reference = case.reference
     if names.is_local(search.target):
         return False

@@ -1,4 +1,4 @@
-"""What to write for a dead path, and how sure that is. A sure answer must leave its sentence as true as it was."""
+"""Finds the replacement for a dead path, and how safe it is. A safe one must keep the sentence true."""
 
 import posixpath
 import re

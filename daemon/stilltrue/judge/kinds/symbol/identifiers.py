@@ -70,7 +70,7 @@ def judge(case: Case, view: RepositoryView) -> Verdict:
 
 @shared
 def _in_the_code(view: RepositoryView, name: str, form: Form) -> Verdict | None:
-    """A name holds by its definition. Any other use only keeps it from being gone."""
+    """Judges a name by the current code. A definition makes it hold, and any other use only prevents a finding."""
 
     def defines(found: Occurrence) -> bool:
         how = definition(found)
@@ -148,7 +148,7 @@ def _removed(anchor: Occurrence) -> Verdict:
 
 
 def _is_anchor(case: Case, found: Occurrence) -> bool:
-    """Outside a code span of its own, a name may be anybody's, so a field or a local variable is not enough."""
+    """Returns True if a definition can anchor the name. Outside a code span, a field or local variable cannot."""
     if (
         names.is_foreign(found.path)
         or found.path.startswith((".github/", ".gitlab-ci", ".circleci/"))
@@ -169,7 +169,7 @@ def _is_anchor(case: Case, found: Occurrence) -> bool:
 
 
 def _of_undated_note(view: RepositoryView, case: Case, scope: Scope) -> list[Occurrence]:
-    """Git cannot say when an untracked note was written, so any recent version of the code may be its source."""
+    """Returns a name's anchors in any recent version of the code. It is for untracked notes, which git cannot date."""
     if case.reference.form != "span" or view.files.is_tracked(case.file.name):
         return []
     name = case.reference.target

@@ -131,7 +131,7 @@ def _words(path: str) -> list[str]:
 
 
 def _whole_first(path: str, last: str) -> list[str]:
-    """After a parameter such as `:id`, the last name follows a letter, and so is no word with its slash."""
+    """Returns the last segment without its slash if it follows a parameter such as `:id`, so that a search finds it."""
     return [last] if re.search(rf":\w+/{re.escape(last)}\b", path) else []
 
 

@@ -26,7 +26,7 @@ _MAX_ANCHORS = 4
 
 
 def judge(case: Case, view: RepositoryView, how: str, said: str) -> Verdict:
-    """`how` is port, limit, version or string. `said` is the text that tells what the literal belongs to."""
+    """Judges a literal. `how` is port, limit, version or string, and `said` is the text that describes it."""
     literal, words = case.reference.target, swaps.parts(said) - _VAGUE
     words = {word for word in words if len(word) > 2 and not word.isdigit()}
     is_anchor: Accept = {"port": _is_port, "string": _is_quoted}.get(how, partial(_is_beside, words))

@@ -123,7 +123,7 @@ def _says_it_is_over(text: str) -> bool:
 
 
 def _reference(mention: Mention, span: tuple[int, int], target: str, details: Details, cue: str) -> Reference:
-    """The line is dated by its cue too, since it may have had the number long before it called it open."""
+    """Builds the reference. Its cue word dates it too, since the line may have had the number before it said "open"."""
     text = mention.text[span[0] : span[1]]
     dated_by = (target[1:] if cue and text[0] in "#!" else text, *filter(None, [cue]))
     return mention.reference("git", target, details, text=text, column=mention.column + span[0], dated_by=dated_by)
