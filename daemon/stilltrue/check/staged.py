@@ -135,9 +135,7 @@ def _compare_files(context: CheckContext, touched: Set[str]) -> None:
 
 
 def _focus(context: CheckContext, doubted: set[str], changes: Sequence[log.Change]) -> "Focus":
-    """Selects the invalidated memories, and anything in a changed file that is new to the stored check or to the
-    branch.
-    """
+    """Selects the invalidated memories, and whatever is new to the stored check or to the branch."""
     from stilltrue.check import since
     from stilltrue.check.provenance.identity import words_of
     from stilltrue.check.provenance.versions import words_in

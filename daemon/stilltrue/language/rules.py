@@ -37,7 +37,8 @@ def worded(text: str) -> str:
     rule = _TAIL.sub("", without_lead(" ".join(text.split()))[0])
     first = rule.partition(" ")[0]
     is_word = re.sub("['’]", "", first).isalpha() and first.islower() and first not in PROGRAMS
-    has_substance = "`" in rule or len(set(words.terms(rule))) > (first.lower() not in _OPENERS)
+    names_tool = not (PROGRAMS - ALSO_WORDS).isdisjoint(rule.split()[1:])
+    has_substance = "`" in rule or names_tool or len(set(words.terms(rule))) > (first.lower() not in _OPENERS)
     return (rule[0].upper() + rule[1:] if is_word else rule) if has_substance else ""
 
 

@@ -17,6 +17,7 @@ _QUESTION = re.compile(
     r"[?？]\s*$|是不是|对不对|行不行|能不能|如何|[吗呢吧]\W*$|"
     r"^(?:why|how|what|where is|did|does|is|are|can|could|should)\b"
 )
+_CUSTOM = re.compile(r"\bwe use |\bnot ever |n'?t ever |\b(?:use|prefer) .* (?:not|instead of|rather than|over) ")
 _ANSWER = re.compile(r"(?:yes|yeah)\b")
 _SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
 # Words that point into the conversation, or that limit a sentence to the moment.
@@ -140,7 +141,7 @@ def _is_for_now(kind: Kind, said: str, is_task: bool, is_remark: bool) -> bool:
     if kind in ("best_practice", "correction"):
         # In a brief, or in an answer to the agent's question, "always" and "never" often describe the feature.
         is_of_feature = (is_task and not is_remark and kind == "best_practice") or _ANSWER.match(said)
-        lasts = rule_signs.says_that_it_lasts(said) or rule_signs.is_about_working(said) or "we use " in said
+        lasts = rule_signs.says_that_it_lasts(said) or rule_signs.is_about_working(said) or _CUSTOM.search(said)
         return not (_FOR_LATER.search(said) or (lasts and not is_of_feature))
     # Beside an order, a wish, a failure or a piece of news is the reason for that order.
     return is_task or rule_signs.is_order(said)
