@@ -128,3 +128,12 @@ def test_what_came_back_unseen_and_goes_again_is_told_again(repo, name, whole, b
     for content in (broken, whole, broken):
         repo.commit({name: content})
         assert ("made 1 memory stale" in repo.said) == (content == broken)
+
+
+def test_a_number_that_counts_nothing_does_not_make_every_commit_start_python(repo):
+    note = "## Development\n\n### Style\n- Use Next.js 15 App Router conventions\n"
+    manifest = package(dependencies={"next": "15.3.3"})
+    repo.commit({"package.json": manifest, "AGENTS.md": note})
+    before = repo.starts()
+    repo.commit({"other.py": ...})
+    assert repo.starts() == before

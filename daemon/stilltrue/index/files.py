@@ -183,7 +183,8 @@ class Files:
 
     @shared
     def _is_edited(self, path: str) -> bool:
-        return bool(blob := self._blob(path)) and not content.is_blob(self._repository.read(path), blob)
+        blob = self._blob(path) if self._repository.paths.bits(path) & path_index.TRACKED_FILE else ""
+        return bool(blob) and not content.is_blob(self._repository.read(path), blob)
 
     def _blob(self, path: str) -> str:
         repository = self._repository
