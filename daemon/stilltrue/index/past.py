@@ -71,6 +71,11 @@ class Past:
     def had(self, revision: str, path: str) -> bool:
         return self._repository.objects.find(revision, path) is not None
 
+    def is_unchanged(self, path: str, revision: str) -> bool:
+        """Returns True if the file is the same at HEAD as at the revision, or is in neither."""
+        objects = self._repository.objects
+        return objects.find(revision, path) == objects.find(self._repository.head or revision, path)
+
     def read(self, revision: str, path: str) -> bytes | None:
         return self._repository.objects.file(revision, path)
 

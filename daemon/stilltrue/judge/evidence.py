@@ -20,8 +20,8 @@ from stilltrue.language import names
 from stilltrue.model import Commit, Form, Reference, Role
 from stilltrue.text.patterns import lazy
 
-# When a line was written or edited, against the commit that broke it. Git cannot date a file that it does not track.
-Order = Literal["before", "with", "after", "undated"]
+# When a line was written or edited, against the commit that broke it. A line with no date counts as "before".
+Order = Literal["before", "with", "after"]
 Cue = Literal["none", "example", "guarded", "no claim"]
 
 # A word anywhere in its sentence that may turn its sense. Unlike a cue, it need not be about the reference.
@@ -78,7 +78,9 @@ def cue_of(reference: Reference) -> Cue:
 
 def gather(case: Case, verdict: Verdict, view: RepositoryView) -> Evidence:
     reference, commit = case.reference, verdict.broken_by
-    is_dated = commit and case.written() and not view.past.may_predate(case, commit)
+    # A file that is as it was before the commit has no later line, which saves a walk through its history.
+    is_edited = commit and not view.past.is_unchanged(case.file.name, f"{commit.id}^")
+    is_dated = is_edited and case.written() and not view.past.may_predate(case, commit)
     first, *edits = case.written() if is_dated else [None]
     return Evidence(
         reference.kind,
@@ -110,7 +112,7 @@ def _hedge(case: Case) -> Hedge:
 
 def _order(view: RepositoryView, written: Commit | None, broken_by: Commit | None) -> Order:
     if written is None or broken_by is None:
-        return "undated"
+        return "before"
     return "with" if written.id == broken_by.id else "after" if view.past.is_before(broken_by, written) else "before"
 
 
