@@ -105,7 +105,8 @@ def test_tracked_links_and_imports_never_lead_outside(app, home):
     shown = everything(app, statuses=(0, 2))
     assert ("hunter2" in shown, "repositoryformatversion" in shown) == (False, False)
     assert "AGENTS.md: it was not read, because a tracked symbolic link points outside" in shown
-    assert "tracked symbolic link" in app.cli("init", ".").err
+    refused = app.cli("init", ".")
+    assert "tracked symbolic link" in refused.err and "has its logs" not in refused.out
     app.cli("fix", "--yes")
     assert [path.read_text() for path in (home / "private").rglob("*.md")] == ["hunter2 is in `src/auth.py`\n"]
 

@@ -152,7 +152,8 @@ def test_setup_asks_can_be_repeated_and_uninstall_puts_everything_back(app, prog
     later = app.clone("src/later")
     wait_for(lambda: ask("status")["hooks"] == 2)
     daemon.stop()
-    assert cli("uninstall").status == 0
+    done = cli("uninstall")
+    assert (done.status, done.out.startswith("No service was installed.")) == (0, True)
     assert listing(home / "code") == before
     assert not (later.path / ".git/hooks/post-commit").exists()
     assert (home / ".local/share/stilltrue/ledger.db").exists()

@@ -40,7 +40,7 @@ def set_up():
 
 def installed():
     repo = set_up()
-    cli("setup", "--yes", "--no-service")
+    cli("setup", "--yes")
     return repo
 
 

@@ -44,7 +44,7 @@ def init_command(paths: tuple[str, ...], dry_run: bool, force: bool, style: str)
         for change in changes.values():
             verb = ("Created", "Would create") if change.before is None else ("Overwrote", "Would overwrite")
             console.say(f"{verb[dry_run]} {pathnames.short(change.path)}")
-        if not changes:
+        if not changes and not failures:
             console.say(
                 "Every workspace has its logs." if roots else "No workspace is known. Run `stilltrue init .` in one."
             )

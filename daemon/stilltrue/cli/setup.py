@@ -85,7 +85,8 @@ def uninstall_command(purge: bool, yes: bool) -> None:
     ):
         console.say("Nothing was changed.")
         return
-    services.manager().uninstall()
+    had_service = (service := services.manager()).is_installed()
+    service.uninstall()
     failures = _remove_hooks()
     hooks.remove_shared()
     for name in HOOKS:
@@ -101,7 +102,7 @@ def uninstall_command(purge: bool, yes: bool) -> None:
     for folder in folders if purge else ():
         shutil.rmtree(folder, ignore_errors=True)
     console.say(
-        "Removed the service and the hooks. "
+        ("Removed the service and the hooks. " if had_service else "No service was installed. Removed the hooks. ")
         + ("Its data is deleted." if purge else f"The ledger is kept in {pathnames.short(homes.data())}.")
     )
     sys.exit(2 if failures else 0)
