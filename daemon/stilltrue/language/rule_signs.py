@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from stilltrue.language import words
-from stilltrue.language.shell_shape import ALSO_WORDS, PROGRAMS
+from stilltrue.language.shell_shape import TOOLS
 
 ENOUGH = 7
 _CLAUSE = r"(?:^\W*|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
@@ -27,7 +27,7 @@ _NAME = r"""(?<!\w)['"]\w|\b\w+_\w"""
 _ORDER = rf"^(?:{_TASK})\b(?! messages)"
 _ANY_TIME = (
     r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future|as you go)\b|"
-    r"^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"
+    r"(?:\bnot|n'?t) ever |^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"
 )
 # The weight of each sign, and how many times it counts. The weights are rounded from a logistic regression.
 _SIGNS = (
@@ -90,7 +90,7 @@ def says_that_it_lasts(sentence: str) -> bool:
 def is_about_working(sentence: str) -> bool:
     """Returns True if it names a tool or a practice. Other bans are mostly about the current feature."""
     said = words.fold(sentence)
-    tools = (PROGRAMS - ALSO_WORDS).intersection(re.findall(r"[a-z][a-z0-9-]+", said))
+    tools = TOOLS.intersection(re.findall(r"[a-z][a-z0-9-]+", said))
     return bool(tools or re.search(rf"\b(?!code\b)(?:{_PRACTICE})\b", said))
 
 

@@ -3,7 +3,7 @@
 import re
 
 from stilltrue.language import likeness, words
-from stilltrue.language.shell_shape import ALSO_WORDS, PROGRAMS
+from stilltrue.language.shell_shape import PROGRAMS, TOOLS
 from stilltrue.text.patterns import lazy
 
 _SCOLDING = (
@@ -37,7 +37,7 @@ def worded(text: str) -> str:
     rule = _TAIL.sub("", without_lead(" ".join(text.split()))[0])
     first = rule.partition(" ")[0]
     is_word = re.sub("['’]", "", first).isalpha() and first.islower() and first not in PROGRAMS
-    names_tool = not (PROGRAMS - ALSO_WORDS).isdisjoint(rule.split()[1:])
+    names_tool = not TOOLS.isdisjoint(rule.split()[1:])
     has_substance = "`" in rule or names_tool or len(set(words.terms(rule))) > (first.lower() not in _OPENERS)
     return (rule[0].upper() + rule[1:] if is_word else rule) if has_substance else ""
 
@@ -76,13 +76,13 @@ def additions(rule: str, typed: str) -> list[str]:
         word for word in exact if _TECHNICAL.search(word) and not re.search(rf"(?<![\w./-]){re.escape(word)}", said)
     ]
     named = [*re.findall(r"`([^`]*)`", rule), *_RUN.findall(rule), *map(" ".join, commands_in(rule))]
-    named += (word for word in re.findall(r"[\w-]+", rule.lower()) if word in PROGRAMS and word not in ALSO_WORDS)
+    named += (word for word in re.findall(r"[\w-]+", rule.lower()) if word in TOOLS)
     return found + [text for text in named if not stems.issuperset(words.terms(text))]
 
 
 def _unquoted(program: str, following: list[str]) -> list[str]:
     """Takes a program's subcommand and its flags, up to where the sentence goes on."""
-    if program not in PROGRAMS or program in ALSO_WORDS:
+    if program not in TOOLS:
         return []
     parts = [program]
     for word in (word if word == "." else word.rstrip(".:") for word in following):

@@ -19,7 +19,7 @@ PROGRAMS = frozenset(
         "env time xargs sh bash rm mv cp mkdir chmod chown rsync curl wget ssh sed jest vitest eslint prettier tsc"
     ).split()
 )
-ALSO_WORDS = frozenset(("make", "just", "task", "time", "go", "env"))  # programs that are also everyday words
+TOOLS = PROGRAMS - {"make", "just", "task", "time", "go", "env"}  # without those that are also everyday words
 _TAKES_SECRET = lazy(r"login|auth|config|set|secret|token|pass|key|credential|echo|printf")
 _WORD = lazy(r"""&&|\|\||\d?[<>]+&?\d?|[;|&\n]|(?:"(?:\\.|[^"\\])*"?|'[^']*'?|\\.|[^\s;|&<>"'\\])+""")
 _NAME = lazy(r"@?[a-z]+\d?(?:[-:_/.][a-z]+\d?){0,3}")

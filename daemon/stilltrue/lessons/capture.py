@@ -17,7 +17,8 @@ _QUESTION = re.compile(
     r"[?？]\s*$|是不是|对不对|行不行|能不能|如何|[吗呢吧]\W*$|"
     r"^(?:why|how|what|where is|did|does|is|are|can|could|should)\b"
 )
-_CUSTOM = re.compile(r"\bwe use |\bnot ever |n'?t ever |\b(?:use|prefer) .* (?:not|instead of|rather than|over) ")
+_HAS_ITS_PLACE = r"^(?:the |our |all )?(?:[\w.`-]+ ){1,3}(?:lives?|go(?:es)?|belongs?) (?:in|under)\b"
+_CUSTOM = re.compile(rf"\bwe use |\b(?:use \S+|prefer .*) (?:not|instead of|rather than|over) |{_HAS_ITS_PLACE}")
 _ANSWER = re.compile(r"(?:yes|yeah)\b")
 _SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
 # Words that point into the conversation, or that limit a sentence to the moment.
@@ -39,7 +40,7 @@ _SUBJECT = r"(?:(?:you|we) (?:should |must |need to |have to )?|make sure (?:to 
 # "In the future" is missing on purpose: it more often opens a plan, or gives the purpose of a task.
 _FROM_NOW = r"(?:from now on|going forward|next time|as a rule)"
 _ANY_FUTURE = rf"{_FROM_NOW}|in (?:the )?future"
-_FOR_LATER = re.compile(rf"{_ANY_FUTURE}|\bi (?:\w+ )?prefer .* (?:to|over) |^remember\b|以后|今后|记住")
+_FOR_LATER = re.compile(rf"{_ANY_FUTURE}|\bi (?:\w+ )?prefer .* (?:to|over) |^remember\b|以后|今后")
 # The first that fits wins. Each is tried on a sentence without its opening words.
 _STANDING: tuple[tuple[Kind, str], ...] = (
     (
@@ -86,7 +87,7 @@ _THIS_NOT_THAT = re.compile(
     r"^(?:we )?(?:use|run) (?!(?:the|a|an)\b)\S+(?: \S+){0,4}?,? (?:not|instead of|rather than) (?!(?:the|a|an)\b)\S+"
 )
 _CORRECTS = re.compile(
-    r"^(?:we )?(?:use|run)\b|^(?:the |our |all )?(?:[\w.`-]+ ){1,3}(?:lives?|go(?:es)?|belongs?) (?:in|under)\b|"
+    rf"^(?:we )?(?:use|run)\b|{_HAS_ITS_PLACE}|"
     r"\b(?:are|is) \w+ed, (?:not|never)\b|\bshould be \w+ for\b|^the (?:right|correct) way is|"
     r"应该|应当|正确的做法是|而不是|[,，]不是|在.*[下里中]"
 )
@@ -122,9 +123,7 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
         text, is_scolding = rules.without_lead(typed := sentences.pop(0))
         is_correction = is_scolding or was_scolded
         kind, said = _kind(text, is_correction, is_alone), words.fold(text)
-        is_sure = kind is not None and (
-            (is_correction and is_alone) or not _is_for_now(kind, words.fold(typed), is_task, is_remark)
-        )
+        is_sure = kind is not None and not _is_for_now(kind, words.fold(typed), said, is_task, is_remark)
         was_scolded = is_correction and not text
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and rule_signs.weight(text) >= enough):
@@ -136,15 +135,15 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
             yield Lesson(kind or "best_practice", rule), is_sure
 
 
-def _is_for_now(kind: Kind, said: str, is_task: bool, is_remark: bool) -> bool:
-    """Returns True if a sure wording may still apply to the current task only."""
+def _is_for_now(kind: Kind, typed: str, said: str, is_task: bool, is_remark: bool) -> bool:
+    """Returns True if a sure wording may apply to the current task only. `said` is `typed` without its lead."""
     if kind in ("best_practice", "correction"):
         # In a brief, or in an answer to the agent's question, "always" and "never" often describe the feature.
-        is_of_feature = (is_task and not is_remark and kind == "best_practice") or _ANSWER.match(said)
+        is_of_feature = (is_task and not is_remark and kind == "best_practice") or _ANSWER.match(typed)
         lasts = rule_signs.says_that_it_lasts(said) or rule_signs.is_about_working(said) or _CUSTOM.search(said)
-        return not (_FOR_LATER.search(said) or (lasts and not is_of_feature))
+        return not (_FOR_LATER.search(typed) or (lasts and not is_of_feature))
     # Beside an order, a wish, a failure or a piece of news is the reason for that order.
-    return is_task or rule_signs.is_order(said)
+    return is_task or rule_signs.is_order(typed)
 
 
 def _goes_on(sentence: str, is_sure: bool) -> bool:
