@@ -160,3 +160,15 @@ def test_of_an_edited_memory_the_gate_judges_the_new_words_and_what_the_commit_b
     repo.write({"src/cart.py": "def other(): ...\n"})
     repo.git("add", "-A")
     assert {"load_cart", "save_cart"} <= {text.strip("()") for text, _ in staged(repo)}
+
+
+def test_of_a_memory_the_gate_judges_only_the_references_that_the_commit_may_break(monkeypatch):
+    files = {"load.py": "def load_cart(): ...\n", "save.py": "def save_cart(): ...\n"}
+    repo = Repo(files={**files, "AGENTS.md": "- Call `load_cart()`, and then `save_cart()`.\n"})
+    repo.cli("check")
+    judged, judge_all = [], dispatch.judge_all
+    monkeypatch.setattr(dispatch, "judge_all", lambda cases, *rest: judged.extend(cases) or judge_all(cases, *rest))
+    repo.write({"save.py": "pass\n"})
+    repo.git("add", "-A")
+    assert [text.strip("()") for text, _ in staged(repo)] == ["save_cart"]
+    assert {case.reference.target for case in judged} == {"save_cart"}

@@ -41,8 +41,8 @@ class Evaluation:
         self._walking: Future[object] | None = None
         self._selection = Selection([], [], [])
         self._is_whole = False
-        self._dependencies: dict[str, set[Dependency]] = {}
-        self._resting: dict[str, set[Dependency]] = {}  # the same, with those of the readings
+        self._watched: dict[str, set[tuple[str, str, str]]] = {}  # by memory, as `CheckCache.set_watched` takes them
+        self._resting: dict[str, set[Dependency]] = {}  # by memory, for its references and its readings
         self.standings: list[tuple[ParsedMemory, Standing]] = []
         self.verdicts: dict[str, list[tuple[Reference, Verdict]]] | None = None  # by memory, if this is set
         self.unchecked: list[Problem] = []  # one for each file that references could not be checked against
@@ -71,7 +71,7 @@ class Evaluation:
             self._cache.set_excuses(parsed.id, self._outcome.add(parsed, source, own, standing))
             if self.verdicts is not None:
                 self.verdicts[parsed.id] = list(zip(parsed.references, own, strict=True))
-            self._cache.set_watched(parsed.id, _watched(parsed, own, self._dependencies.get(parsed.id, set())))
+            self._cache.set_watched(parsed.id, sorted(self._watched.get(parsed.id, ())))
             self._cache.set_unchecked(parsed.id, [(one.path, one.message) for one in own if one.is_unchecked])
         present = {parsed.id for parsed in selection.memories}
         for memory in selection.previous:
@@ -220,13 +220,15 @@ class Evaluation:
         ]
         with contextlib.closing(repository):
             judged = dispatch.judge_all(cases, repository, pool, load_history)
-            cited = self._watch(selection, repository, pool)
-        for case, verdict in zip(cases, judged.verdicts, strict=True):
+            self._resting = self._watch(selection, repository, pool)
+        for case, verdict, dependencies in zip(cases, *judged, strict=True):
+            resting = self._resting.setdefault(case.memory, set())
+            resting |= dependencies
             if verdict.is_finding and shared_memory.is_shared(context.root, case.file):
-                judged.dependencies[case.memory].add(("checkout", ""))
-        self._dependencies = judged.dependencies
-        # Lost evidence is no alarm, so it stays out of the git hook's list, which is made from `_dependencies`.
-        self._resting = self._dependencies | {id: own | self._dependencies.get(id, set()) for id, own in cited.items()}
+                resting.add(("checkout", ""))
+            # Lost evidence of a reading is no alarm, so only references add to the git hook's list.
+            if entries := _watched(case, verdict, dependencies):
+                self._watched.setdefault(case.memory, set()).update(entries)
         self._cache.set_dependencies(self._resting)
         return sources, judged.verdicts
 
@@ -254,18 +256,17 @@ def _of_a_partial_clone(context: CheckContext, has_memory: bool) -> list[Problem
     return [Problem("", f"this partial clone lacks {consequences[lacking]}", clones.REMEDY)] if lacking else []
 
 
-def _watched(parsed: ParsedMemory, verdicts: list[Verdict], dependencies: set[Dependency]) -> list[tuple[str, str]]:
-    """Returns the entries that a memory adds to the git hook's list."""
+def _watched(case: Case, verdict: Verdict, dependencies: set[Dependency]) -> list[tuple[str, str, str]]:
+    """Returns the entries that a reference adds to the git hook's list, each with the reference's text."""
     # A line of the code can also be what keeps a dead reference from being a finding.
     lines = (subject.partition(" ") for topic, subject in dependencies if topic == "lines")
-    found = {(path, word) for word, _, path in lines}
-    for reference, verdict in zip(parsed.references, verdicts, strict=True):
-        if verdict.status == "holds" and evidence.cue_of(reference) != "no claim":
-            found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
-        elif verdict.status == "incomplete" or reference.kind == "git":
-            found.update(verdict.watch)
-        elif verdict.status == "moved" and reference.kind == "path" and not verdict.misled_commit:
-            found.add((verdict.path, "+"))
-        elif verdict.is_finding and verdict.word:  # it may come back unseen, and then go again
-            found.update((verdict.path, word) for word in (verdict.word, reference.target))
-    return sorted(entry for entry in found if entry[1] != "-" and parsed.file.role != "journal")
+    found, reference = {(path, word) for word, _, path in lines}, case.reference
+    if verdict.status == "holds" and evidence.cue_of(reference) != "no claim":
+        found.update(verdict.watch or [(verdict.path, verdict.word or "-")])
+    elif verdict.status == "incomplete" or reference.kind == "git":
+        found.update(verdict.watch)
+    elif verdict.status == "moved" and reference.kind == "path" and not verdict.misled_commit:
+        found.add((verdict.path, "+"))
+    elif verdict.is_finding and verdict.word:  # it may come back unseen, and then go again
+        found.update((verdict.path, word) for word in (verdict.word, reference.target))
+    return [(path, word, reference.text) for path, word in found if word != "-" and case.file.role != "journal"]

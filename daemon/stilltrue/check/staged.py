@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from stilltrue.check.selection import Focus
 
 _ATTEMPTS = 16
+_Doubts = Mapping[str, Set[str] | None]  # by memory, the texts of the references to judge again, or None for all
 
 
 class Judged(NamedTuple):
@@ -87,7 +88,7 @@ def _of_index(context: CheckContext, commit: NextCommit) -> Judged:
     if not doubted and invalidation.is_empty:
         return Judged()
     invalidation.of_commits(context.delta(), for_gate=True)
-    invalidation.memories = doubted
+    invalidation.memories = set(doubted)
     return _unnamed(_judged(context, commit.parents, touched, _focus(context, doubted, changes)), commit.id)
 
 
@@ -110,9 +111,10 @@ def _stand_on(context: CheckContext, commit: str) -> Mapping[str, content.TreeEn
     return entries
 
 
-def _suspects(context: CheckContext, changes: Sequence[log.Change]) -> set[str]:
+def _suspects(context: CheckContext, changes: Sequence[log.Change]) -> _Doubts:
     context.invalidation.came_or_went(change.path for change in changes if change.status != "M")
-    return context.invalidation.memories | suspects.of(context.root, context.cache.tables["watched"].whole(), changes)
+    by_content = suspects.of(context.root, context.cache.tables["watched"].whole(), changes)
+    return {**by_content, **dict.fromkeys(context.invalidation.memories)}
 
 
 def _touches_notes(context: CheckContext, changes: Sequence[log.Change]) -> bool:
@@ -134,13 +136,12 @@ def _compare_files(context: CheckContext, touched: Set[str]) -> None:
     invalidation.of_disk(context.scan)
 
 
-def _focus(context: CheckContext, doubted: set[str], changes: Sequence[log.Change]) -> "Focus":
-    """Selects the invalidated memories, and whatever is new to the stored check or to the branch."""
+def _focus(context: CheckContext, doubted: _Doubts, changes: Sequence[log.Change]) -> "Focus":
+    """Selects the doubted references, and whatever is new to the stored check or to the branch."""
     from stilltrue.check import since
-    from stilltrue.check.provenance.identity import words_of
     from stilltrue.check.provenance.versions import words_in
     from stilltrue.check.selection import Focus
-    from stilltrue.notes.comments import squash
+    from stilltrue.notes.comments import digest_of_words, squash
 
     old_blobs = {change.path: change.old_blob for change in changes}
 
@@ -157,17 +158,20 @@ def _focus(context: CheckContext, doubted: set[str], changes: Sequence[log.Chang
         return file.name not in old_blobs or squash(text) in old_words(file.name)
 
     def may_matter(file: MemoryFile, claim: Claim) -> bool:
-        return words_of(claim) not in settled(file.name) or not is_committed(file, claim.text)
+        return digest_of_words(claim.text) not in settled(file.name) or not is_committed(file, claim.text)
 
     def narrow(parsed: "ParsedMemory") -> "ParsedMemory | None":
-        old = parsed.previous
-        if parsed.id in doubted or old is None or not is_committed(parsed.file, old.text):
+        old, texts = parsed.previous, doubted.get(parsed.id, set[str]())
+        if texts is None or old is None or not is_committed(parsed.file, old.text):
             return parsed if may_matter(parsed.file, parsed.claim) else None
-        if old.words == parsed.words:
-            return None
-        # Paths are judged together, because the other entries of a drawn tree decide what a missing one means.
-        new = [one for one in parsed.references if one.kind == "path" or not since.has(old.text, one.text)]
-        return parsed._replace(references=new)
+        is_edited = old.words != parsed.words
+        wanted = [
+            one
+            for one in parsed.references
+            # Paths are judged together, because the other entries of a drawn tree decide what a missing one means.
+            if one.kind == "path" or one.text in texts or (is_edited and not since.has(old.text, one.text))
+        ]
+        return parsed._replace(references=wanted) if texts or is_edited else None
 
     return Focus(narrow, may_matter)
 

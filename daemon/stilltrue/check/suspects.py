@@ -1,4 +1,4 @@
-"""Finds the memories that one commit may break, which are the only ones that `check --staged` judges.
+"""Finds the references that one commit may break, which are the only ones that `check --staged` judges.
 
 A full check also judges every memory that the commit may have healed or re-anchored, which is many more. The suspects
 come from the git hook's watch list, whose format `workspaces.hook_list` describes.
@@ -17,12 +17,15 @@ from stilltrue.git.log import Change
 _ENCLOSED = re.compile(r'(?ms)^[ \t]*(?:/\*.*?\*/|<!--.*?-->|""".*?""")')
 
 
-def of(root: str, watched: Mapping[str, Sequence[Sequence[str]]], changes: Sequence[Change]) -> set[str]:
-    """Returns the ids of the memories that the changes may break. `watched` maps each id to its watch list entries."""
+def of(root: str, watched: Mapping[str, Sequence[Sequence[str]]], changes: Sequence[Change]) -> dict[str, set[str]]:
+    """Returns the texts of the references that the changes may break, by the id of their memory.
+
+    `watched` holds what `CheckCache.set_watched` stored.
+    """
     by_path = {change.path: change for change in changes if not change.is_folder}
     came_or_went = [change.path for change in changes if change.status != "M"]
     parents = {posixpath.dirname(path) or "." for path in came_or_went}
-    read = {path for entries in watched.values() for path, word in entries if word and path in by_path}
+    read = {path for entries in watched.values() for path, word, _ in entries if word and path in by_path}
     blobs = content.blobs(root, (blob for path in read for blob in (by_path[path].old_blob, by_path[path].new_blob)))
 
     @cache
@@ -45,7 +48,8 @@ def of(root: str, watched: Mapping[str, Sequence[Sequence[str]]], changes: Seque
             return lost.count("\n") - gained.count("\n") > -int(word)
         return not _settings(lost, word) <= _settings(gained, word)
 
-    return {memory for memory, entries in watched.items() if any(is_hit(path, word) for path, word in entries)}
+    hits = ((memory, {text for path, word, text in own if is_hit(path, word)}) for memory, own in watched.items())
+    return {memory: texts for memory, texts in hits if texts}
 
 
 def _settings(lines: str, word: str) -> Counter[tuple[str, ...]]:

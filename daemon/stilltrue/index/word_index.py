@@ -54,10 +54,10 @@ class WordIndex:
             # A comment can take in lines that are themselves unchanged.
             is_whole = change.status == "R" or any(sides[0].count(mark) != sides[1].count(mark) for mark in _OPENERS)
             changed = _words_in(old | new if is_whole else old ^ new, by_token)
-            kept = search.whole_words(sides[0], changed) & search.whole_words(sides[1], changed)
             for word in changed:
                 found |= (own := {(word, change.path), (word, change.old_path)})
-                if word not in kept:
+                is_listed = not {change.path, change.old_path}.isdisjoint(self.get(word)[0])
+                if is_listed and not all(search.has_word(side, word) for side in sides):
                     doubtful |= own
         for word in {word for word, _ in found}:
             self._table[word] = [[path for path in self.get(word)[0] if (word, path) not in doubtful], False]

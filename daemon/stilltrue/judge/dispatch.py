@@ -20,7 +20,7 @@ Step = Callable[[int, RepositoryView], Verdict]
 
 class Judged(NamedTuple):
     verdicts: list[Verdict]  # one for each case
-    dependencies: dict[str, set[Dependency]]  # by memory
+    dependencies: list[set[Dependency]]  # likewise
 
 
 def judge_all(
@@ -30,7 +30,7 @@ def judge_all(
 
     `load_history` must set `repository.delta` if there are commits. It runs while git answers the first questions.
     """
-    judged = Judged([SILENT] * len(cases), {case.memory: set() for case in cases})
+    judged = Judged([SILENT] * len(cases), [set() for _ in cases])
 
     def finish(step: Step, numbers: Sequence[int], waiting: dict[int, int]) -> None:
         while waiting := waiting | _try_each(step, cases, numbers, repository, judged):
@@ -87,7 +87,7 @@ def _try_each(
     waiting, view = {}, RepositoryView(repository)
     for number in numbers:
         case = cases[number]
-        view.begin(judged.dependencies[case.memory], may_search=_makes_claim(case))
+        view.begin(judged.dependencies[number], may_search=_makes_claim(case))
         try:
             judged.verdicts[number] = step(number, view)
         except SearchRefused:

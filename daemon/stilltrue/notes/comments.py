@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from stilltrue.system.digests import digest_of
 from stilltrue.text.patterns import lazy
 
 STAMP = lazy(r"[ \t]?<!--\s*stilltrue:\s*source=[^<>]{0,200}-->", re.IGNORECASE)
@@ -70,3 +71,8 @@ def without_stamps(text: str) -> str:
 def squash(text: str) -> str:
     """Returns a memory's words without their layout, so that reflowing or renumbering it changes nothing."""
     return "".join(_BULLET.sub("", without_stamps(text)).split())
+
+
+def digest_of_words(text: str) -> str:
+    """Returns a digest of a text that ignores its layout. `Memory.words` and stored readings use it."""
+    return digest_of(squash(text), length=16)

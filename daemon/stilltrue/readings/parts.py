@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from stilltrue.model import Claim
-from stilltrue.notes.comments import squash
+from stilltrue.notes.comments import digest_of_words
 from stilltrue.system.digests import digest_of
 
 
@@ -14,8 +14,7 @@ class Part(NamedTuple):
 
     @property
     def words(self) -> str:
-        """The digest of the part's text, computed as for `Memory.words`."""
-        return digest_of(squash(self.text), length=16)
+        return digest_of_words(self.text)
 
 
 def whole(claim: Claim) -> Part:

@@ -102,12 +102,12 @@ class CheckCache:
             if known is not memories:
                 known += set(memories).difference(known)
 
-    def set_watched(self, memory: str, entries: list[tuple[str, str]]) -> None:
-        """Stores a memory's entries for the git hook's watch list."""
+    def set_watched(self, memory: str, entries: list[tuple[str, str, str]]) -> None:
+        """Stores a memory's entries for the git hook's watch list: a path, a word, and the reference that it is for."""
         self._set("watched", memory, entries)
 
     def watched(self) -> set[tuple[str, str]]:
-        return {(path, word) for entries in self.tables["watched"].whole().values() for path, word in entries}
+        return {(path, word) for entries in self.tables["watched"].whole().values() for path, word, _ in entries}
 
     def set_unchecked(self, memory: str, entries: list[tuple[str, str]]) -> None:
         """Keeps the file and the cause for each of a memory's references that could not be checked."""

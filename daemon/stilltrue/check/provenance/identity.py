@@ -10,7 +10,7 @@ from typing import NamedTuple
 from stilltrue.check.context import CheckContext
 from stilltrue.check.reading import Document
 from stilltrue.model import Claim, Memory, MemoryFile, Reference
-from stilltrue.notes.comments import squash
+from stilltrue.notes.comments import digest_of_words
 from stilltrue.system.digests import digest_of
 
 _SHARED_ATTEMPTS = 4
@@ -42,14 +42,9 @@ def _lines(text: str) -> list[str]:
     return text.split("\n")
 
 
-def words_of(claim: Claim) -> str:
-    """Returns a digest of a memory's words that ignores their layout."""
-    return digest_of(squash(claim.text), length=16)
-
-
 def match(context: CheckContext, documents: Sequence[Document], previous: Sequence[Memory]) -> list[ParsedMemory]:
     memories = [
-        ParsedMemory("", file, claim, references, words_of(claim), None)
+        ParsedMemory("", file, claim, references, digest_of_words(claim.text), None)
         for document, file in ((document, document.stored.file) for document in documents)
         for claim, references in zip(document.claims, document.references, strict=True)
     ]
