@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from stilltrue.language import words
 from stilltrue.language.shell_shape import TOOLS
+from stilltrue.text.languages import COMMON_WORDS
 
 ENOUGH = 7
 _CLAUSE = r"(?:^\W*|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
@@ -17,9 +18,12 @@ _TASTE = r"(?:prefer|hate|like|always|never|don'?t (?:like|want))"
 _PRACTICE = r"tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*"
 _TASK = (
     "add|create|make(?! sure)|change|remove|delete|implement|export|undo|show|give|tell|fix|debug|update|merge|"
-    "review|revise|analy[sz]e|search|find|check if|commit|push|(?:can|could) you|we (?:need|should|can|got|have)"
+    "review|revise|analy[sz]e|search|find|check (?:if|about)|(?:commit|push)(?! (?:after|before|only))|"
+    "(?:can|could) you|we (?:need|should|can|got|have)"
 )
 _NO_PLURAL = "does|was|has|its|yes|pls|seems|looks|says|lets|thanks"
+_NONE_OF = r"no(?= [a-z`])(?! (?:the|it|there|all|no|matter|need)\b)"
+_WHEN = "before|after|when(?:ever)?|unless|until"
 _NO_BAN = "need|worry|seem|know|think|see|have|understand|care|mind|want to"
 _MOMENT = "let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then"
 _PLACE = r"https?:|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\.[a-z]{2,4}\b(?<!\.js)"
@@ -32,11 +36,11 @@ _ANY_TIME = (
 # The weight of each sign, and how many times it counts. The weights are rounded from a logistic regression.
 _SIGNS = (
     # any time
-    (5, 1, _ANY_TIME),
-    (4, 1, r"^when\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
-    (4, 1, r"\b(?:before|after|when|unless|until) (?:you|\w+ing|i (?:tell|say|ask))\b|\bfor (?:any|every|each)\b"),
+    (7, 1, _ANY_TIME),
+    (4, 1, r"^when(?:ever)?\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
+    (4, 1, rf"\b(?:{_WHEN}) (?:you|\w+ing|i (?:tell|say|ask))\b|\b(?:for|{_WHEN}) (?:any|every|each)\b"),
     # a ban, a duty or a manner
-    (8, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|no(?= [a-z`])|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
+    (8, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|{_NONE_OF}|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
     (6, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
     (6, 1, rf"{_CLAUSE}(?:we )?(?:{_MANNER})\b|^(?:we|all|one) (?!should|need|have|can|will|are)|^(?:使用|保持|用)"),
     (4, 1, r"^(?:\S+ ){0,3}\w+s (?:should|needs? to|have to|go|belong|live)\b"),
@@ -56,6 +60,7 @@ _SIGNS = (
     (-1, 3, r"\b(?:and|an?|to|from|on|at|into|but|so|because|which|like|just|some\w*|etc|want|need)\b"),
     # a report, or a duty that is lifted
     (-2, 1, r"\b(?:is|are|has|it'?s|im)\b"),
+    (-6, 1, r"\b(?:fail\w*|works|got|shown|visible|conflicts|more|another)\b"),
     (-3, 1, r"\bwe\b"),
     (-4, 1, rf"\b(?:don'?t|do not|no(?: longer)?) (?:\w+ )?(?:{_NO_BAN})\b"),
     (-1, 1, r"\bthe\b.*\b(?:the|same)\b|\b(?:other|last|again)\b"),
@@ -65,7 +70,7 @@ _SIGNS = (
     (-3, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     (-4, 1, r"^(?:run|write|get|kill|proceed|do(?! not)|go|read|look|list|move|set|install|build|start)\b"),
     # a language whose words these signs do not fit
-    (-6, 1, r"[à-ú]"),
+    (-8, 2, rf"[à-ú]|(?<!\S)(?:{'|'.join(' '.join(COMMON_WORDS.values()).split())})(?= )"),
 )
 _PATTERNS = [(weight, most, re.compile(pattern)) for weight, most, pattern in _SIGNS]
 _SHORTEST, _LONGEST = 8, 220

@@ -14,7 +14,6 @@ _SCOLDING = (
     r"|不对|不對|错了|錯了|不是这样|更正一下|你搞错了|理解错了|方向不对|不是"
 )
 _FILLER = r"ok(?:ay)?|also|and|but|so|please|yes|yeah|good|great|thanks|btw|oh|hey|note|important|remember|好的|对|另外"
-_OPENERS = ("always", "never", "no", "don't")  # after which one word makes a rule
 _END = r"\s*(?:[,.!:;—–，。！：；-]+\s*|$)"
 _LEAD = lazy(rf"(?i)\W*?(?:(?P<scolding>{_SCOLDING}){_END}|(?:{_FILLER}){_END}|(?:also|and|but|please|actually|ok) +)")
 _TAIL = lazy(r"(?i)(?:[,.!;] *| )(?:try again|please|thanks|thank you|ok)\W*$")
@@ -38,7 +37,8 @@ def worded(text: str) -> str:
     first = rule.partition(" ")[0]
     is_word = re.sub("['’]", "", first).isalpha() and first.islower() and first not in PROGRAMS
     names_tool = not TOOLS.isdisjoint(rule.split()[1:])
-    has_substance = "`" in rule or names_tool or len(set(words.terms(rule))) > (first.lower() not in _OPENERS)
+    fewest_terms = 1 if first.lower() == "always" or _FORBIDS.search(rule) else 2
+    has_substance = "`" in rule or names_tool or len(set(words.terms(rule))) >= fewest_terms
     return (rule[0].upper() + rule[1:] if is_word else rule) if has_substance else ""
 
 

@@ -18,8 +18,9 @@ _QUESTION = re.compile(
     r"^(?:why|how|what|where is|did|does|is|are|can|could|should)\b"
 )
 _HAS_ITS_PLACE = r"^(?:the |our |all )?(?:[\w.`-]+ ){1,3}(?:lives?|go(?:es)?|belongs?) (?:in|under)\b"
-_CUSTOM = re.compile(rf"\bwe use |\b(?:use \S+|prefer .*) (?:not|instead of|rather than|over) |{_HAS_ITS_PLACE}")
-_ANSWER = re.compile(r"(?:yes|yeah)\b")
+_CUSTOM = re.compile(
+    rf"\bwe use |\b(?:use \w+,?|prefer .*) (?:not|instead of|rather than|over) \w+\W*$|{_HAS_ITS_PLACE}"
+)
 _SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
 # Words that point into the conversation, or that limit a sentence to the moment.
 _POINTS_BACK = re.compile(
@@ -38,16 +39,16 @@ _WORK = (
 )
 _SUBJECT = r"(?:(?:you|we) (?:should |must |need to |have to )?|make sure (?:to |you |that you |we ))"
 # "In the future" is missing on purpose: it more often opens a plan, or gives the purpose of a task.
-_FROM_NOW = r"(?:from now on|going forward|next time|as a rule)"
+_FROM_NOW = r"(?:from now on|going forward|next time|as a rule(?! of))"
 _ANY_FUTURE = rf"{_FROM_NOW}|in (?:the )?future"
-_FOR_LATER = re.compile(rf"{_ANY_FUTURE}|\bi (?:\w+ )?prefer .* (?:to|over) |^remember\b|以后|今后")
+_FOR_LATER = re.compile(rf"{_ANY_FUTURE}|^remember\b|以后|今后")
 # The first that fits wins. Each is tried on a sentence without its opening words.
 _STANDING: tuple[tuple[Kind, str], ...] = (
     (
         "request",
         r"\bi wish (?:you|it|this|there|we|\w+ \w+) (?:could|would|was|were|had)|"
         r"^is there (?:a|any) way (?:for you )?to (?:make you|auto|have you|get you)|"
-        r"^it would be (?:nice|great|helpful|useful|good) (?:if|to)|\bfeature request\b|"
+        r"^it would be (?:nice|great|helpful|useful|good) if|\bfeature request\b|"
         r"\b(?:can|could) you (?:also )?(?:support|learn to|add a feature)|"
         r"我希望你能|有没有办法|加个功能|能加一?个(?=.*吗)|要是能(?=.*就好了)|"
         r"你能不能(?=.*(?:支持|自动|功能|以后|每次|批量|导出))",
@@ -62,12 +63,13 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
     (
         "best_practice",
         rf"^(?!you (?:always|never))(?:(?:when|whenever|before|after|in|for) [^,]{{3,80}}, ?)?{_SUBJECT}?"
-        r"(?:always|never(?! mind| (?:got|had|saw|said|asked|did|\w+ed)\b))\b|"
-        rf"^{_FROM_NOW}\b(?!,? (?:perhaps|maybe|we'll|we will|we may|i'll|i will|i may))|"
+        r"(?:always|never(?! mind| (?:got|had|saw|said|asked|did|\w+ed|\w{3,}ing)\b))\b|"
+        rf"^{_FROM_NOW}\b(?!,? (?:perhaps|maybe|\w+(?:'ll| will| may)))|"
         rf"^{_SUBJECT}?(?:don'?t |do not )?{_WORK}\b.* {_FROM_NOW}\W*$|^i (?:always |generally |usually )?prefer\b|"
         r"^prefer \S+ .*\b(?:over|to)\b|"
         r"^(?:\S+ ){1,5}(?:should|must) (?:always|never)\b|^remember (?:to always|that we)|"
-        r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|^(?:whenever|every time|each time) you |"
+        r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|"
+        r"^(?:whenever|every time|each time) you .*, |"
         r"\b(?:is|was) the right (?:way|approach)|^(?:以后|今后|永远|总是|每次都|记住)|以后都|我(?:更?喜欢|偏好|习惯)|"
         r"^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
     ),
@@ -115,15 +117,19 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
     if (size := sum(map(len, sentences)) + len(sentences) - 1) > _MAX_MESSAGE_CHARS:
         return
     is_remark = size <= _REMARK_CHARS
-    bare = [rules.without_lead(one)[0] for one in sentences]
+    bare = [text for one in sentences if (text := rules.without_lead(one)[0])]
     is_task = rule_signs.is_task(bare)
     is_alone = is_remark and not is_task and not any(_QUESTION.search(words.fold(one)) for one in bare)
+    is_all_rules = not is_task and all(_kind(one, True, True) or _GOES_ON.match(words.fold(one)) for one in bare)
     enough = rule_signs.ENOUGH + _IN_A_TASK * is_task
     while sentences:
         text, is_scolding = rules.without_lead(typed := sentences.pop(0))
         is_correction = is_scolding or was_scolded
         kind, said = _kind(text, is_correction, is_alone), words.fold(text)
-        is_sure = kind is not None and not _is_for_now(kind, words.fold(typed), said, is_task, is_remark)
+        if kind in ("best_practice", "correction"):
+            is_sure = _lasts(words.fold(typed), said, is_remark, is_all_rules)
+        else:  # Beside an order, a wish, a failure or a piece of news is the reason for that order.
+            is_sure = kind is not None and not is_task and not rule_signs.is_order(typed)
         was_scolded = is_correction and not text
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and rule_signs.weight(text) >= enough):
@@ -135,15 +141,16 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
             yield Lesson(kind or "best_practice", rule), is_sure
 
 
-def _is_for_now(kind: Kind, typed: str, said: str, is_task: bool, is_remark: bool) -> bool:
-    """Returns True if a sure wording may apply to the current task only. `said` is `typed` without its lead."""
-    if kind in ("best_practice", "correction"):
-        # In a brief, or in an answer to the agent's question, "always" and "never" often describe the feature.
-        is_of_feature = (is_task and not is_remark and kind == "best_practice") or _ANSWER.match(typed)
-        lasts = rule_signs.says_that_it_lasts(said) or rule_signs.is_about_working(said) or _CUSTOM.search(said)
-        return not (_FOR_LATER.search(typed) or (lasts and not is_of_feature))
-    # Beside an order, a wish, a failure or a piece of news is the reason for that order.
-    return is_task or rule_signs.is_order(typed)
+def _lasts(typed: str, said: str, is_remark: bool, is_all_rules: bool) -> bool:
+    """Returns True if a sure wording applies beyond the current task. `said` is `typed` without its lead."""
+    if _FOR_LATER.search(typed):
+        return True
+    is_lasting = rule_signs.says_that_it_lasts(said) or bool(_CUSTOM.search(said))
+    is_about_working = rule_signs.is_about_working(said)
+    if is_all_rules:
+        return is_lasting or is_about_working
+    # Beside other talk, "always" and "never" mostly describe the feature at hand.
+    return is_remark and is_lasting and is_about_working
 
 
 def _goes_on(sentence: str, is_sure: bool) -> bool:
@@ -160,7 +167,7 @@ def _kind(text: str, is_correction: bool, is_remark: bool) -> Kind | None:
     if kind == "request" or len(said) > 400:
         is_whole = kind == "request" and found and not _POINTS_BACK.search(f"… {said[found.end() :]}")
         return kind if is_whole and len(set(words.terms(said))) > 3 else None
-    if _QUESTION.search(said) or (found and _SUPPOSITION.search(said[: found.start()])):
+    if _QUESTION.search(said) or said.endswith(":") or (found and _SUPPOSITION.search(said[: found.start()])):
         return None
     # What is outdated may go unnamed, as long as what took its place is named.
     if _POINTS_BACK.search(said[found.end() :].lstrip(",， ") if found and kind == "knowledge_gap" else said):

@@ -4,17 +4,9 @@ import os
 from collections.abc import Collection, Container
 from functools import cache, lru_cache
 
+from stilltrue.text.languages import COMMON_WORDS
 from stilltrue.text.patterns import lazy
 
-# The languages in Latin letters that pyspellchecker has, each with words that give it away. One takes 0.5 s to load.
-_OTHER_LANGUAGES = {
-    "de": "der das und nicht immer nie niemals bitte mit auf vor nach ein eine keine ist den dem statt zu",
-    "es": "el los las que siempre nunca con para por antes una del en de la",
-    "fr": "le les des pas toujours jamais avec pour avant une dans est en de la et",
-    "it": "il gli che sempre mai non con prima una della di la",
-    "nl": "het een niet altijd nooit voor van geen de en",
-    "pt": "os que sempre nunca com para antes uma em de",
-}
 _HUMP = lazy(r"[A-Z]{2,}s?(?![a-z])\d*|[A-Z]?[a-z\d]+|[A-Z]")
 _ENDING = lazy(r"(?:s|es|ed|d|ing|er|able|ly)$")
 _BRITISH = lazy(r"(?<=[iy])s(?=e|ing|ation)|(?<=o)u(?=r)")
@@ -40,6 +32,7 @@ def numbered_terms() -> frozenset[str]:
 
 @lru_cache(maxsize=3)
 def dictionary(language: str) -> Container[str]:
+    """Loads a language's words, which takes 0.5 s."""
     from spellchecker import SpellChecker
 
     return SpellChecker(language).word_frequency.dictionary
@@ -63,7 +56,7 @@ def is_english(word: str) -> bool:
 def foreign(words: Collection[str]) -> set[str]:
     """Returns the words that another language has, if the text that they make up is in that language."""
     lowered = {word.lower() for word in words}
-    signs = {language: len(lowered.intersection(own.split())) for language, own in _OTHER_LANGUAGES.items()}
+    signs = {language: len(lowered.intersection(own.split())) for language, own in COMMON_WORDS.items()}
     for language in sorted(filter(signs.get, signs), key=lambda name: -signs[name])[:2]:
         own = {word for word in words if word.lower() in dictionary(language)}
         if sum(not is_english(word) for word in own) > 1:
