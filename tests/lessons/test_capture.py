@@ -46,6 +46,7 @@ ERRORS = ".learnings/ERRORS.md"
         ("every time you break the layout", None),
         ("Next time you will see the banner", None),
         ("Never closing the socket", None),
+        ("Reload should always fetch the newest orders", None),
         ("It would be nice to add totals to the invoice page", None),
         ("Always run the following steps:", None),
         ("No, the settings live in app.toml", "The settings live in app.toml"),

@@ -40,6 +40,7 @@ def asked(*kinds):
         ("提交之前必须先跑类型检查", True),
         ("we don't use classes here", True),
         ("commit after each step", True),
+        ("commit messages should always be in English", True),
         ("不要使用 any 类型", True),
         ("update the changelog whenever you change the API", True),
         ("fix the failing test in the cart", False),

@@ -60,7 +60,7 @@ _SIGNS = (
     (-1, 3, r"\b(?:and|an?|to|from|on|at|into|but|so|because|which|like|just|some\w*|etc|want|need)\b"),
     # a report, or a duty that is lifted
     (-2, 1, r"\b(?:is|are|has|it'?s|im)\b"),
-    (-6, 1, r"\b(?:fail\w*|works|got|shown|visible|conflicts|more|another)\b"),
+    (-6, 1, r"\b(?:fail\w*|works|got|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
     (-3, 1, r"\bwe\b"),
     (-4, 1, rf"\b(?:don'?t|do not|no(?: longer)?) (?:\w+ )?(?:{_NO_BAN})\b"),
     (-1, 1, r"\bthe\b.*\b(?:the|same)\b|\b(?:other|last|again)\b"),
