@@ -19,7 +19,8 @@ _QUESTION = re.compile(
 )
 _HAS_ITS_PLACE = r"^(?:the |our |all )?(?:[\w.`-]+ ){1,3}(?:lives?|go(?:es)?|belongs?) (?:in|under)\b"
 _CUSTOM = re.compile(
-    rf"\bwe use |\b(?:use \w+,?|prefer .*) (?:not|instead of|rather than|over) \w+\W*$|{_HAS_ITS_PLACE}"
+    r"\bwe use |\b(?:use \w+(?: here| in this \w+)?,?|prefer .*) (?:not|instead of|rather than|over) \w+\W*$|"
+    + _HAS_ITS_PLACE
 )
 _SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
 # Words that point into the conversation, or that limit a sentence to the moment.
@@ -136,7 +137,7 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
         for _ in range(2):  # what to do instead, and why
             if sentences and _goes_on(sentences[0], is_sure):
                 text += f" {sentences.pop(0)}"
-        if (rule := rules.worded(text)) and words.terms(re.sub(_ANY_FUTURE, "", words.fold(rule))):
+        if (rule := rules.worded(text)) and ("`" in rule or words.terms(re.sub(_ANY_FUTURE, "", words.fold(rule)))):
             yield Lesson(kind or "best_practice", rule), is_sure
 
 
