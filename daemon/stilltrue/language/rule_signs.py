@@ -12,7 +12,10 @@ from stilltrue.text.languages import COMMON_WORDS
 
 ENOUGH = 7
 _CLAUSE = r"(?:^\W*|[,:;(—–] ?| - |\b(?:and|but|please|just|so) )"
-_MANNER = "use|keep|follow|write|preserve|ask|stick|put|handle|be|remember|name|reply|respond|answer"
+_MANNER = (
+    "use|keep|follow|write|preserve|ask|stick|put|handle|be|remember|name|reply|respond|answer|"
+    "maintain|adhere|treat|minimi[sz]e|prioriti[sz]e|organi[sz]e|favou?r|respect|enforce"
+)
 _CARE = "run|check|test|verify|validate|ensure|make sure|include|document|describe"
 _TASTE = r"(?:prefer|hate|like|always|never|don'?t (?:like|want))"
 _PRACTICE = r"tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*"
@@ -33,13 +36,15 @@ _ANY_TIME = (
     r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future|as you go)\b|"
     r"(?:\bnot|n'?t) ever |^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"
 )
-# The weight of each sign, and how many times it counts. The weights are rounded from a logistic regression.
+# The weight of each sign, and how many times it counts. The weights are fitted to public rules and prompts.
 _SIGNS = (
     # any time
     (7, 1, _ANY_TIME),
     (4, 1, r"^when(?:ever)?\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
     (4, 1, rf"\b(?:{_WHEN}) (?:you|\w+ing|i (?:tell|say|ask))\b|\b(?:for|{_WHEN}) (?:any|every|each)\b"),
+    (7, 1, rf"^(?:if|{_WHEN})\b[^,]*, (?!(?:i|it|the|we|you|there|this|that|they)\b)"),  # a condition, then an order
     # a ban, a duty or a manner
+    (3, 1, r"^(?:[^:]+: )?(?:never|do not|don'?t|avoid|use)\b"),
     (8, 1, rf"{_CLAUSE}(?:(?:we )?(?:don'?t|do not)|{_NONE_OF}|avoid|(?:stop|quit|you keep) \w+ing|only)\b"),
     (6, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
     (6, 1, rf"{_CLAUSE}(?:we )?(?:{_MANNER})\b|^(?:we|all|one) (?!should|need|have|can|will|are)|^(?:使用|保持|用)"),
@@ -50,14 +55,16 @@ _SIGNS = (
     (2, 2, rf"(?<!the )(?<!my )(?<!our )\b(?!(?:{_NO_PLURAL})\b)\w+[^\Wsui]s\b"),
     (3, 2, rf"\b(?!^test |^commit (?!messages))(?:{_PRACTICE})\b"),
     (4, 1, r"^(?!.*\b(?:the|this|that|it|my|me|our|i|now|again)\b)\S+ \S+ \S"),
+    (3, 1, r"\w `name`"),
     # things in the conversation
     (-3, 2, r"\b(?:this|these|those)\b(?! (?:project|repo|codebase))|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
     (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|这个|那个"),
     (-2, 1, r"^the\b|^[\w.@-]*/"),
+    (-5, 1, r"^[#`/\[]"),
     (-4, 1, _PLACE),
-    (-4, 1, r"^(?:\S+ ){15}"),
+    (-2, 1, r"^(?:\S+ ){15}"),
     (-4, 1, _NAME),
-    (-1, 3, r"\b(?:and|an?|to|from|on|at|into|but|so|because|which|like|just|some\w*|etc|want|need)\b"),
+    (-1, 2, r"\b(?:and|an?|to|from|on|at|into|but|so|because|which|like|just|some\w*|etc|want|need)\b"),
     # a report, or a duty that is lifted
     (-2, 1, r"\b(?:is|are|has|it'?s|im)\b"),
     (-6, 1, r"\b(?:fail\w*|works|got|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
@@ -68,7 +75,8 @@ _SIGNS = (
     # the moment
     (-4, 2, rf"^yes\b|\b(?:{_MOMENT})\b|暂时|先不|现在|帮我"),
     (-3, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
-    (-4, 1, r"^(?:run|write|get|kill|proceed|do(?! not)|go|read|look|list|move|set|install|build|start)\b"),
+    (-4, 1, r"^(?:run|write|get|kill|proceed|do(?! not)|go|read|look|list|move|set|install|build|start|check)\b"),
+    (-4, 1, r"\bfix\b"),
     # a language whose words these signs do not fit
     (-8, 2, rf"[à-ú]|(?<!\S)(?:{'|'.join(' '.join(COMMON_WORDS.values()).split())})(?= )"),
 )
