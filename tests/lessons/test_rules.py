@@ -100,6 +100,14 @@ def test_in_a_long_brief_a_rule_is_sure_only_if_it_speaks_of_later(said, is_sure
         ("Don't mock the database in tests", "Always mock the database in tests", "contradicts"),
         ("Indent with 2 spaces", "Indent with 4 spaces", "contradicts"),
         ("Use tabs", "Use spaces", "contradicts"),
+        ("Never push without asking", "Push without asking", "contradicts"),
+        ("Ask before deleting files", "Delete files without asking", "contradicts"),
+        ("Run the tests before committing", "Don't run the tests before committing", "contradicts"),
+        ("Never commit unless I ask", "Always commit", "near"),
+        ("Never use em dashes. Em dashes look careless.", "Always use em dashes. Em dashes look careless.", "near"),
+        ("Do not auto commit unless I tell you to", "No auto commit from now on", "near"),
+        ("Be concise and direct", "Keep your answers short", "near"),
+        ("Write tests for new features", "Add unit tests for new logic", "near"),
         ("Never push to main", "Always push after a commit", ""),
         ("Use pnpm", "Always run npm audit before a release", ""),
     ],
@@ -210,6 +218,12 @@ def test_near_lessons_are_asked_about_once(app, key):
     cli("review", "daily", "--decide", stdin=f"s\n{key}\n")
     assert asked("alike") == []
     assert [one["occurrences"] for one in ask("promote")["candidates"]] == [3] * (key == "y")
+
+
+def test_the_nearest_pair_is_asked_about_first(app):
+    teach(app, "Always typecheck first", "Always run the typecheck before saying you're done")
+    teach(app, "Always sign release tags", "Always write release notes")
+    assert ["typecheck" in text for text in asked("alike")] == [True, False]
 
 
 @pytest.mark.parametrize(("key", "standing"), [("n", ["yarn"]), ("o", ["pnpm"]), ("b", ["pnpm", "yarn"])])

@@ -1,9 +1,9 @@
 """Whether two texts surely teach the same lesson, may do so, or contradict each other."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from stilltrue.language import words
@@ -15,15 +15,18 @@ _POSTINGS = 48  # under one term, only so many of the latest groups are tried, w
 _CLAUSE = lazy(r"[.!?](?:\s|$)|[;,:()。！？；，：（）\n]| [-—–] |\bbut\b|但是?")
 _NEGATION = lazy(
     r"\b(?:never|not|no|avoid(?:ing)?|stop|instead of|rather than|(?<=\w )over|disable|forbid\w*|dont|cannot|skip|"
-    r"turn off)\b|n't\b|"
+    r"turn off|without|unless)\b|n't\b|"
     r"不要|不能|不得|不用|不应|不可|不必|不是|不许|禁止|禁用|关闭|避免|切勿|请勿|勿|(?<![区分特类级识])别|而非|无需|不"
 )
-_DOUBLE = lazy(
-    r"(?:\bnever|\bnot|n't)\b.*\b(?:without|until|unless|before)\b|(?:\bnever|\bnot|n't) (?:forget|skip)|(?:别|不要)忘"
+_DOUBLE = lazy(r"(?:\bnever|\bnot|n't) (?:forget|skip)|(?:别|不要)忘")
+# "Never push without asking" means: ask, then push.
+_BAN_UNTIL = lazy(
+    r".*?(?:\bnever|\bnot|n't|\bno|\bavoid)\b(?P<later>[^.;]*?)\b(?:without|until|unless|before)\b(?P<earlier>.*)"
 )
 _END_OF_OBJECT = lazy(r"\b(?:to|for|in|on|when|with|from|because|as|since|at|if)\b")
 _NEGATED_AFTER = lazy(r"\b(?:is|are) (?:forbidden|banned|not allowed|discouraged|deprecated|off)\b")
 _SEQUENCES = (
+    _BAN_UNTIL,
     lazy(r"^\W*before (?P<later>[^,]*),(?P<earlier>.*)"),
     lazy(r"^\W*after (?P<earlier>[^,]*),(?P<later>.*)"),
     lazy(r"(?P<earlier>.*?)\b(?:before|prior to|then)\b(?P<later>.*)"),
@@ -42,17 +45,17 @@ _RIVALS = [
 ]
 # These say little of what a rule is about.
 EMPTY = frozenset(words.terms("run add file code change work write keep follow say tell want project"))
-_NEAR = 0.4
+_NEAR = 0.25
 
 
 class Gist(NamedTuple):
     terms: frozenset[str]
     denied: frozenset[str]  # what it says not to do or use
     affirmed: frozenset[str]
+    limited: frozenset[str]  # what it rules out only on a condition, or in one of its clauses
     earlier: frozenset[str]  # where it gives an order: what comes first
     later: frozenset[str]
     literals: frozenset[str]  # the terms of its code spans, and its numbers
-    phrases: frozenset[tuple[str, str]]  # each term with the next
 
 
 def gist(text: str) -> Gist:
@@ -60,26 +63,32 @@ def gist(text: str) -> Gist:
     folded = re.sub(
         r"`(\w+)`", lambda span: span[0] if words.terms(span[1]) else f"`{span[1]}name`", words.fold(text[:600])
     )
-    denied: set[str] = set()
-    affirmed: set[str] = set()
-    for clause in _CLAUSE.split(folded):
-        negation = None if _DOUBLE.search(clause) else _NEGATION.search(clause)
-        if after := _NEGATED_AFTER.search(clause):
-            denied.update(words.terms(clause[: after.start()]))
-        elif negation:
-            affirmed.update(words.terms(clause[: negation.start()]))
-            rest = clause[negation.end() :]
-            denied.update(words.terms(_END_OF_OBJECT.split(rest)[0]) or words.terms(rest))
-        else:
-            affirmed.update(words.terms(clause))
     order = (
         None if _DOUBLE.search(folded) else next(filter(None, (pattern.match(folded) for pattern in _SEQUENCES)), None)
     )
     earlier, later = (frozenset(words.terms(order[side]) if order else ()) for side in ("earlier", "later"))
     literals = frozenset(words.terms(" ".join(re.findall(r"`[^`]*`|\d+", folded))))
-    terms = words.terms(re.sub(r"\b(?:prefer|forget|without|over|until|unless)\b", " ", folded))
-    sides = frozenset(denied - affirmed), frozenset(affirmed - denied)
-    return Gist(frozenset(terms), *sides, earlier - later, later - earlier, literals, frozenset(pairwise(terms)))
+    terms = frozenset(words.terms(re.sub(r"\b(?:prefer|forget|without|over|until|unless)\b", " ", folded)))
+    return Gist(terms, *_stances(folded), earlier - later, later - earlier, literals)
+
+
+def _stances(folded: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
+    """Returns the terms that a text denies, affirms and limits."""
+    denied, affirmed, limited = set[str](), set[str](), set[str]()
+    for clause in _CLAUSE.split(folded):
+        if after := _NEGATED_AFTER.search(clause):
+            denied.update(words.terms(clause[: after.start()]))
+        elif _DOUBLE.search(clause) or not (negation := _NEGATION.search(clause)):
+            affirmed.update(words.terms(clause))
+        elif ban := _BAN_UNTIL.match(clause):
+            limited.update(words.terms(ban["later"]))
+            affirmed.update(words.terms(ban["earlier"]))
+        else:
+            affirmed.update(words.terms(clause[: negation.start()]))
+            rest = clause[negation.end() :]
+            denied.update(words.terms(_END_OF_OBJECT.split(rest)[0]) or words.terms(rest))
+    limited |= denied & affirmed
+    return frozenset(denied - limited), frozenset(affirmed - limited), frozenset(limited)
 
 
 def same(one: Gist, other: Gist) -> bool:
@@ -108,25 +117,26 @@ def stands_in(text: str, content: str) -> bool:
 
 
 def nearness(one: Gist, other: Gist) -> float:
-    """Returns the share of the shorter text that the longer one has, or 0 if that is too little to ask about."""
+    """Returns the cosine of the two texts' terms, or 0 if they share too little to ask about."""
     ours, theirs = one.terms - EMPTY, other.terms - EMPTY
-    shared, least = len(ours & theirs), min(len(ours), len(theirs))
-    share = shared / least if shared else 0
-    has_phrase = any(EMPTY.isdisjoint(phrase) for phrase in one.phrases & other.phrases)
-    return share if share == 1 or has_phrase or (shared > 1 and share >= _NEAR) else 0
+    shared = ours & theirs
+    if not shared or (len(shared) == 1 and shared <= _disputed(one, other)):
+        return 0
+    cosine = len(shared) / math.sqrt(len(ours) * len(theirs))
+    return cosine if cosine >= _NEAR else 0
 
 
 def contradicts(one: Gist, other: Gist) -> bool:
     """Returns True if one forbids what the other asks for, or if they choose differently between the same things."""
     ours, theirs = one.affirmed - other.affirmed, other.affirmed - one.affirmed
     for row in (row for row in _RIVALS if ours & row and theirs & row and not one.affirmed & other.affirmed & row):
-        if len((one.terms ^ other.terms) - row - EMPTY) <= 1 or nearness(one, other):
+        if len((one.terms ^ other.terms) - row - EMPTY) <= 1 or _have_one_subject(one, other):
             return True
     if any(a.denied - EMPTY and a.denied - EMPTY <= b.affirmed for a, b in ((one, other), (other, one))):
-        return nearness(one, other) >= 0.5 or bool(one.denied & other.affirmed and other.denied & one.affirmed)
+        return _have_one_subject(one, other) or bool(one.denied & other.affirmed and other.denied & one.affirmed)
     numbers = all(any(map(str.isdigit, own)) for own in (ours, theirs)) and len(ours) == len(theirs) == 1
     differs = numbers or _is_reversed(one, other) or any(ours & pair and theirs & pair for pair in _CONTRARIES)
-    return differs and nearness(one, other) >= 0.5
+    return differs and _have_one_subject(one, other)
 
 
 def groups(gists: Sequence[Gist], keys: Sequence[str] = ()) -> list[list[int]]:
@@ -163,8 +173,20 @@ def _fits(one: Gist, wordings: list[Gist]) -> bool:
     return any(same(one, other) for other in wordings) and not any(_opposed(one, other) for other in wordings)
 
 
+def _have_one_subject(one: Gist, other: Gist) -> bool:
+    """Returns True if the longer text has all of the shorter one, or at least half of it and two terms."""
+    ours, theirs = one.terms - EMPTY, other.terms - EMPTY
+    shared, least = len(ours & theirs), min(len(ours), len(theirs))
+    return shared == least > 0 or shared >= max(2, least / 2)
+
+
 def _opposed(one: Gist, other: Gist) -> bool:
-    return bool(one.denied & other.affirmed or other.denied & one.affirmed or _is_reversed(one, other))
+    is_lifted = any(a.limited & b.affirmed - b.later for a, b in ((one, other), (other, one)))
+    return is_lifted or bool(_disputed(one, other)) or _is_reversed(one, other)
+
+
+def _disputed(one: Gist, other: Gist) -> frozenset[str]:
+    return one.denied & other.affirmed | other.denied & one.affirmed
 
 
 def _is_reversed(one: Gist, other: Gist) -> bool:

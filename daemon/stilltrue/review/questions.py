@@ -47,7 +47,8 @@ def about_pairs(ledger: Ledger, groups: Sequence[Sequence[LoggedLesson]], now: f
     latest = sorted(dated, key=lambda pair: -pair[0])[:_COMPARED]
     lessons = [_Lesson(group, at, likeness.gist(group[0].text)) for at, group in latest]
     found = _pairs(lessons, set(ledger.captures.pairs()), now)
-    yield from sorted(islice(found, 10 * MOST), key=lambda decision: -decision.harm)[:MOST]
+    ranked = sorted(islice(found, 10 * MOST), key=lambda pair: (-pair[0].harm, -pair[1]))
+    yield from (decision for decision, _ in ranked[:MOST])
 
 
 def _said_at(lesson: LoggedLesson, typed: dict[str, tuple[str, float]]) -> float:
@@ -56,8 +57,8 @@ def _said_at(lesson: LoggedLesson, typed: dict[str, tuple[str, float]]) -> float
     return datetime.combine(max(lesson.days(), default=date(2000, 1, 1)), time()).timestamp()
 
 
-def _pairs(lessons: Sequence[_Lesson], answered: set[frozenset[str]], now: float) -> Iterator[Decision]:
-    """Asks about each recent lesson once at a time: about what it contradicts, or else about its nearest."""
+def _pairs(lessons: Sequence[_Lesson], answered: set[frozenset[str]], now: float) -> Iterator[tuple[Decision, float]]:
+    """Yields a question for each recent lesson, with the pair's nearness: about a conflict, or else its nearest."""
     for at, new in enumerate(lessons):
         if now - new.at > _RECENT_DAYS * clock.DAY:
             return
@@ -66,9 +67,10 @@ def _pairs(lessons: Sequence[_Lesson], answered: set[frozenset[str]], now: float
         conflicts = (_conflict(new, old) for old in unasked if _contradicts(new, old))
         alike = [old for old in unasked if not _contradicts(new, old)]
         if conflict := next(filter(None, conflicts), None):
-            yield conflict
+            yield conflict, 1
         elif old := max(alike, key=lambda old: likeness.nearness(new.gist, old.gist), default=None):
-            yield _question("alike", "Are these one lesson? {} And: {}", _ALIKE, new.group[:1], old.group[:1])
+            question = _question("alike", "Are these one lesson? {} And: {}", _ALIKE, new.group[:1], old.group[:1])
+            yield question, likeness.nearness(new.gist, old.gist)
 
 
 def _contradicts(one: _Lesson, other: _Lesson) -> bool:
