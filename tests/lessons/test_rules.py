@@ -46,6 +46,9 @@ def asked(*kinds):
         ("if a migration drops a column, ask me first", True),
         ("minimize shared state", True),
         ("never restart the worker; the operator does that", True),
+        ("we squash merge in this repo", True),
+        ("Go ahead. Next time, if you see that it exists already, tell me about this and stop. Update the rule.", True),
+        ("No TODO found in the backend", False),
         ("check the related code", False),
         ("#terminalSelection fix errors", False),
         ("fix the failing test in the cart", False),
@@ -157,6 +160,11 @@ def test_typed_again_in_another_session_it_is_kept(app):
 
 def test_a_rule_that_opens_with_a_contraction_gets_a_capital():
     assert [one.content for one, _ in capture.found_in("don't mock the database")] == ["Don't mock the database"]
+
+
+def test_a_quotation_does_not_end_the_rule():
+    rule = 'From now on, never ask "Shall I go on? Or stop?" between steps.'
+    assert [one.content for one, _ in capture.found_in(rule)] == [rule]
 
 
 def test_in_strict_mode_it_still_waits_only_once(app):

@@ -29,7 +29,7 @@ _NONE_OF = r"no(?= [a-z`])(?! (?:the|it|there|all|no|matter|need)\b)"
 _WHEN = "before|after|when(?:ever)?|unless|until"
 _NO_BAN = "need|worry|seem|know|think|see|have|understand|care|mind|want to"
 _MOMENT = "let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then"
-_PLACE = r"https?:|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\.[a-z]{2,4}\b(?<!\.js)"
+_PLACE = r"https?:|\\\w|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\.[a-z]{2,4}\b(?<!\.js)"
 _NAME = r"""(?<!\w)['"]\w|\b\w+_\w"""
 _ORDER = rf"^(?:{_TASK})\b(?! messages)"
 _ANY_TIME = (
@@ -57,7 +57,7 @@ _SIGNS = (
     (4, 1, r"^(?!.*\b(?:the|this|that|it|my|me|our|i|now|again)\b)\S+ \S+ \S"),
     (3, 1, r"\w `name`"),
     # things in the conversation
-    (-3, 2, r"\b(?:this|these|those)\b(?! (?:project|repo|codebase))|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
+    (-3, 2, r"\b(?:this|these|those)\b|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
     (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|这个|那个"),
     (-2, 1, r"^the\b|^[\w.@-]*/"),
     (-5, 1, r"^[#`/\[]"),
@@ -67,16 +67,14 @@ _SIGNS = (
     (-1, 2, r"\b(?:and|an?|to|from|on|at|into|but|so|because|which|like|just|some\w*|etc|want|need)\b"),
     # a report, or a duty that is lifted
     (-2, 1, r"\b(?:is|are|has|it'?s|im)\b"),
-    (-6, 1, r"\b(?:fail\w*|works|got|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
+    (-6, 1, r"\b(?:fail\w*|works|got|found|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
     (-3, 1, r"\bwe\b"),
     (-4, 1, rf"\b(?:don'?t|do not|no(?: longer)?) (?:\w+ )?(?:{_NO_BAN})\b"),
-    (-1, 1, r"\bthe\b.*\b(?:the|same)\b|\b(?:other|last|again)\b"),
     (-5, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
     (-4, 2, rf"^yes\b|\b(?:{_MOMENT})\b|暂时|先不|现在|帮我"),
     (-3, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     (-4, 1, r"^(?:run|write|get|kill|proceed|do(?! not)|go|read|look|list|move|set|install|build|start|check)\b"),
-    (-4, 1, r"\bfix\b"),
     # a language whose words these signs do not fit
     (-8, 2, rf"[à-ú]|(?<!\S)(?:{'|'.join(' '.join(COMMON_WORDS.values()).split())})(?= )"),
 )
@@ -118,4 +116,6 @@ def is_order(sentence: str) -> bool:
 
 
 def _plain(sentence: str) -> str:
-    return words.fold(re.sub(r"\[[^]]*\]\([^)]*\)|`[^`]*`", "`name`", sentence))
+    """Returns the sentence with spans and links as one name, and without the scope that every rule has."""
+    said = words.fold(re.sub(r"\[[^]]*\]\([^)]*\)|`[^`]*`", "`name`", sentence))
+    return re.sub(r" ?\b(?:in |for )?this (?:project|repo\w*|codebase)\b", "", said).strip(" ,")

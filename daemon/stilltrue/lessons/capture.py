@@ -11,7 +11,7 @@ _REMARK_CHARS = 300  # a longer message is a brief, and its limits are that task
 _IN_A_TASK = 9  # how much more a sentence must weigh beside an order
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
 _SENTENCE = re.compile(
-    r"(?:`[^`\n]*`|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
+    r"(?:`[^`\n]*`|\"[^\"\n]*\"|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
 )
 _QUESTION = re.compile(
     r"[?？]\s*$|是不是|对不对|行不行|能不能|如何|[吗呢吧]\W*$|"
@@ -38,9 +38,12 @@ _WORK = (
     r"include|mention|catch|swallow|ignore|delete|amend|rebase|force|stage|log|print|guess|assume|introduce|rely|store|"
     r"keep|make|touch|generate|duplicate|disable|suppress|apologi[sz]e|prefix|end|start|abbreviate|nest|wrap)"
 )
+_NO_ONE_THING = r"(?!(?:the|an?|my|our|your)\b)"
+_NO_REPORT = r"(?! (?:mind|got|had|saw|said|did|\w+ed|\w{3,}ing|\w+[^\Wsu]s)\b)"  # as in "always fails"
 _SUBJECT = r"(?:(?:you|we) (?:should |must |need to |have to )?|make sure (?:to |you |that you |we ))"
 # "In the future" is missing on purpose: it more often opens a plan, or gives the purpose of a task.
 _FROM_NOW = r"(?:from now on|going forward|next time|as a rule(?! of))"
+_OPENS_A_RULE = re.compile(rf"{_FROM_NOW}\b(?!,? (?:perhaps|maybe|i am|i'm|\w+(?:'ll| will| may)))")
 _ANY_FUTURE = rf"{_FROM_NOW}|in (?:the )?future"
 _FOR_LATER = re.compile(rf"{_ANY_FUTURE}|^remember\b|以后|今后")
 # The first that fits wins. Each is tried on a sentence without its opening words.
@@ -64,14 +67,13 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
     (
         "best_practice",
         rf"^(?!you (?:always|never))(?:(?:when|whenever|before|after|in|for) [^,]{{3,80}}, ?)?{_SUBJECT}?"
-        r"(?:always|never(?! mind| (?:got|had|saw|said|asked|did|\w+ed|\w{3,}ing)\b))\b|"
-        rf"^{_FROM_NOW}\b(?!,? (?:perhaps|maybe|\w+(?:'ll| will| may)))|"
+        rf"(?:always|never)\b{_NO_REPORT}|^{_OPENS_A_RULE.pattern}|"
         rf"^{_SUBJECT}?(?:don'?t |do not )?{_WORK}\b.* {_FROM_NOW}\W*$|^i (?:always |generally |usually )?prefer\b|"
         r"^prefer \S+ .*\b(?:over|to)\b|^remember (?:to always|that we)|"
         r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|"
         r"^(?:whenever|every time|each time) you .*, |"
-        r"\b(?:is|was) the right (?:way|approach)|^(?:以后|今后|永远|总是|每次都|记住)|以后都|我(?:更?喜欢|偏好|习惯)|"
-        r"^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
+        r"\b(?:is|was) the right (?:way|approach)|^(?:以后|今后|永远|总是|每次都|记住)(?!.?会)|以后都|"
+        r"我(?:更?喜欢|偏好|习惯)|^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
     ),
     (
         "error",
@@ -81,15 +83,14 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
 _RULES = [(kind, re.compile(pattern)) for kind, pattern in _STANDING]
 # In a short message that orders nothing, or after a scolding, these are rules too if what they are about is general.
 _GENERAL_BAN = re.compile(
-    rf"^{_SUBJECT}?(?:don'?t|do not|avoid|should not|shouldn'?t|not) (?:be )?{_WORK}\w* (?!(?:the|my|our|your|a|an|"
-    r"any|new|more|me)\b)|"
-    r"^(?:不要|禁止|别)(?:再|使用|用)"
+    rf"^{_SUBJECT}?(?:don'?t|do not|avoid|should not|shouldn'?t|not) (?:be )?{_WORK}\w* {_NO_ONE_THING}"
+    r"(?!(?:any|new|more|me)\b)|^(?:不要|禁止|别)(?:再|使用|用)"
 )
 _THIS_NOT_THAT = re.compile(
-    r"^(?:we )?(?:use|run) (?!(?:the|a|an)\b)\S+(?: \S+){0,4}?,? (?:not|instead of|rather than) (?!(?:the|a|an)\b)\S+"
+    rf"^(?:we )?(?:use|run) {_NO_ONE_THING}\S+(?: \S+){{0,4}}?,? (?:not|instead of|rather than) {_NO_ONE_THING}\S+"
 )
 _CORRECTS = re.compile(
-    rf"^(?:we )?(?:use|run)\b|{_HAS_ITS_PLACE}|"
+    rf"^we (?:use|run)\b|^use {_NO_ONE_THING}|{_HAS_ITS_PLACE}|"
     r"\b(?:are|is) \w+ed, (?:not|never)\b|\bshould be \w+ for\b|^the (?:right|correct) way is|"
     r"应该|应当|正确的做法是|而不是|[,，]不是|在.*[下里中]"
 )
@@ -132,7 +133,7 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
             is_sure = kind is not None and not is_task and not rule_signs.is_order(typed)
         was_scolded = is_correction and not text
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
-        if kind is None and not (may_last and rule_signs.weight(text) >= enough):
+        if kind is None and not (may_last and (_OPENS_A_RULE.match(said) or rule_signs.weight(text) >= enough)):
             continue
         for _ in range(2):  # what to do instead, and why
             if sentences and _goes_on(sentences[0], is_sure):
