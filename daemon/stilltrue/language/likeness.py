@@ -14,11 +14,11 @@ ALIKE = 0.62
 _POSTINGS = 48  # under one term, only so many of the latest groups are tried, which keeps the work linear
 _CLAUSE = lazy(r"[.!?](?:\s|$)|[;,:()。！？；，：（）\n]| [-—–] |\bbut\b|但是?")
 _NEGATION = lazy(
-    r"\b(?:never|not|no|avoid(?:ing)?|stop|instead of|rather than|(?<=\w )over|disable|forbid\w*|dont|cannot|skip|"
-    r"turn off|without|unless)\b|n't\b|"
+    r"(?<![\w`-])(?:never|not|no|avoid(?:ing)?|stop|instead of|rather than|(?<=\w )over|disable|forbid\w*|dont|"
+    r"cannot|skip|turn off|without|unless)(?![\w`-])|n't\b|"
     r"不要|不能|不得|不用|不应|不可|不必|不是|不许|禁止|禁用|关闭|避免|切勿|请勿|勿|(?<![区分特类级识])别|而非|无需|不"
 )
-_DOUBLE = lazy(r"(?:\bnever|\bnot|n't) (?:forget|skip)|(?:别|不要)忘")
+_DOUBLE = lazy(r"(?:\bnever|\bnot|n't) (?:forget|skip|avoid|stop|disable|turn off)|(?:别|不要)忘")
 # "Never push without asking" means: ask, then push.
 _BAN_UNTIL = lazy(
     r".*?(?:\bnever|\bnot|n't|\bno|\bavoid)\b(?P<later>[^.;]*?)\b(?:without|until|unless|before)\b(?P<earlier>.*)"
@@ -45,7 +45,9 @@ _RIVALS = [
 ]
 # These say little of what a rule is about.
 EMPTY = frozenset(words.terms("run add file code change work write keep follow say tell want project"))
-_NEAR = 0.25
+# So many rules have one of these that sharing it, and nothing else, counts for less.
+_COMMON = frozenset(words.terms("test check error doc function type implement"))
+_NEAR, _ONE_COMMON_TERM = 0.18, 0.6
 
 
 class Gist(NamedTuple):
@@ -56,6 +58,7 @@ class Gist(NamedTuple):
     earlier: frozenset[str]  # where it gives an order: what comes first
     later: frozenset[str]
     literals: frozenset[str]  # the terms of its code spans, and its numbers
+    negations: int
 
 
 def gist(text: str) -> Gist:
@@ -69,7 +72,7 @@ def gist(text: str) -> Gist:
     earlier, later = (frozenset(words.terms(order[side]) if order else ()) for side in ("earlier", "later"))
     literals = frozenset(words.terms(" ".join(re.findall(r"`[^`]*`|\d+", folded))))
     terms = frozenset(words.terms(re.sub(r"\b(?:prefer|forget|without|over|until|unless)\b", " ", folded)))
-    return Gist(terms, *_stances(folded), earlier - later, later - earlier, literals)
+    return Gist(terms, *_stances(folded), earlier - later, later - earlier, literals, len(_NEGATION.findall(folded)))
 
 
 def _stances(folded: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
@@ -100,6 +103,8 @@ def same(one: Gist, other: Gist) -> bool:
         return False
     if (ours & one.literals and theirs & other.literals) or any(ours & pair and theirs & pair for pair in _CONTRARIES):
         return False
+    if not ours and not theirs:  # One more negation turns a rule around, even where its object was not found.
+        return one.negations % 2 == other.negations % 2
     # The same sentence with one word swapped is a different rule: "use pnpm" and "use yarn".
     return not len(ours) == len(theirs) == 1
 
@@ -122,7 +127,8 @@ def nearness(one: Gist, other: Gist) -> float:
     shared = ours & theirs
     if not shared or (len(shared) == 1 and shared <= _disputed(one, other)):
         return 0
-    cosine = len(shared) / math.sqrt(len(ours) * len(theirs))
+    size = _ONE_COMMON_TERM if len(shared) == 1 and shared <= _COMMON else len(shared)
+    cosine = size / math.sqrt(len(ours) * len(theirs))
     return cosine if cosine >= _NEAR else 0
 
 

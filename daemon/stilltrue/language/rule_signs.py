@@ -27,6 +27,7 @@ _TASK = (
 _NO_PLURAL = "does|was|has|its|yes|pls|seems|looks|says|lets|thanks"
 _NONE_OF = r"no(?= [a-z`])(?! (?:the|it|there|all|no|matter|need)\b)"
 _WHEN = "before|after|when(?:ever)?|unless|until"
+_SCOPE = "before|after|unless|without|until|per|where(?:ver)?|throughout"
 _NO_BAN = "need|worry|seem|know|think|see|have|understand|care|mind|want to"
 _MOMENT = "let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then"
 _PLACE = r"https?:|\\\w|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\.[a-z]{2,4}\b(?<!\.js)"
@@ -34,13 +35,13 @@ _NAME = r"""(?<!\w)['"]\w|\b\w+_\w"""
 _ORDER = rf"^(?:{_TASK})\b(?! messages)"
 _ANY_TIME = (
     r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future|as you go)\b|"
-    r"(?:\bnot|n'?t) ever |^(?:以后|今后)|总是|始终|永远|一律|每次都|禁止|必须|务必|不得"
+    r"(?:\bnot|n'?t) ever |^(?:以后|今后)|总是|始终|永远|一律|每次|禁止|必须|务必|不得"
 )
 # The weight of each sign, and how many times it counts. The weights are fitted to public rules and prompts.
 _SIGNS = (
     # any time
-    (7, 1, _ANY_TIME),
-    (4, 1, r"^when(?:ever)?\b|\b(?:before|after|unless|without|until|per|where(?:ver)?|throughout)\b|[之交]前|之后"),
+    (9, 1, _ANY_TIME),
+    (4, 1, rf"^(?:if|when(?:ever)?)\b|\b(?:{_SCOPE})\b|[之交]前|之后"),
     (4, 1, rf"\b(?:{_WHEN}) (?:you|\w+ing|i (?:tell|say|ask))\b|\b(?:for|{_WHEN}) (?:any|every|each)\b"),
     (7, 1, rf"^(?:if|{_WHEN})\b[^,]*, (?!(?:i|it|the|we|you|there|this|that|they)\b)"),  # a condition, then an order
     # a ban, a duty or a manner
@@ -53,37 +54,43 @@ _SIGNS = (
     # kinds of things
     (1, 2, r"^(?:in|for)\b|\b(?:all|any|every\w*|each|only|first|should|instead|not|over|rather|when|please|your)\b"),
     (2, 2, rf"(?<!the )(?<!my )(?<!our )\b(?!(?:{_NO_PLURAL})\b)\w+[^\Wsui]s\b"),
-    (3, 2, rf"\b(?!^test |^commit (?!messages))(?:{_PRACTICE})\b"),
+    (2, 2, rf"\b(?!^test |^commit (?!messages))(?:{_PRACTICE})\b"),
     (4, 1, r"^(?!.*\b(?:the|this|that|it|my|me|our|i|now|again)\b)\S+ \S+ \S"),
-    (3, 1, r"\w `name`"),
+    (4, 1, r"\w `name`"),
     # things in the conversation
     (-3, 2, r"\b(?:this|these|those)\b|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
-    (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|这个|那个"),
-    (-2, 1, r"^the\b|^[\w.@-]*/"),
+    (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|[这那]|我(?!们)"),
+    (-3, 1, r"^(?:use )?the\b|^[\w.@-]*/"),
     (-5, 1, r"^[#`/\[]"),
     (-4, 1, _PLACE),
     (-2, 1, r"^(?:\S+ ){15}"),
     (-4, 1, _NAME),
     (-1, 2, r"\b(?:and|an?|to|from|on|at|into|but|so|because|which|like|just|some\w*|etc|want|need)\b"),
     # a report, or a duty that is lifted
-    (-2, 1, r"\b(?:is|are|has|it'?s|im)\b"),
-    (-6, 1, r"\b(?:fail\w*|works|got|found|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
+    (-2, 1, r"\b(?:is|are|has|it'?s|im)\b|[了啊]|没有"),
+    (-7, 1, r"\b(?:fail\w*|works|got|found|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
     (-3, 1, r"\bwe\b"),
-    (-4, 1, rf"\b(?:don'?t|do not|no(?: longer)?) (?:\w+ )?(?:{_NO_BAN})\b"),
+    (-5, 1, rf"\b(?:don'?t|do not|no(?: longer)?) (?:\w+ )?(?:{_NO_BAN})\b"),
     (-5, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
     (-4, 2, rf"^yes\b|\b(?:{_MOMENT})\b|暂时|先不|现在|帮我"),
     (-3, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
     (-4, 1, r"^(?:run|write|get|kill|proceed|do(?! not)|go|read|look|list|move|set|install|build|start|check)\b"),
     # a language whose words these signs do not fit
-    (-8, 2, rf"[à-ú]|(?<!\S)(?:{'|'.join(' '.join(COMMON_WORDS.values()).split())})(?= )"),
+    (-8, 2, rf"[à-úа-я]|(?<!\S)(?:{'|'.join(' '.join(COMMON_WORDS.values()).split())})(?= )"),
 )
 _PATTERNS = [(weight, most, re.compile(pattern)) for weight, most, pattern in _SIGNS]
 _SHORTEST, _LONGEST = 8, 220
+_EXPLANATION = re.compile(r"[:;] | [-—–] | \(")
 
 
 def weight(sentence: str) -> int:
+    """Weighs the whole sentence, or its start if an explanation follows, which often tells of particular things."""
     said = _plain(sentence)
+    return max(_sum_of_signs(said), _sum_of_signs(_EXPLANATION.split(said)[0]) - 2)
+
+
+def _sum_of_signs(said: str) -> int:
     if not _SHORTEST <= len(said) <= _LONGEST or not words.terms(said) or said.endswith(":"):
         return 0
     return sum(weight * min(most, len(pattern.findall(said))) for weight, most, pattern in _PATTERNS)

@@ -8,7 +8,8 @@ from stilltrue.lessons.lesson import Kind, Lesson
 
 _MAX_MESSAGE_CHARS = 2000  # beyond this it was pasted, not said
 _REMARK_CHARS = 300  # a longer message is a brief, and its limits are that task's unless they say otherwise
-_IN_A_TASK = 9  # how much more a sentence must weigh beside an order
+# What a sentence must weigh to be asked about. After an order, a ban is mostly that task's limit.
+_ALONE, _BEFORE_A_TASK, _IN_A_TASK = 6, 10, 19
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
 _SENTENCE = re.compile(
     r"(?:`[^`\n]*`|\"[^\"\n]*\"|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
@@ -122,7 +123,6 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
     is_task = rule_signs.is_task(bare)
     is_alone = is_remark and not is_task and not any(_QUESTION.search(words.fold(one)) for one in bare)
     is_all_rules = not is_task and all(_kind(one, True, True) or _GOES_ON.match(words.fold(one)) for one in bare)
-    enough = rule_signs.ENOUGH + _IN_A_TASK * is_task
     while sentences:
         text, is_scolding = rules.without_lead(typed := sentences.pop(0))
         is_correction = is_scolding or was_scolded
@@ -132,6 +132,7 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
         else:  # Beside an order, a wish, a failure or a piece of news is the reason for that order.
             is_sure = kind is not None and not is_task and not rule_signs.is_order(typed)
         was_scolded = is_correction and not text
+        enough = _IN_A_TASK if is_task and [text] != bare[:1] else _BEFORE_A_TASK if is_task else _ALONE
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and (_OPENS_A_RULE.match(said) or rule_signs.weight(text) >= enough)):
             continue
