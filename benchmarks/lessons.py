@@ -20,6 +20,7 @@ from typing import Any
 
 from benchmarks import world
 from stilltrue.language import likeness
+from stilltrue.language.nearness import nearness
 from stilltrue.lessons import capture
 
 _TRANSCRIPT_BYTES = 10_000_000
@@ -81,4 +82,4 @@ def _relation(*texts: str) -> str:
     one, other = map(likeness.gist, texts)
     if likeness.same(one, other):
         return "joined"
-    return "contradict" if likeness.contradicts(one, other) else "alike" if likeness.nearness(one, other) else "apart"
+    return "contradict" if likeness.contradicts(one, other) else "alike" if nearness(one, other) else "apart"

@@ -10,6 +10,7 @@ import pytest
 from stilltrue import config, ledger
 from stilltrue.edits import writer
 from stilltrue.language import likeness
+from stilltrue.language.nearness import nearness
 from stilltrue.lessons import capture
 from stilltrue.review import jobs
 from stilltrue.system import clock
@@ -52,6 +53,8 @@ def asked(*kinds):
         ("Document exported functions: it is what my team had to read when this broke", True),
         ("if you are not sure, say so", True),
         ("type hints on everything", True),
+        ("remove unused imports and dead code", True),
+        ("on every step, explain your assumptions", True),
         ("Fix the header. Don't touch the tests.", False),
         ("No TODO found in the backend", False),
         ("check the related code", False),
@@ -117,6 +120,8 @@ def test_in_a_long_brief_a_rule_is_sure_only_if_it_speaks_of_later(said, is_sure
         ("Never commit unless I ask", "Always commit", "near"),
         ("Never use em dashes. Em dashes look careless.", "Always use em dashes. Em dashes look careless.", "near"),
         ("Do not auto commit unless I tell you to", "No auto commit from now on", "near"),
+        ("Never hardcode API keys", "No secrets in the code", "near"),
+        ("Remove unused imports and variables", "No unused imports", "near"),
         ("Be concise and direct", "Keep your answers short", "near"),
         ("Write tests for new features", "Add unit tests for new logic", "near"),
         ("Mock the clock in unit tests", "Give tests long, descriptive names", ""),
@@ -126,7 +131,7 @@ def test_in_a_long_brief_a_rule_is_sure_only_if_it_speaks_of_later(said, is_sure
 )
 def test_how_two_lessons_relate(one, other, relation):
     one, other = likeness.gist(one), likeness.gist(other)
-    found = "contradicts" if likeness.contradicts(one, other) else "near" * bool(likeness.nearness(one, other))
+    found = "contradicts" if likeness.contradicts(one, other) else "near" * bool(nearness(one, other))
     assert (likeness.same(one, other), found) == (False, relation)
 
 
@@ -188,6 +193,7 @@ def test_in_strict_mode_it_still_waits_only_once(app):
     [
         (PNPM, "npm install left-pad", "pnpm install left-pad"),
         ("Never do force pushing, --force-with-lease only", "git push --force", "git push --force-with-lease"),
+        ("Never force push without asking", "git push --force", "git push origin topic"),
         ("Never commit with --no-verify", "git commit --no-verify", "git commit --amend"),
         ("Never add Co-Authored-By trailers", "git commit -m 'A\n\nCo-Authored-By: x'", "git commit -m 'Add a cart'"),
     ],

@@ -6,6 +6,7 @@ from typing import Any
 from stilltrue import config
 from stilltrue.errors import Failure
 from stilltrue.language import likeness
+from stilltrue.language.nearness import nearness
 from stilltrue.ledger import Ledger
 from stilltrue.model import USER_LEVEL, Memory, Workspace
 from stilltrue.recall import delivery, freshness
@@ -32,7 +33,7 @@ class Lessons:
         found = {delivery.lesson_of(hit.memory): hit.memory for hit in reversed(hits) if self._has(hit.memory)}
         gists = {text: likeness.gist(text) for text in found}
         shares = {text: len(own.terms & one.terms) / len(own.terms | one.terms) for text, one in gists.items()}
-        best = sorted(filter(shares.get, found), key=lambda text: (-likeness.nearness(own, gists[text]), -shares[text]))
+        best = sorted(filter(shares.get, found), key=lambda text: (-nearness(own, gists[text]), -shares[text]))
         return [
             {
                 "id": found[text].key or found[text].id,

@@ -1,6 +1,5 @@
-"""Whether two texts surely teach the same lesson, may do so, or contradict each other."""
+"""Whether two texts surely teach the same lesson, or contradict each other."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -45,9 +44,7 @@ _RIVALS = [
 ]
 # These say little of what a rule is about.
 EMPTY = frozenset(words.terms("run add file code change work write keep follow say tell want project"))
-# So many rules have one of these that sharing it, and nothing else, counts for less.
-_COMMON = frozenset(words.terms("test check error doc function type implement"))
-_NEAR, _ONE_COMMON_TERM = 0.18, 0.6
+_REMOVAL = frozenset(words.terms("remove"))
 
 
 class Gist(NamedTuple):
@@ -121,28 +118,22 @@ def stands_in(text: str, content: str) -> bool:
     return any(same(own, gist(part)) for part in parts)
 
 
-def nearness(one: Gist, other: Gist) -> float:
-    """Returns the cosine of the two texts' terms, or 0 if they share too little to ask about."""
-    ours, theirs = one.terms - EMPTY, other.terms - EMPTY
-    shared = ours & theirs
-    if not shared or (len(shared) == 1 and shared <= _disputed(one, other)):
-        return 0
-    size = _ONE_COMMON_TERM if len(shared) == 1 and shared <= _COMMON else len(shared)
-    cosine = size / math.sqrt(len(ours) * len(theirs))
-    return cosine if cosine >= _NEAR else 0
-
-
 def contradicts(one: Gist, other: Gist) -> bool:
     """Returns True if one forbids what the other asks for, or if they choose differently between the same things."""
     ours, theirs = one.affirmed - other.affirmed, other.affirmed - one.affirmed
     for row in (row for row in _RIVALS if ours & row and theirs & row and not one.affirmed & other.affirmed & row):
         if len((one.terms ^ other.terms) - row - EMPTY) <= 1 or _have_one_subject(one, other):
             return True
-    if any(a.denied - EMPTY and a.denied - EMPTY <= b.affirmed for a, b in ((one, other), (other, one))):
+    if _asks_for(one, other) or _asks_for(other, one):
         return _have_one_subject(one, other) or bool(one.denied & other.affirmed and other.denied & one.affirmed)
     numbers = all(any(map(str.isdigit, own)) for own in (ours, theirs)) and len(ours) == len(theirs) == 1
     differs = numbers or _is_reversed(one, other) or any(ours & pair and theirs & pair for pair in _CONTRARIES)
     return differs and _have_one_subject(one, other)
+
+
+def disputed(one: Gist, other: Gist) -> frozenset[str]:
+    """Returns the terms that one text denies and the other affirms."""
+    return one.denied & other.affirmed | other.denied & one.affirmed
 
 
 def groups(gists: Sequence[Gist], keys: Sequence[str] = ()) -> list[list[int]]:
@@ -179,6 +170,12 @@ def _fits(one: Gist, wordings: list[Gist]) -> bool:
     return any(same(one, other) for other in wordings) and not any(_opposed(one, other) for other in wordings)
 
 
+def _asks_for(one: Gist, other: Gist) -> bool:
+    """Returns True if a text affirms all that the other denies. To remove a thing is not to ask for it."""
+    denied = other.denied - EMPTY
+    return bool(denied) and denied <= one.affirmed and _REMOVAL.isdisjoint(one.affirmed - other.terms)
+
+
 def _have_one_subject(one: Gist, other: Gist) -> bool:
     """Returns True if the longer text has all of the shorter one, or at least half of it and two terms."""
     ours, theirs = one.terms - EMPTY, other.terms - EMPTY
@@ -188,11 +185,7 @@ def _have_one_subject(one: Gist, other: Gist) -> bool:
 
 def _opposed(one: Gist, other: Gist) -> bool:
     is_lifted = any(a.limited & b.affirmed - b.later for a, b in ((one, other), (other, one)))
-    return is_lifted or bool(_disputed(one, other)) or _is_reversed(one, other)
-
-
-def _disputed(one: Gist, other: Gist) -> frozenset[str]:
-    return one.denied & other.affirmed | other.denied & one.affirmed
+    return is_lifted or bool(disputed(one, other)) or _is_reversed(one, other)
 
 
 def _is_reversed(one: Gist, other: Gist) -> bool:

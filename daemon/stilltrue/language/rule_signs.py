@@ -6,7 +6,7 @@ A rule speaks of kinds of things and of any time. A task points at things in the
 import re
 from collections.abc import Sequence
 
-from stilltrue.language import words
+from stilltrue.language import rule_words, words
 from stilltrue.language.shell_shape import TOOLS
 from stilltrue.text.languages import COMMON_WORDS
 
@@ -16,7 +16,6 @@ _MANNER = (
     "use|keep|follow|write|preserve|ask|stick|put|handle|be|remember|name|reply|respond|answer|"
     "maintain|adhere|treat|minimi[sz]e|prioriti[sz]e|organi[sz]e|favou?r|respect|enforce"
 )
-_CARE = "run|check|test|verify|validate|ensure|make sure|include|document|describe"
 _TASTE = r"(?:prefer|hate|like|always|never|don'?t (?:like|want))"
 _PRACTICE = r"tests?|commit\w*|push\w*|merg\w+|lint\w*|typecheck\w*|branch\w*|prs?|errors|docs|comments|code\w*"
 _TASK = (
@@ -34,15 +33,15 @@ _PLACE = r"https?:|\\\w|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\
 _NAME = r"""(?<!\w)['"]\w|\b\w+_\w"""
 _ORDER = rf"^(?:{_TASK})\b(?! messages)"
 _ANY_TIME = (
-    r"\b(?:always|never|whenever|(?:every|each|next) time|from now on|going forward|in (?:the )?future|as you go)\b|"
-    r"(?:\bnot|n'?t) ever |^(?:以后|今后)|总是|始终|永远|一律|每次|禁止|必须|务必|不得"
+    r"\b(?:always|never|whenever|(?:every|each|next|any) ?time|from now on|going forward|in (?:the )?future|"
+    r"as you go)\b|(?:\bnot|n'?t) ever |^(?:以后|今后)|总是|始终|永远|一律|每次|禁止|必须|务必|不得"
 )
 # The weight of each sign, and how many times it counts. The weights are fitted to public rules and prompts.
 _SIGNS = (
     # any time
     (9, 1, _ANY_TIME),
     (4, 1, rf"^(?:if|when(?:ever)?)\b|\b(?:{_SCOPE})\b|[之交]前|之后"),
-    (4, 1, rf"\b(?:{_WHEN}) (?:you|\w+ing|i (?:tell|say|ask))\b|\b(?:for|{_WHEN}) (?:any|every|each)\b"),
+    (4, 1, rf"\b(?:{_WHEN}) (?:you|\w+ing|i (?:tell|say|ask|request))\b|\b(?:for|on|{_WHEN}) (?:any|every|each)\b"),
     (7, 1, rf"^(?:if|{_WHEN})\b[^,]*, (?!(?:i|it|the|we|you|there|this|that|they)\b)"),  # a condition, then an order
     # a ban, a duty or a manner
     (3, 1, r"^(?:[^:]+: )?(?:never|do not|don'?t|avoid|use)\b"),
@@ -50,9 +49,7 @@ _SIGNS = (
     (6, 1, rf"\b(?:must|prefer(?:red)?|require[sd]?|forbidden|banned|allowed|i {_TASTE})\b|不要|避免|优先|别再"),
     (6, 1, rf"{_CLAUSE}(?:we )?(?:{_MANNER})\b|^(?:we|all|one) (?!should|need|have|can|will|are)|^(?:使用|保持|用)"),
     (4, 1, r"^(?:\S+ ){0,3}\w+s (?:should|needs? to|have to|go|belong|live)\b"),
-    (4, 1, rf"{_CLAUSE}(?:we )?(?:{_CARE})\b"),
     # kinds of things
-    (1, 2, r"^(?:in|for)\b|\b(?:all|any|every\w*|each|only|first|should|instead|not|over|rather|when|please|your)\b"),
     (2, 2, rf"(?<!the )(?<!my )(?<!our )\b(?!(?:{_NO_PLURAL})\b)\w+[^\Wsui]s\b"),
     (2, 2, rf"\b(?!^test |^commit (?!messages))(?:{_PRACTICE})\b"),
     (4, 1, r"^(?!.*\b(?:the|this|that|it|my|me|our|i|now|again)\b)\S+ \S+ \S"),
@@ -60,22 +57,20 @@ _SIGNS = (
     # things in the conversation
     (-3, 2, r"\b(?:this|these|those)\b|\bthat(?:'s|\W*$)|\b(?:it|them)\b(?!'s)"),
     (-2, 1, rf"\bi(?:'\w+)?\b(?! (?:{_TASTE}|ask|say|tell|want \w.* every))|\bmy\b|[这那]|我(?!们)"),
-    (-3, 1, r"^(?:use )?the\b|^[\w.@-]*/"),
-    (-5, 1, r"^[#`/\[]"),
+    (-3, 1, r"^(?:use )?the\b|^[\w.@-]*/|^[#`\[]"),
     (-4, 1, _PLACE),
     (-2, 1, r"^(?:\S+ ){15}"),
     (-4, 1, _NAME),
     (-1, 2, r"\b(?:and|an?|to|from|on|at|into|but|so|because|which|like|just|some\w*|etc|want|need)\b"),
     # a report, or a duty that is lifted
     (-2, 1, r"\b(?:is|are|has|it'?s|im)\b|[了啊]|没有"),
-    (-7, 1, r"\b(?:fail\w*|works|got|found|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
+    (-9, 1, r"\b(?:fail\w*|works|got|found|shown|visible|conflicts)\b|^(?:\w+ )?(?:more|another)\b"),
     (-3, 1, r"\bwe\b"),
     (-5, 1, rf"\b(?:don'?t|do not|no(?: longer)?) (?:\w+ )?(?:{_NO_BAN})\b"),
     (-5, 1, r"\b\d+\b(?!-[a-z])"),
     # the moment
     (-4, 2, rf"^yes\b|\b(?:{_MOMENT})\b|暂时|先不|现在|帮我"),
     (-3, 1, rf"{_ORDER}|\b(?:can you|was|were|did|didn't|isn't|doesn't|there|(?:is|are) not)\b"),
-    (-4, 1, r"^(?:run|write|get|kill|proceed|do(?! not)|go|read|look|list|move|set|install|build|start|check)\b"),
     # a language whose words these signs do not fit
     (-8, 2, rf"[à-úа-я]|(?<!\S)(?:{'|'.join(' '.join(COMMON_WORDS.values()).split())})(?= )"),
 )
@@ -93,7 +88,8 @@ def weight(sentence: str) -> int:
 def _sum_of_signs(said: str) -> int:
     if not _SHORTEST <= len(said) <= _LONGEST or not words.terms(said) or said.endswith(":"):
         return 0
-    return sum(weight * min(most, len(pattern.findall(said))) for weight, most, pattern in _PATTERNS)
+    signs = sum(weight * min(most, len(pattern.findall(said))) for weight, most, pattern in _PATTERNS)
+    return signs + rule_words.balance(said)
 
 
 def is_general(sentence: str) -> bool:

@@ -64,7 +64,8 @@ def is_about(rule: str, command: str) -> bool:
     flags = set(_FLAG.findall(rule)).intersection(_FLAG.findall(command))
     if flags:
         return not flags.isdisjoint(_FLAG.findall(" ".join(_FORBIDS.findall(rule))))
-    denied = likeness.gist(_FLAG.sub("", rule)).denied - likeness.EMPTY
+    gist = likeness.gist(_FLAG.sub("", rule))
+    denied = (gist.denied | gist.limited) - likeness.EMPTY
     return len(denied.intersection(words.terms(command[:2000]))) >= max(2, len(denied) * 0.6)
 
 

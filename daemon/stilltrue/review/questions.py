@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from stilltrue.language import likeness, rule_signs
+from stilltrue.language.nearness import nearness
 from stilltrue.ledger import Ledger
 from stilltrue.lessons import waiting
 from stilltrue.review.decisions import Decision, place_of
@@ -62,15 +63,15 @@ def _pairs(lessons: Sequence[_Lesson], answered: set[frozenset[str]], now: float
     for at, new in enumerate(lessons):
         if now - new.at > _RECENT_DAYS * clock.DAY:
             return
-        related = (old for old in lessons[at + 1 :] if likeness.nearness(new.gist, old.gist) or _contradicts(new, old))
+        related = (old for old in lessons[at + 1 :] if nearness(new.gist, old.gist) or _contradicts(new, old))
         unasked = [old for old in related if not any({a, b} in answered for a in new.keys for b in old.keys)]
         conflicts = (_conflict(new, old) for old in unasked if _contradicts(new, old))
         alike = [old for old in unasked if not _contradicts(new, old)]
         if conflict := next(filter(None, conflicts), None):
             yield conflict, 1
-        elif old := max(alike, key=lambda old: likeness.nearness(new.gist, old.gist), default=None):
+        elif old := max(alike, key=lambda old: nearness(new.gist, old.gist), default=None):
             question = _question("alike", "Are these one lesson? {} And: {}", _ALIKE, new.group[:1], old.group[:1])
-            yield question, likeness.nearness(new.gist, old.gist)
+            yield question, nearness(new.gist, old.gist)
 
 
 def _contradicts(one: _Lesson, other: _Lesson) -> bool:
