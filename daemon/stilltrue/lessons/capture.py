@@ -23,6 +23,7 @@ _CUSTOM = re.compile(
     r"\bwe use |\b(?:use \w+(?: here| in this \w+)?,?|prefer .*) (?:not|instead of|rather than|over) \w+\W*$|"
     + _HAS_ITS_PLACE
 )
+_KANA = re.compile("[\u3040-\u30ff]")  # Japanese shares characters with the Chinese wordings, but not their sense
 _SUPPOSITION = re.compile(r"\b(?:if|unless|in case|whether)\b|如果|假如|万一|一旦|若")
 # Words that point into the conversation, or that limit a sentence to the moment.
 _POINTS_BACK = re.compile(
@@ -73,7 +74,8 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
         r"^prefer \S+ .*\b(?:over|to)\b|^remember (?:to always|that we)|"
         r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|"
         r"^(?:whenever|every time|each time) you .*, |"
-        r"\b(?:is|was) the right (?:way|approach)|^(?:以后|今后|永远|总是|每次都|记住)(?!.?会)|以后都|"
+        r"\b(?:is|was) the right (?:way|approach)|以后都|"
+        r"^(?=.*(?:都要|不要|别|必须|一律|记得|请|用(?!户)))(?:以后|今后|永远|总是|每次都|记住)|"
         r"我(?:更?喜欢|偏好|习惯)|^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
     ),
     (
@@ -166,6 +168,8 @@ def _goes_on(sentence: str, is_sure: bool) -> bool:
 def _kind(text: str, is_correction: bool, is_remark: bool) -> Kind | None:
     said = words.fold(re.sub(r"`[^`]*`", "`code`", text))
     kind, found = next(((kind, found) for kind, pattern in _RULES if (found := pattern.search(said))), (None, None))
+    if _KANA.search(said):
+        return None
     if kind == "request" or len(said) > 400:
         is_whole = kind == "request" and found and not _POINTS_BACK.search(f"… {said[found.end() :]}")
         return kind if is_whole and len(set(words.terms(said))) > 3 else None
