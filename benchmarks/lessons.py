@@ -1,7 +1,8 @@
 """How well rules are told from other prompts without an agent's help, and how long a session's end takes.
 
-The set is other people's words, so it is not kept here. STILLTRUE_LESSON_SET names a file of JSON lines, each with
-`half`, `sort` and `text`. The sorts:
+The set is other people's words, so it is not kept here. lesson_sources.csv names the repositories that it came from,
+which a new held-back draw must avoid. STILLTRUE_LESSON_SET names a file of JSON lines, each with `half`, `sort` and
+`text`. The sorts:
 
 - `prompt`: from a public prompt history. `is_rule` is true, false, or null if nobody has labelled it.
 - `rule`: a line of an instruction file that is a whole instruction.
