@@ -9,26 +9,23 @@ from stilltrue.language.likeness import EMPTY, Gist, disputed
 _COMMON = frozenset(words.terms("test check error doc function type implement"))
 _NEAR, _ONE_COMMON_TERM = 0.18, 0.6
 # The words of a row are near enough to ask about, and too far apart to join two lessons.
-_KINDRED = {
-    term: words.terms(row)[0]
-    for row in (
-        "small smallest minimal minimum minimize tiny focused",
-        "secret key token password sensitive",
-        "unclear ambiguous clarify clarification unsure uncertain assume guess",
-        "ask permission approval approve",
-        "dead unused unreachable",
-        "filler preamble pleasantry praise flattery fluff",
-        "parallel parallelize concurrent concurrently",
-        "convention pattern style",
-        "descriptive meaningful",
-        "summary summarize recap",
-        "swallow silent silently",
-        "main master",
-        "immutable readonly mutation mutate",
-        "hint annotation",
-    )
-    for term in words.terms(row)
-}
+_ROWS = (
+    "small smallest minimal minimum minimize tiny focused",
+    "secret key token password sensitive",
+    "unclear ambiguous clarify clarification unsure uncertain assume guess",
+    "ask permission approval approve",
+    "dead unused unreachable",
+    "filler preamble pleasantry praise flattery fluff",
+    "parallel parallelize concurrent concurrently",
+    "convention pattern style",
+    "descriptive meaningful",
+    "summary summarize recap",
+    "swallow silent silently",
+    "main master",
+    "immutable readonly mutation mutate",
+    "hint annotation",
+)
+_KINDRED = {term: row[0] for row in map(words.terms, _ROWS) for term in row}
 
 
 def nearness(one: Gist, other: Gist) -> float:

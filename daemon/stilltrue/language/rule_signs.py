@@ -82,7 +82,8 @@ _EXPLANATION = re.compile(r"[:;] | [-—–] | \(")
 def weight(sentence: str) -> int:
     """Weighs the whole sentence, or its start if an explanation follows, which often tells of particular things."""
     said = _plain(sentence)
-    return max(_sum_of_signs(said), _sum_of_signs(_EXPLANATION.split(said)[0]) - 2)
+    whole, explanation = _sum_of_signs(said), _EXPLANATION.search(said)
+    return max(whole, _sum_of_signs(said[: explanation.start()]) - 2) if explanation else whole
 
 
 def _sum_of_signs(said: str) -> int:

@@ -54,5 +54,5 @@ _OF_REQUESTS = frozenset(
 
 def balance(folded: str) -> int:
     """Returns how many more of a sentence's stems belong to rules than to requests."""
-    stems = set(map(words.stem, re.findall(r"[a-z]{2,}|\bi\b", folded.replace("`name`", " "))))
+    stems = set(map(words.stem, re.findall("[a-z]{2,}", folded.replace("`name`", " "))))
     return len(stems & _OF_RULES) - len(stems & _OF_REQUESTS)

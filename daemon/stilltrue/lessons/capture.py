@@ -134,7 +134,9 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
         else:  # Beside an order, a wish, a failure or a piece of news is the reason for that order.
             is_sure = kind is not None and not is_task and not rule_signs.is_order(typed)
         was_scolded = is_correction and not text
-        enough = _IN_A_TASK if is_task and [text] != bare[:1] else _BEFORE_A_TASK if is_task else _ALONE
+        enough = _ALONE
+        if is_task:
+            enough = _BEFORE_A_TASK if text == bare[0] else _IN_A_TASK
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and (_OPENS_A_RULE.match(said) or rule_signs.weight(text) >= enough)):
             continue
@@ -167,9 +169,9 @@ def _goes_on(sentence: str, is_sure: bool) -> bool:
 
 def _kind(text: str, is_correction: bool, is_remark: bool) -> Kind | None:
     said = words.fold(re.sub(r"`[^`]*`", "`code`", text))
-    kind, found = next(((kind, found) for kind, pattern in _RULES if (found := pattern.search(said))), (None, None))
     if _KANA.search(said):
         return None
+    kind, found = next(((kind, found) for kind, pattern in _RULES if (found := pattern.search(said))), (None, None))
     if kind == "request" or len(said) > 400:
         is_whole = kind == "request" and found and not _POINTS_BACK.search(f"… {said[found.end() :]}")
         return kind if is_whole and len(set(words.terms(said))) > 3 else None

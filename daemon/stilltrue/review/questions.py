@@ -63,19 +63,22 @@ def _pairs(lessons: Sequence[_Lesson], answered: set[frozenset[str]], now: float
     for at, new in enumerate(lessons):
         if now - new.at > _RECENT_DAYS * clock.DAY:
             return
-        related = (old for old in lessons[at + 1 :] if nearness(new.gist, old.gist) or _contradicts(new, old))
-        unasked = [old for old in related if not any({a, b} in answered for a in new.keys for b in old.keys)]
-        conflicts = (_conflict(new, old) for old in unasked if _contradicts(new, old))
-        alike = [old for old in unasked if not _contradicts(new, old)]
-        if conflict := next(filter(None, conflicts), None):
+        opposed, alike = list[_Lesson](), list[tuple[float, _Lesson]]()
+        for old in lessons[at + 1 :]:
+            if likeness.contradicts(new.gist, old.gist):
+                if not _is_answered(new, old, answered):
+                    opposed.append(old)
+            elif (near := nearness(new.gist, old.gist)) and not _is_answered(new, old, answered):
+                alike.append((near, old))
+        if conflict := next(filter(None, (_conflict(new, old) for old in opposed)), None):
             yield conflict, 1
-        elif old := max(alike, key=lambda old: nearness(new.gist, old.gist), default=None):
-            question = _question("alike", "Are these one lesson? {} And: {}", _ALIKE, new.group[:1], old.group[:1])
-            yield question, nearness(new.gist, old.gist)
+        elif alike:
+            near, old = max(alike, key=lambda pair: pair[0])
+            yield _question("alike", "Are these one lesson? {} And: {}", _ALIKE, new.group[:1], old.group[:1]), near
 
 
-def _contradicts(one: _Lesson, other: _Lesson) -> bool:
-    return likeness.contradicts(one.gist, other.gist)
+def _is_answered(one: _Lesson, other: _Lesson, answered: set[frozenset[str]]) -> bool:
+    return any({a, b} in answered for a in one.keys for b in other.keys)
 
 
 def _conflict(new: _Lesson, old: _Lesson) -> Decision | None:
