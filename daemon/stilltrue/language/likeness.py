@@ -131,11 +131,6 @@ def contradicts(one: Gist, other: Gist) -> bool:
     return differs and _have_one_subject(one, other)
 
 
-def disputed(one: Gist, other: Gist) -> frozenset[str]:
-    """Returns the terms that one text denies and the other affirms."""
-    return one.denied & other.affirmed | other.denied & one.affirmed
-
-
 def groups(gists: Sequence[Gist], keys: Sequence[str] = ()) -> list[list[int]]:
     """Indexes, grouped by lesson. Equal keys always mean the same lesson. No group holds two opposites."""
     rarity = Counter(term for one in gists for term in one.terms)
@@ -185,7 +180,8 @@ def _have_one_subject(one: Gist, other: Gist) -> bool:
 
 def _opposed(one: Gist, other: Gist) -> bool:
     is_lifted = any(a.limited & b.affirmed - b.later for a, b in ((one, other), (other, one)))
-    return is_lifted or bool(disputed(one, other)) or _is_reversed(one, other)
+    is_disputed = bool(one.denied & other.affirmed or other.denied & one.affirmed)
+    return is_lifted or is_disputed or _is_reversed(one, other)
 
 
 def _is_reversed(one: Gist, other: Gist) -> bool:

@@ -3,37 +3,67 @@
 import math
 
 from stilltrue.language import words
-from stilltrue.language.likeness import EMPTY, Gist, disputed
+from stilltrue.language.likeness import EMPTY, Gist
 
-# So many rules have one of these that sharing it, and nothing else, counts for less.
-_COMMON = frozenset(words.terms("test check error doc function type implement"))
-_NEAR, _ONE_COMMON_TERM = 0.18, 0.6
-# The words of a row are near enough to ask about, and too far apart to join two lessons.
-_ROWS = (
-    "small smallest minimal minimum minimize tiny focused",
-    "secret key token password sensitive",
-    "unclear ambiguous clarify clarification unsure uncertain assume guess",
-    "ask permission approval approve",
-    "dead unused unreachable",
-    "filler preamble pleasantry praise flattery fluff",
-    "parallel parallelize concurrent concurrently",
-    "convention pattern style",
+_NEAR = 0.19
+# The more rules have a term, the less it says about one of them. Any other term weighs 1.
+_WEIGHTS = dict.fromkeys(EMPTY, 0.3) | dict.fromkeys(words.terms("test check error doc function type implement"), 0.7)
+# The words of a row speak of one matter, for it or against it. That is enough to ask, and too little to join.
+KINDRED = (
+    "small smaller smallest minimal minimum minimize tiny focused narrow narrowest surgical atomic incremental",
+    "simple simpler simplest simplicity simplify complex complicated overcomplicate overengineer engineering clever",
+    "short shorter brevity succinct compact dense verbose verbosity wordy lengthy",
+    "filler preamble pleasantry praise flattery fluff greeting compliment sycophantic sycophancy",
+    "honest honesty truth truthful candid blunt frank sugarcoat",
+    "challenge disagree pushback flaw critique",
+    "invent fabricate hallucinate fake",
+    "readable readability clarity understandable legible",
     "descriptive meaningful",
     "summary summarize recap",
-    "swallow silent silently",
-    "main master",
-    "immutable readonly mutation mutate",
-    "hint annotation",
+    "explain explanation rationale",
+    "unclear ambiguous clarify clarification unsure uncertain uncertainty doubt assume assumption guess",
+    "ask request permission approval approve consent told",
+    "complete completion finish finished success declare claim",
+    "check verification prove proof evidence",
+    "unrelated adjacent scope creep",
+    "speculative premature yagni hypothetical",
+    "duplicate duplication deduplicate dry repetition reuse reinvent",
+    "existing established surrounding",
+    "convention pattern style idiom",
+    "dead unused unreachable orphan obsolete",
+    "legacy backward compatibility compatible shim",
+    "workaround hack bandaid symptom",
+    "swallow silent silently suppress ignore",
+    "error exception throw catch",
+    "feature functionality",
+    "dependency library package",
+    "doc docstring jsdoc readme",
+    "type annotation hint",
+    "secret key token password sensitive",
+    "destructive dangerous irreversible risky",
+    "sanitize untrusted input",
+    "mock stub",
+    "edge corner",
+    "parallel parallelize parallelizable concurrent concurrently simultaneously",
+    "subagent delegate",
+    "main master trunk",
+    "immutable immutability readonly mutable mutation mutate",
+    "temporary temp tmp scratch",
+    "large big huge long",
+    "emoji emoticon",
+    "attribution trailer coauthor authored",
 )
-_KINDRED = {term: row[0] for row in map(words.terms, _ROWS) for term in row}
+_MATTER = {term: row[0] for row in map(words.terms, KINDRED) for term in row}
 
 
 def nearness(one: Gist, other: Gist) -> float:
-    """Returns the cosine of the two texts' terms, or 0 if they share too little to ask about."""
-    ours, theirs = ({_KINDRED.get(term, term) for term in own.terms - EMPTY} for own in (one, other))
-    shared = ours & theirs
-    if not shared or (len(shared) == 1 and shared <= disputed(one, other)):
+    """Returns the weighted cosine of the two texts' terms, or 0 if they share too little to ask about."""
+    ours, theirs = ({_MATTER.get(term, term) for term in own.terms} for own in (one, other))
+    if not (shared := ours & theirs):
         return 0
-    size = _ONE_COMMON_TERM if len(shared) == 1 and shared <= _COMMON else len(shared)
-    cosine = size / math.sqrt(len(ours) * len(theirs))
+    cosine = _weight(shared) / math.sqrt(_weight(ours) * _weight(theirs))
     return cosine if cosine >= _NEAR else 0
+
+
+def _weight(terms: set[str]) -> float:
+    return math.fsum(_WEIGHTS.get(term, 1) for term in terms)
