@@ -33,6 +33,8 @@ ERRORS = ".learnings/ERRORS.md"
         ("We migrated from webpack to vite. Update the deploy script.", None),
         ("Fix the Dockerfile - we don't use yarn anymore", None),
         ("Is there a way to automatically add this key to staging?", None),
+        ("cart.test.js fails due to an expired certificate and fix it", None),
+        ("We switched from moment to dayjs, so update the imports", None),
         ("登录报错了，检查并修改", None),
         ("do not modify code", None),
         ("The title wraps onto two lines. I prefer truncation.", None),

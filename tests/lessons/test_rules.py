@@ -4,13 +4,14 @@ import json
 import os
 import pty
 import subprocess
+from collections import Counter
 
 import pytest
 
 from stilltrue import config, ledger
 from stilltrue.edits import writer
-from stilltrue.language import likeness
-from stilltrue.language.nearness import nearness
+from stilltrue.language import likeness, words
+from stilltrue.language.nearness import KINDRED, nearness
 from stilltrue.lessons import capture
 from stilltrue.review import jobs
 from stilltrue.system import clock
@@ -55,6 +56,12 @@ def asked(*kinds):
         ("type hints on everything", True),
         ("remove unused imports and dead code", True),
         ("on every step, explain your assumptions", True),
+        ("It is the rule in my team - commit messages in English", True),
+        ("remember that staging shares its database with production", True),
+        ("restart the worker, and save in your memory that its settings are in Vault", True),
+        ("Only give me hints. I want to write the code myself. I am learning.", True),
+        ("do you remember that we dropped the cache?", False),
+        ("fix the memory leak in the parser", False),
         ("Fix the header. Don't touch the tests.", False),
         ("No TODO found in the backend", False),
         ("check the related code", False),
@@ -125,7 +132,10 @@ def test_in_a_long_brief_a_rule_is_sure_only_if_it_speaks_of_later(said, is_sure
         ("Be concise and direct", "Keep your answers short", "near"),
         ("Write tests for new features", "Add unit tests for new logic", "near"),
         ("Mock the clock in unit tests", "Give tests long, descriptive names", ""),
-        ("Never push to main", "Always push after a commit", ""),
+        ("Pick the simplest design", "Don't overcomplicate things", "near"),
+        ("Prove that it works before you declare success", "Verify a task before you call it complete", "near"),
+        ("Remove all comments from generated code", "Do not add comments", "near"),
+        ("Run the linter on changed files", "Keep files in the project small", ""),
         ("Use pnpm", "Always run npm audit before a release", ""),
     ],
 )
@@ -133,6 +143,11 @@ def test_how_two_lessons_relate(one, other, relation):
     one, other = likeness.gist(one), likeness.gist(other)
     found = "contradicts" if likeness.contradicts(one, other) else "near" * bool(nearness(one, other))
     assert (likeness.same(one, other), found) == (False, relation)
+
+
+def test_no_term_is_in_two_rows_of_kindred_words():
+    rows = Counter(term for row in KINDRED for term in set(words.terms(row)))
+    assert [term for term, count in rows.items() if count > 1] == []
 
 
 def test_what_may_be_a_rule_waits_without_a_notice_and_one_key_settles_it(app):

@@ -31,6 +31,7 @@ _NO_BAN = "need|worry|seem|know|think|see|have|understand|care|mind|want to"
 _MOMENT = "let'?s|(?<!from )now|yet|still|today|maybe|also|else|try|continue|see|then"
 _PLACE = r"https?:|\\\w|(?<!\w)@[\w.]|\[image|(?<!\w)~?/\w|[\w-]/[\w.-]+/|[\w-]\.[a-z]{2,4}\b(?<!\.js)"
 _NAME = r"""(?<!\w)['"]\w|\b\w+_\w"""
+_NOTES = r"(?:in|to) (?:your |the )?(?:memory\b|(?:claude|agents)\.md)"
 _ORDER = rf"^(?:{_TASK})\b(?! messages)"
 _ANY_TIME = (
     r"\b(?:always|never|whenever|(?:every|each|next|any) ?time|from now on|going forward|in (?:the )?future|"
@@ -40,6 +41,7 @@ _ANY_TIME = (
 _SIGNS = (
     # any time
     (9, 1, _ANY_TIME),
+    (20, 1, rf"^remember\b|\bremember (?:this|that)\b|\b(?:save|add|put|write)\b.* {_NOTES}|记住"),
     (4, 1, rf"^(?:if|when(?:ever)?)\b|\b(?:{_SCOPE})\b|[之交]前|之后"),
     (4, 1, rf"\b(?:{_WHEN}) (?:you|\w+ing|i (?:tell|say|ask|request))\b|\b(?:for|on|{_WHEN}) (?:any|every|each)\b"),
     (7, 1, rf"^(?:if|{_WHEN})\b[^,]*, (?!(?:i|it|the|we|you|there|this|that|they)\b)"),  # a condition, then an order
@@ -76,14 +78,14 @@ _SIGNS = (
 )
 _PATTERNS = [(weight, most, re.compile(pattern)) for weight, most, pattern in _SIGNS]
 _SHORTEST, _LONGEST = 8, 220
-_EXPLANATION = re.compile(r"[:;] | [-—–] | \(")
+_ASIDE = re.compile(r"[:;] | [-—–] | \(")
 
 
 def weight(sentence: str) -> int:
-    """Weighs the whole sentence, or its start if an explanation follows, which often tells of particular things."""
+    """Weighs the whole sentence, or its heaviest part: a label or an explanation often tells of particular things."""
     said = _plain(sentence)
-    whole, explanation = _sum_of_signs(said), _EXPLANATION.search(said)
-    return max(whole, _sum_of_signs(said[: explanation.start()]) - 2) if explanation else whole
+    parts = (part for part in _ASIDE.split(said) if part != said)
+    return max([_sum_of_signs(said), *(_sum_of_signs(part) - 2 for part in parts)])
 
 
 def _sum_of_signs(said: str) -> int:
@@ -117,6 +119,11 @@ def is_task(sentences: Sequence[str]) -> bool:
 
 def is_order(sentence: str) -> bool:
     return bool(re.search(_ORDER, words.fold(sentence)))
+
+
+def has_order(sentence: str) -> bool:
+    """Returns True if any clause of the sentence gives an order."""
+    return any(map(is_order, re.split(_CLAUSE, words.fold(sentence))))
 
 
 def _plain(sentence: str) -> str:

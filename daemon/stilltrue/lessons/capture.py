@@ -9,7 +9,7 @@ from stilltrue.lessons.lesson import Kind, Lesson
 _MAX_MESSAGE_CHARS = 2000  # beyond this it was pasted, not said
 _REMARK_CHARS = 300  # a longer message is a brief, and its limits are that task's unless they say otherwise
 # What a sentence must weigh to be asked about. After an order, a ban is mostly that task's limit.
-_ALONE, _BEFORE_A_TASK, _IN_A_TASK = 6, 10, 19
+_ENOUGH_TO_ASK, _IN_A_TASK = 6, 19
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
 _SENTENCE = re.compile(
     r"(?:`[^`\n]*`|\"[^\"\n]*\"|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
@@ -132,11 +132,10 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
         if kind in ("best_practice", "correction"):
             is_sure = _lasts(words.fold(typed), said, is_remark, is_all_rules)
         else:  # Beside an order, a wish, a failure or a piece of news is the reason for that order.
-            is_sure = kind is not None and not is_task and not rule_signs.is_order(typed)
+            is_sure = kind is not None and not is_task and not rule_signs.has_order(typed)
         was_scolded = is_correction and not text
-        enough = _ALONE
-        if is_task:
-            enough = _BEFORE_A_TASK if text == bare[0] else _IN_A_TASK
+        is_before_the_order = bare[:1] == [text] and not rule_signs.is_order(text)
+        enough = _IN_A_TASK if is_task and not is_before_the_order else _ENOUGH_TO_ASK
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and (_OPENS_A_RULE.match(said) or rule_signs.weight(text) >= enough)):
             continue
