@@ -74,9 +74,8 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
         r"^prefer \S+ .*\b(?:over|to)\b|^remember (?:to always|that we)|"
         r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|"
         r"^(?:whenever|every time|each time) you .*, |"
-        r"\b(?:is|was) the right (?:way|approach)|以后都|"
-        r"^(?=.*(?:都要|不要|别|必须|一律|记得|请|用(?!户)))(?:以后|今后|永远|总是|每次都|记住)|"
-        r"我(?:更?喜欢|偏好|习惯)|^\W*(?:不错|完美|可以)(?=.*(?:以后|每次|一直|保持))",
+        r"\b(?:is|was) the right (?:way|approach)|^以后都|"
+        r"^(?=.*(?:都要|不要|别|必须|一律|记得|请))(?:以后|今后|永远|总是|每次都|记住)|我(?:更?喜欢|偏好|习惯)",
     ),
     (
         "error",
@@ -95,7 +94,7 @@ _THIS_NOT_THAT = re.compile(
 _CORRECTS = re.compile(
     rf"^we (?:use|run)\b|^use {_NO_ONE_THING}|{_HAS_ITS_PLACE}|"
     r"\b(?:are|is) \w+ed, (?:not|never)\b|\bshould be \w+ for\b|^the (?:right|correct) way is|"
-    r"应该|应当|正确的做法是|而不是|[,，]不是|在.*[下里中]"
+    r"应该|应当|正确的做法是|而不是|[,，]不是|在[^,，]*[下里中]\W*$"
 )
 _OPENS_A_CORRECTION = re.compile(r"^(?:the (?:right|correct) way is|正确的做法是|实际上应该是)")
 _GOES_ON = re.compile(
@@ -131,8 +130,8 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
         kind, said = _kind(text, is_correction, is_alone), words.fold(text)
         if kind in ("best_practice", "correction"):
             is_sure = _lasts(words.fold(typed), said, is_remark, is_all_rules)
-        else:  # Beside an order, a wish, a failure or a piece of news is the reason for that order.
-            is_sure = kind is not None and not is_task and not rule_signs.has_order(typed)
+        else:  # Beside an order, a wish, a failure or a piece of news is its reason. A question wants an answer.
+            is_sure = kind is not None and not (is_task or rule_signs.has_order(typed) or _QUESTION.search(said))
         was_scolded = is_correction and not text
         is_before_the_order = bare[:1] == [text] and not rule_signs.is_order(text)
         enough = _IN_A_TASK if is_task and not is_before_the_order else _ENOUGH_TO_ASK
