@@ -37,7 +37,7 @@ ERRORS = ".learnings/ERRORS.md"
         ("We switched from moment to dayjs, so update the imports", None),
         ("有没有办法让导入脚本支持断点续传？", None),
         ("Is there a way to automatically resume a broken upload?", None),
-        ("以后如果换项目，还是 vite 用得比较多", None),
+        ("以后如果做别的项目，还是 vite 用得比较多", None),
         ("一次改好，以后都不用再管", None),
         ("不是，脚本是在我出门的时候跑到途中断了", None),
         ("登录报错了，检查并修改", None),

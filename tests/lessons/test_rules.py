@@ -62,6 +62,8 @@ def asked(*kinds):
         ("Only give me hints. I want to write the code myself. I am learning.", True),
         ("do you remember that we dropped the cache?", False),
         ("fix the memory leak in the parser", False),
+        ("dont make up apis", True),
+        ("回答用中文", True),
         ("Fix the header. Don't touch the tests.", False),
         ("No TODO found in the backend", False),
         ("check the related code", False),

@@ -8,8 +8,7 @@ from stilltrue.lessons.lesson import Kind, Lesson
 
 _MAX_MESSAGE_CHARS = 2000  # beyond this it was pasted, not said
 _REMARK_CHARS = 300  # a longer message is a brief, and its limits are that task's unless they say otherwise
-# What a sentence must weigh to be asked about. After an order, a ban is mostly that task's limit.
-_ENOUGH_TO_ASK, _IN_A_TASK = 6, 19
+_ENOUGH_IN_A_TASK = 24  # after an order, a ban is mostly that task's limit
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)|^>[^\n]*", re.MULTILINE)
 _SENTENCE = re.compile(
     r"(?:`[^`\n]*`|\"[^\"\n]*\"|e\.g\.|i\.e\.|(?<=\w ) ?\.(?= [a-z])|[^.!?。！？\n]|[.!?](?=[^\s.!?]))+[.!?。！？]*"
@@ -75,7 +74,7 @@ _STANDING: tuple[tuple[Kind, str], ...] = (
         r"^stop (?:\w+ing)\b(?<!talking)(?<! being)|^(?:don'?t|do not) ever\b|"
         r"^(?:whenever|every time|each time) you .*, |"
         r"\b(?:is|was) the right (?:way|approach)|^以后都|"
-        r"^(?=.*(?:都要|不要|别|必须|一律|记得|请))(?:以后|今后|永远|总是|每次都|记住)|我(?:更?喜欢|偏好|习惯)",
+        r"^(?=.*(?:都要|不要|别(?![的人])|必须|一律|记得|请))(?:以后|今后|永远|总是|每次都|记住)|我(?:更?喜欢|偏好|习惯)",
     ),
     (
         "error",
@@ -134,7 +133,7 @@ def found_in(message: str) -> Iterator[tuple[Lesson, bool]]:
             is_sure = kind is not None and not (is_task or rule_signs.has_order(typed) or _QUESTION.search(said))
         was_scolded = is_correction and not text
         is_before_the_order = bare[:1] == [text] and not rule_signs.is_order(text)
-        enough = _IN_A_TASK if is_task and not is_before_the_order else _ENOUGH_TO_ASK
+        enough = _ENOUGH_IN_A_TASK if is_task and not is_before_the_order else rule_signs.ENOUGH
         may_last = (is_remark or rule_signs.says_that_it_lasts(text)) and not _QUESTION.search(said)
         if kind is None and not (may_last and (_OPENS_A_RULE.match(said) or rule_signs.weight(text) >= enough)):
             continue
