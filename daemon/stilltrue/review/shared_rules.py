@@ -66,4 +66,4 @@ def _is_rule(memory: Memory) -> bool:
     text = words.fold(rule_of(memory))
     if not 6 <= len(text) <= 300 or text.rstrip("*").endswith(":") or any(not anchor.word for anchor in memory.anchors):
         return False
-    return rule_signs.weight(text) >= rule_signs.ENOUGH - (not memory.anchors) and is_general(text)
+    return rule_signs.weight(text) >= rule_signs.ENOUGH and is_general(text)
